@@ -45,5 +45,16 @@ pub mod raster;
 mod report;
 pub mod scene;
 
+// Where there are no atomic pointers there are no threads to share with, so a plain count serves.
+#[cfg(not(target_has_atomic = "ptr"))]
+pub use alloc::rc::Rc as Arc;
+#[cfg(not(target_has_atomic = "ptr"))]
+pub(crate) use alloc::rc::Weak;
+/// The shared pointer that the API uses. On a target without atomic pointers it is `Rc`.
+#[cfg(target_has_atomic = "ptr")]
+#[doc(no_inline)]
+pub use alloc::sync::Arc;
+#[cfg(target_has_atomic = "ptr")]
+pub(crate) use alloc::sync::Weak;
 /// The vector maths that the API uses.
 pub use glam;

@@ -62,11 +62,29 @@ pub enum GeometryError {
     },
 }
 
-/// Indexed triangles. Every value is finite and every index is in range.
+/// What a geometry's index triples draw.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Topology {
+    /// Triangles.
+    #[default]
+    Triangles,
+    /// Lines one pixel wide. The line from a to b is stored as `[a, b, b]`.
+    Lines,
+    /// Points one pixel wide. The point at a is stored as `[a, a, a]`.
+    Points,
+}
+
+/// Indexed triangles, lines or points, all of which count and are picked as triangles. Every value is finite and every index is in range.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Geometry {
     pub(crate) vertices: Vertices,
     pub(crate) triangles: Vec<[u32; 3]>,
+    pub(crate) topology: Topology,
+    /// One for each vertex, or none.
+    pub(crate) tangents: Vec<[f32; 4]>,
+    /// Sets 1 and up, each with one entry for each vertex, or none.
+    pub(crate) more_uvs: Vec<Vec<[f32; 2]>>,
     pub(crate) bounds: Bounds,
     /// For merged geometry, where its triangles came from, in ascending order of `start`.
     /// Triangles before the first entry belong to the item that draws them.
@@ -103,7 +121,57 @@ impl Geometry {
             }
         }
         let bounds = Bounds::around(vertices.positions.iter().map(|&p| Vec3::from(p)));
-        Ok(Self { vertices, triangles, bounds, origins: Vec::new() })
+        Ok(Self { vertices, triangles, bounds, ..Self::default() })
+    }
+
+    /// Checks `vertices` and the two ends of each line.
+    pub fn lines(vertices: impl Into<Vertices>, lines: &[[u32; 2]]) -> Result<Self, GeometryError> {
+        let triples = lines.iter().map(|&[from, to]| [from, to, to]).collect();
+        Ok(Self { topology: Topology::Lines, ..Self::new(vertices, triples)? })
+    }
+
+    /// Checks `vertices` and the vertex of each point.
+    pub fn points(vertices: impl Into<Vertices>, points: &[u32]) -> Result<Self, GeometryError> {
+        let triples = points.iter().map(|&at| [at; 3]).collect();
+        Ok(Self { topology: Topology::Points, ..Self::new(vertices, triples)? })
+    }
+
+    /// Gives each vertex a tangent for normal maps, as in glTF: w is 1 or -1, and the bitangent is
+    /// the normal crossed with x, y and z, times w.
+    pub fn with_tangents(self, tangents: Vec<[f32; 4]>) -> Result<Self, GeometryError> {
+        check_attribute("tangents", &tangents, self.vertices.positions.len())?;
+        Ok(Self { tangents, ..self })
+    }
+
+    /// Adds the next set of texture coordinates. The first to be added is set 1.
+    pub fn with_uv_set(mut self, uvs: Vec<[f32; 2]>) -> Result<Self, GeometryError> {
+        check_attribute("uvs", &uvs, self.vertices.positions.len())?;
+        self.more_uvs.push(uvs);
+        Ok(self)
+    }
+
+    /// What the index triples draw.
+    pub fn topology(&self) -> Topology {
+        self.topology
+    }
+
+    /// Each vertex's tangent. Without them, a normal map uses each triangle's own.
+    pub fn tangents(&self) -> &[[f32; 4]] {
+        &self.tangents
+    }
+
+    /// How many sets of texture coordinates there are, counting [`Vertices::uvs`].
+    pub fn uv_sets(&self) -> usize {
+        1 + self.more_uvs.len()
+    }
+
+    /// A set of texture coordinates, where set 0 is [`Vertices::uvs`]. An absent set is empty, and
+    /// samples as zero.
+    pub fn uv_set(&self, set: u8) -> &[[f32; 2]] {
+        match set.checked_sub(1) {
+            None => &self.vertices.uvs,
+            Some(more) => self.more_uvs.get(usize::from(more)).map_or(&[], Vec::as_slice),
+        }
     }
 
     /// The vertex attributes.
@@ -128,6 +196,8 @@ impl Geometry {
             + size_of_val(&normals[..])
             + size_of_val(&uvs[..])
             + size_of_val(&colors[..])
+            + size_of_val(&self.tangents[..])
+            + self.more_uvs.iter().map(|set| size_of_val(&set[..])).sum::<usize>()
             + size_of_val(&self.triangles[..])
     }
 }

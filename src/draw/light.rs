@@ -13,6 +13,14 @@ pub enum Light {
         /// Red, green and blue.
         color: Vec3,
     },
+    /// Light from all around that changes evenly with the height of its direction, and that
+    /// physically based surfaces reflect. Other surfaces take its mean as ambient light.
+    Sky {
+        /// Red, green and blue from straight up, along +y.
+        above: Vec3,
+        /// Red, green and blue from straight down.
+        below: Vec3,
+    },
     /// Parallel rays.
     Directional {
         /// Red, green and blue.
@@ -46,7 +54,12 @@ pub enum Falloff {
     },
     /// Tetra3D's, for a light without a range: 2 / (1 + 0.1 d^2).
     Soft,
-    /// Tetra3D's, for a light with one: max(0, 1 - (d / range)^32).
+    /// Tetra3D's, for a light with one: `Soft` times clamp((range^2 - d^2) / d^2, 0, 1).
+    SoftBounded {
+        /// Where the light ends.
+        range: f32,
+    },
+    /// max(0, 1 - (d / range)^32).
     Bounded {
         /// Where the light ends.
         range: f32,
@@ -78,12 +91,14 @@ pub struct Fog {
     pub end: f32,
     /// How it grows in between.
     pub curve: FogCurve,
+    /// Tetra3D's range: the curve's result goes through a smooth step from the first to the second.
+    pub window: Option<[f32; 2]>,
 }
 
 impl Fog {
     /// Fog that grows evenly from `start` to `end`.
     pub fn new(mode: FogMode, color: Color, start: f32, end: f32) -> Self {
-        Self { mode, color, start, end, curve: FogCurve::Linear }
+        Self { mode, color, start, end, curve: FogCurve::Linear, window: None }
     }
 }
 

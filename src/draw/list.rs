@@ -1,17 +1,23 @@
 //! The draw list itself, and how planning fills it.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use glam::{Affine3, Mat4, Vec4};
 
-use super::{Color, ColorSpace, Fog, Geometry, Light, Name, Reason, Size, Space, State, View};
+use super::{
+    BlendSpace, Color, ColorSpace, Fog, Geometry, Light, Name, Reason, Samples, Size, Space, State,
+    Texture, View,
+};
+use crate::Arc;
 
 /// One frame's draw calls, in order. Planning reuses its storage from frame to frame.
 #[derive(Clone, Debug)]
 pub struct DrawList {
     pub(crate) size: Size,
     pub(crate) color_space: ColorSpace,
+    pub(crate) blend_space: BlendSpace,
+    pub(crate) samples: Samples,
     pub(crate) background: Color,
     pub(crate) view: View,
     pub(crate) lights: Vec<Light>,
@@ -54,6 +60,8 @@ pub struct DrawCall {
 pub struct Item {
     /// `None` for the list's own stream.
     pub(crate) geometry: Option<Arc<Geometry>>,
+    /// `None` for its state's.
+    pub(crate) texture: Option<Arc<Texture>>,
     /// From the geometry's space into the state's [`Space`].
     pub transform: Affine3,
     /// Multiplies the vertex colours: the material's colour, the object's, and any fade.
@@ -130,6 +138,8 @@ impl Default for DrawList {
         Self {
             size: Size::default(),
             color_space: ColorSpace::default(),
+            blend_space: BlendSpace::default(),
+            samples: Samples::default(),
             background: Color::BLACK,
             view: View::default(),
             lights: Vec::new(),
@@ -154,6 +164,16 @@ impl DrawList {
     /// The space that all the list's colours are in.
     pub fn color_space(&self) -> ColorSpace {
         self.color_space
+    }
+
+    /// What blending and resolving act on, where the colour space is linear.
+    pub fn blend_space(&self) -> BlendSpace {
+        self.blend_space
+    }
+
+    /// The samples in each pixel.
+    pub fn samples(&self) -> Samples {
+        self.samples
     }
 
     /// The background, with straight alpha.
@@ -215,6 +235,11 @@ impl DrawList {
     /// The state that one of this list's items is drawn with.
     pub fn state(&self, item: &Item) -> &State {
         &self.states[self.calls[item.call as usize].state as usize]
+    }
+
+    /// The texture of one of this list's items. The items of a call may have several.
+    pub fn texture<'a>(&'a self, item: &'a Item) -> Option<&'a Arc<Texture>> {
+        item.texture.as_ref().or(self.state(item).texture.as_ref())
     }
 
     /// The geometry of one of this list's items.

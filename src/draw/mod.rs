@@ -21,22 +21,25 @@ mod geometry;
 mod light;
 mod list;
 mod model_break;
+mod pbr;
 mod pick;
 mod reason;
 mod shader;
 mod sprite_break;
 mod state;
+mod target;
 mod texture;
 mod view;
 
 pub use color::{Color, ColorSpace};
 pub(crate) use geometry::Origin;
-pub use geometry::{Bounds, Geometry, GeometryError, Vertices};
+pub use geometry::{Bounds, Geometry, GeometryError, Topology, Vertices};
 pub use light::{Cone, Falloff, Fog, FogCurve, FogMode, Light};
 pub(crate) use list::Source;
 pub use list::{DrawCall, DrawList, Item, Run, SceneStats, TriangleId};
 pub(crate) use model_break::Grouped;
 pub use model_break::ModelBreak;
+pub use pbr::{Map, MapRole, Pbr};
 pub use pick::{Pick, Provenance};
 pub use reason::Reason;
 pub use shader::{CustomShader, Fragment, FragmentShader, Uniforms};
@@ -45,8 +48,9 @@ pub use state::{
     Blend, BlendEquation, BlendFactor, BlendOp, Cull, Depth, DepthBias, DepthTest, Facing, Shading,
     Space, State, Stencil, Surface, TextureMode,
 };
-pub use texture::{Filter, Image, ImageError, Texture, Wrap};
+pub use target::{BlendSpace, Samples};
+pub use texture::{Filter, Image, ImageError, Mipmaps, Texels, Texture, Wrap};
 pub use view::{Projection, Size, SizeError, View};
 
 /// The name of an object, mesh, material or texture. Cheap to clone.
-pub type Name = alloc::sync::Arc<str>;
+pub type Name = crate::Arc<str>;

@@ -1,9 +1,10 @@
 //! Fragment shaders that a Rust caller supplies.
 
-use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
+use alloc::{collections::BTreeMap, vec::Vec};
 use core::fmt;
 
 use super::{Color, Name};
+use crate::Arc;
 
 /// Named values for a shader.
 pub type Uniforms = BTreeMap<Name, Vec<f32>>;

@@ -1,10 +1,9 @@
 //! The pipeline state of a draw call. `docs/arithmetic.md` gives the order in which it applies.
 
-use alloc::sync::Arc;
-
 use glam::Vec3;
 
-use super::{CustomShader, Texture};
+use super::{CustomShader, Name, Pbr, Texture, Topology};
+use crate::Arc;
 
 /// Everything that decides how a draw call's triangles become pixels.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,24 +11,33 @@ use super::{CustomShader, Texture};
 pub struct State {
     /// Which camera sees the triangles.
     pub space: Space,
-    /// Which faces are dropped.
+    /// What the geometry's index triples draw.
+    pub topology: Topology,
+    /// Which faces are dropped. Lines and points have none.
     pub cull: Cull,
-    /// The texture, if any.
+    /// The texture of every item that has none of its own: see
+    /// [`DrawList::texture`](super::DrawList::texture).
     pub texture: Option<Arc<Texture>>,
     /// How its sample combines with the colour.
     pub texture_mode: TextureMode,
     /// How the triangles take light.
     pub surface: Surface,
+    /// The material under [`Shading::Pbr`], which without one has [`Pbr::default`].
+    pub pbr: Option<Arc<Pbr>>,
     /// Whether the list's fog applies.
     pub fogged: bool,
     /// Replaces texturing, lighting, fog and the two alpha tests.
     pub shader: Option<CustomShader>,
+    /// The name of a shader that refrast does not have, which the rest of the state stands in for.
+    pub stands_in_for: Option<Name>,
     /// Discards fragments whose texture sample has at most this alpha.
     pub texel_alpha_threshold: Option<f32>,
     /// Discards fragments whose colour has less than this alpha, before fog.
     pub alpha_cutoff: Option<f32>,
     /// Sets alpha to 1 after the alpha tests and before fog.
     pub force_opaque: bool,
+    /// Multiplies red, green and blue by alpha after fog, and so before they are clamped.
+    pub premultiply: bool,
     /// The depth test.
     pub depth: Depth,
     /// The stencil test.
@@ -94,6 +102,8 @@ pub enum Shading {
     Gouraud,
     /// At each pixel, with highlights.
     Phong,
+    /// At each pixel, by glTF's metallic-roughness model: see [`Pbr`].
+    Pbr,
 }
 
 /// Which side of a surface takes light.

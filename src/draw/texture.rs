@@ -1,9 +1,10 @@
 //! Images, and how they are sampled.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 use core::fmt;
 
 use super::{Name, Size};
+use crate::Arc;
 
 /// 8-bit RGBA pixels, top row first.
 #[derive(Clone, PartialEq, Eq)]
@@ -100,14 +101,40 @@ pub enum Wrap {
     Mirror,
 }
 
-/// An image and its sampler. There are no mipmaps.
+/// How a minified sample uses the image's smaller copies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mipmaps {
+    /// It reads the image alone.
+    #[default]
+    None,
+    /// It reads the level whose texels are nearest to a pixel in size.
+    Nearest,
+    /// It mixes the two levels on either side.
+    Linear,
+}
+
+/// What a texture's red, green and blue stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Texels {
+    /// Colours, which the linear colour space decodes from sRGB.
+    #[default]
+    Color,
+    /// Other numbers, such as normals, which are never decoded.
+    Data,
+}
+
+/// An image and its sampler.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Texture {
     /// The name that reasons and exports use.
     pub name: Name,
-    /// The texels. In the linear colour space, red, green and blue are decoded from sRGB.
+    /// The texels.
     pub image: Arc<Image>,
+    /// What they stand for.
+    pub texels: Texels,
     /// The filter where a pixel spans more than one texel.
     pub min_filter: Filter,
     /// The filter everywhere else.
@@ -116,6 +143,10 @@ pub struct Texture {
     pub wrap_u: Wrap,
     /// Wrapping down.
     pub wrap_v: Wrap,
+    /// How a minified sample uses the image's smaller copies.
+    pub mipmaps: Mipmaps,
+    /// The source lets a renderer leave the mipmaps out, as glTF does.
+    pub mipmaps_optional: bool,
     /// The source asked for mipmaps, and `min_filter` is the base filter that stands in for them.
     pub mipmaps_dropped: bool,
 }
@@ -135,6 +166,9 @@ impl Texture {
             mag_filter: filter,
             wrap_u: wrap,
             wrap_v: wrap,
+            texels: Texels::Color,
+            mipmaps: Mipmaps::None,
+            mipmaps_optional: false,
             mipmaps_dropped: false,
         }
     }

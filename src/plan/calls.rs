@@ -1,7 +1,5 @@
 //! Joins pieces into draw calls where the rules allow, and says why where they do not.
 
-use alloc::sync::Arc;
-
 use super::{
     cuts::Cuts,
     error::{self, PlanError},
@@ -10,6 +8,7 @@ use super::{
     states::{Coat, States},
     writer::{Placed, Why, Writer},
 };
+use crate::Arc;
 use crate::draw::{Bounds, DrawList, ModelBreak, Reason, View};
 use crate::scene::{
     Counts, DepthMode, Limit, Look, Material, Piece, Scene, Span, Style, TriangleSort,

@@ -1,8 +1,9 @@
 //! The pieces of spans that cannot be drawn whole. Each is cut once, not once a frame.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 
 use super::memo::Memo;
+use crate::Arc;
 use crate::draw::Geometry;
 use crate::scene::{Cutter, Limits, Piece, Span};
 

@@ -1,11 +1,9 @@
 //! Facts about shared, immutable values that are too slow to work out every frame.
 
-use alloc::{
-    collections::BTreeMap,
-    sync::{Arc, Weak},
-};
+use alloc::collections::BTreeMap;
 
 use crate::scene::identity;
+use crate::{Arc, Weak};
 
 /// Remembers a `V` for each shared `T` and question `Q`, without keeping the `T` alive.
 ///

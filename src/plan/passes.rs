@@ -6,7 +6,7 @@
 //! A model's way from here to the writer is inlined by force: copying its records from function
 //! to function otherwise takes longer than the work on them.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 
 use glam::Affine3;
 
@@ -18,6 +18,7 @@ use super::{
     states::Coat,
     writer::Placed,
 };
+use crate::Arc;
 use crate::draw::{Bounds, Name, SceneStats};
 use crate::scene::{Batch, Billboard, Counts, DepthMode, Material, Node, Poses, Scene, Span};
 

@@ -3,9 +3,8 @@
 //! No pair of blend factors gives the multiply mode's d s a, so its source has to bring s a. Each
 //! copy is made once, not once a frame.
 
-use alloc::sync::Arc;
-
 use super::memo::Memo;
+use crate::Arc;
 use crate::draw::{Color, ColorSpace, Geometry, Image, Texture};
 use crate::scene::Span;
 

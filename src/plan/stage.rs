@@ -18,6 +18,7 @@ pub(super) fn set(scene: &Scene, poses: &Poses, list: &mut DrawList) -> Result<(
         return Err(PlanError::Camera("its matrix is too large to be finite"));
     }
     (list.size, list.color_space) = (scene.size, scene.color_space);
+    (list.blend_space, list.samples) = (scene.blend_space, scene.samples);
     (list.background, list.fog) = (scene.background, scene.fog);
     for (index, &light) in scene.lights.iter().enumerate() {
         list.lights.push(resolve(light).map_err(|why| PlanError::Light(index, why))?);
@@ -42,13 +43,20 @@ fn check_settings(scene: &Scene) -> Result<(), &'static str> {
 fn resolve(mut light: Light) -> Result<Light, &'static str> {
     let color = match &mut light {
         Light::Ambient { color } => color,
+        Light::Sky { above, below } => {
+            require(below.is_finite(), "its colour is not finite")?;
+            above
+        }
         Light::Directional { color, direction } => {
             *direction = unit(*direction)?;
             color
         }
         Light::Point { color, position, falloff, cone } => {
             require(position.is_finite(), "its position is not finite")?;
-            if let Falloff::InverseSquare { range } | Falloff::Bounded { range } = *falloff {
+            if let Falloff::InverseSquare { range }
+            | Falloff::Bounded { range }
+            | Falloff::SoftBounded { range } = *falloff
+            {
                 require(range > 0.0, "its range must be positive")?;
             }
             if let Some(Cone { direction, cos_inner, cos_outer }) = cone {

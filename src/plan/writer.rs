@@ -3,12 +3,13 @@
 //! Each holds shared pointers, and counting references costs more than all the rest of planning a
 //! plain model. So an entry that already holds the right pointers keeps them.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 use core::mem::take;
 
 use glam::Affine3;
 
 use super::sight::mirrors;
+use crate::Arc;
 use crate::draw::{Color, DrawCall, DrawList, Item, ModelBreak, Name, Reason, Source};
 use crate::scene::{Piece, Span};
 
@@ -115,6 +116,7 @@ impl Writer {
         if !item.geometry.as_ref().is_some_and(|old| Arc::ptr_eq(old, &span.geometry)) {
             item.geometry = Some(span.geometry.clone());
         }
+        item.texture = None;
         // Field by field: moving a freshly built item stalls on its mixed-width stores.
         (item.transform, item.color) = (placed.transform, placed.color);
         (item.triangles, item.vertices) = (piece.triangles.clone(), piece.vertices.clone());
@@ -156,6 +158,7 @@ impl Writer {
 fn blank_item() -> Item {
     Item {
         geometry: None,
+        texture: None,
         transform: Affine3::IDENTITY,
         color: Color::WHITE,
         triangles: 0..0,

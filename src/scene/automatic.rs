@@ -1,6 +1,6 @@
 //! Automatic batching, which runs whenever a model's place in the tree changes.
 
-use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use alloc::{boxed::Box, vec::Vec};
 
 use glam::Affine3;
 
@@ -14,6 +14,7 @@ use super::{
     root::Scene,
     tree::Tree,
 };
+use crate::Arc;
 
 impl Scene {
     /// Batches `top` and all below it as their modes ask. On an error nothing has changed.

@@ -1,6 +1,6 @@
 //! Baking a scale or a rotation into an owner's geometry and placements.
 
-use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
+use alloc::{collections::BTreeMap, vec::Vec};
 
 use glam::{Affine3, Mat3, Vec3};
 
@@ -13,6 +13,7 @@ use super::{
     root::Scene,
     tree::ModelId,
 };
+use crate::Arc;
 
 impl Model {
     /// Scales its mesh, its prototypes and the positions of its placements by `factor`.

@@ -1,6 +1,6 @@
 //! Dynamic batches: who belongs to which.
 
-use alloc::{boxed::Box, collections::BTreeMap, collections::BTreeSet, sync::Arc, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, collections::BTreeSet, vec::Vec};
 
 use super::{
     error::{SceneError, SceneWarning},
@@ -10,6 +10,7 @@ use super::{
     root::Scene,
     tree::ModelId,
 };
+use crate::Arc;
 
 impl Scene {
     /// Adds `models` to the dynamic batch that `owner` draws with `material`.

@@ -2,9 +2,10 @@
 //!
 //! Both measure from the camera to the centre of the model's complete bounds.
 
-use alloc::{sync::Arc, vec::Vec};
+use alloc::vec::Vec;
 
 use super::{instance::Instances, mesh::Mesh};
+use crate::Arc;
 
 /// What a model draws in place of its own mesh and placements.
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 //! Placements of shared meshes inside one owner.
 
-use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
+use alloc::{collections::BTreeMap, vec::Vec};
 
 use glam::{Affine3, Mat3, Vec3};
 
@@ -13,6 +13,7 @@ use super::{
     span::{Extent, Span},
     transform::rotation_degrees,
 };
+use crate::Arc;
 use crate::draw::Bounds;
 
 /// How far a rigid basis's dot products may be from 0 and 1: enough for three typed decimals.

@@ -70,10 +70,12 @@ pub struct Limits {
     triangles: u32,
     vertices: u32,
     sprite_vertices: u32,
+    textures: u32,
 }
 
 impl Limits {
-    const DEFAULT: Self = Self { triangles: 21_845, vertices: 65_535, sprite_vertices: 65_536 };
+    const DEFAULT: Self =
+        Self { triangles: 21_845, vertices: 65_535, sprite_vertices: 65_536, textures: 1 };
 
     /// Other limits for models, or `None` if they leave no room for one triangle and its three vertices.
     pub const fn new(triangles: u32, vertices: u32) -> Option<Self> {
@@ -87,6 +89,16 @@ impl Limits {
     /// The same with another limit for sprites, or `None` if it is less than 3.
     pub const fn with_sprite_vertices(self, sprite_vertices: u32) -> Option<Self> {
         if sprite_vertices >= 3 { Some(Self { sprite_vertices, ..self }) } else { None }
+    }
+
+    /// The same with another number of textures in a draw call of sprites, or `None` for 0.
+    pub const fn with_textures(self, textures: u32) -> Option<Self> {
+        if textures >= 1 { Some(Self { textures, ..self }) } else { None }
+    }
+
+    /// The most textures in a draw call of sprites.
+    pub const fn textures(self) -> u32 {
+        self.textures
     }
 
     /// The most vertices in a draw call of sprites.

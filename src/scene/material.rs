@@ -1,8 +1,7 @@
 //! What a surface looks like.
 
-use alloc::sync::Arc;
-
-use crate::draw::{Color, Cull, Image, Name, Shading, Surface, Texture, Wrap};
+use crate::Arc;
+use crate::draw::{Color, Cull, Image, Name, Pbr, Shading, Surface, Texture, Wrap};
 
 /// Below this alpha, a material with automatic transparency is transparent.
 pub(crate) const AUTO_OPAQUE_FROM: f32 = 0.99;
@@ -20,6 +19,8 @@ pub struct Material {
     pub texture: Option<Arc<Texture>>,
     /// How it takes light. In a scene with no lights, every surface is unlit.
     pub surface: Surface,
+    /// The rest of a surface whose shading is [`Shading::Pbr`].
+    pub pbr: Option<Arc<Pbr>>,
     /// What alpha means.
     pub transparency: Transparency,
     /// Discards fragments whose texture sample has at most this alpha, in every mode.
@@ -48,6 +49,7 @@ impl Material {
             color: Color::WHITE,
             texture: None,
             surface: Surface::new(Shading::Gouraud),
+            pbr: None,
             transparency: Transparency::Auto,
             texel_alpha_threshold: None,
             blend: BlendMode::Over,
@@ -89,7 +91,10 @@ impl Material {
         };
         let Surface { diffuse, specular, emissive, .. } = self.surface;
         let numbers = [cutoff, diffuse, specular, self.texel_alpha_threshold.unwrap_or(0.0)];
-        self.color.is_finite() && emissive.is_finite() && numbers.iter().all(|x| x.is_finite())
+        self.pbr.as_deref().is_none_or(Pbr::is_finite)
+            && self.color.is_finite()
+            && emissive.is_finite()
+            && numbers.iter().all(|x| x.is_finite())
     }
 }
 

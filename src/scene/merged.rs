@@ -1,6 +1,6 @@
 //! The geometry of a model that has received a merge.
 
-use alloc::{collections::BTreeMap, sync::Arc, vec, vec::Vec};
+use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -13,6 +13,7 @@ use super::{
     span::{Extent, Span},
     transform::Turn,
 };
+use crate::Arc;
 use crate::draw::{Bounds, Color, Geometry, Name, Origin};
 
 /// A receiver's own mesh together with all that was merged into it.

@@ -1,6 +1,6 @@
 //! Meshes: named lists of parts, which never change once they are shared.
 
-use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
+use alloc::{collections::BTreeMap, vec::Vec};
 
 use glam::{Affine3, Vec3};
 
@@ -12,6 +12,7 @@ use super::{
     span::{Extent, Span},
     transform::Turn,
 };
+use crate::Arc;
 use crate::draw::{Bounds, Color, Geometry, Name, Vertices};
 
 /// Geometry with one material: one draw call, unless it is over a limit.
@@ -200,7 +201,7 @@ fn baked_part(plain: &Span, colors: &[Option<Color>]) -> Part {
         vertices: Vertices { positions, colors, ..Vertices::default() },
         triangles: (0..plain.piece.triangles.end).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]).collect(),
         bounds: source.bounds,
-        origins: Vec::new(),
+        ..Geometry::default()
     };
     let Material { cull, sort, billboard, fogless, visible, .. } =
         plain.material.as_deref().cloned().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! One node of the model tree, as a user describes it.
 
-use alloc::{boxed::Box, sync::Arc};
+use alloc::boxed::Box;
 
 use glam::Vec3;
 
@@ -13,6 +13,7 @@ use super::{
     mesh::Mesh,
     transform::Transform,
 };
+use crate::Arc;
 use crate::draw::{Bounds, Color, Cull, Name};
 
 /// One node of the model tree. It draws its own mesh and then its placements.

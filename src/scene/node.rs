@@ -1,6 +1,6 @@
 //! A model together with what merging and batching have done to it.
 
-use alloc::{boxed::Box, collections::BTreeMap, sync::Arc, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 
 use glam::Affine3;
 
@@ -15,6 +15,7 @@ use super::{
     model::Model,
     span::{Extent, Span},
 };
+use crate::Arc;
 use crate::draw::{Bounds, Name};
 
 /// A model together with what merging and batching have done to it.

@@ -1,6 +1,6 @@
 //! The scene itself, and what can be asked of it.
 
-use alloc::{collections::BTreeSet, sync::Arc, vec::Vec};
+use alloc::{collections::BTreeSet, vec::Vec};
 
 use glam::Affine3;
 
@@ -14,7 +14,8 @@ use super::{
     sprite::SpriteTree,
     tree::{ModelId, Tree},
 };
-use crate::draw::{Bounds, Color, ColorSpace, Fog, Light, Size};
+use crate::Arc;
+use crate::draw::{BlendSpace, Bounds, Color, ColorSpace, Fog, Light, Samples, Shading, Size};
 
 /// How near triangles come to hide far ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +46,14 @@ pub struct Scene {
     pub size: Size,
     /// The space that all the scene's colours are in.
     pub color_space: ColorSpace,
+    /// What blending and resolving act on, where the colour space is linear.
+    pub blend_space: BlendSpace,
+    /// The samples in each pixel.
+    pub samples: Samples,
+    /// When false, every texture uses its base filter.
+    pub mipmaps: bool,
+    /// Replaces every material's shading.
+    pub shading: Option<Shading>,
     /// What shows where nothing is drawn, with straight alpha.
     pub background: Color,
     /// How near triangles come to hide far ones.
@@ -75,6 +84,10 @@ impl Default for Scene {
         Self {
             size: Size::default(),
             color_space: ColorSpace::default(),
+            blend_space: BlendSpace::default(),
+            samples: Samples::default(),
+            mipmaps: true,
+            shading: None,
             background: Color::BLACK,
             depth: DepthMode::default(),
             sort_triangles: false,

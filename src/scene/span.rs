@@ -1,12 +1,11 @@
 //! The unit that planning draws: consecutive triangles of one geometry with one material.
 
-use alloc::sync::Arc;
-
 use super::{
     cut::Piece,
     limits::Counts,
     material::{Billboard, Material},
 };
+use crate::Arc;
 use crate::draw::{Bounds, Geometry};
 
 /// Consecutive triangles of one geometry with one material. Tables and baked colours are resolved

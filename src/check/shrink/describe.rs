@@ -137,14 +137,19 @@ fn light(light: &Light) -> Value {
         json!({ "color": channels(color / intensity), "intensity": number(intensity) })
     };
     match *light {
-        Light::Ambient { color } => json!({ "ambient": glow(color) }),
+        // PENDING: `Sky`, `SoftBounded` and `Pbr` in this file.
+        Light::Ambient { color } | Light::Sky { above: color, .. } => {
+            json!({ "ambient": glow(color) })
+        }
         Light::Directional { color, direction } => {
             let way = json!({ "direction": numbers(direction) });
             json!({ "directional": object(glow(color), way) })
         }
         Light::Point { color, position, falloff, cone } => {
             let range = match falloff {
-                Falloff::InverseSquare { range } | Falloff::Bounded { range } => number(range),
+                Falloff::InverseSquare { range }
+                | Falloff::Bounded { range }
+                | Falloff::SoftBounded { range } => number(range),
                 Falloff::None | Falloff::Soft => Value::Null,
             };
             let place =

@@ -120,7 +120,10 @@ fn finite(value: f32) -> Option<f32> {
 pub(super) fn light(light: &Light) -> Value {
     let triple = |vector: Vec3| vector.to_array();
     match *light {
-        Light::Ambient { color } => json!({ "kind": "ambient", "color": triple(color) }),
+        // PENDING: `Sky`, `SoftBounded` and `Pbr` in this file.
+        Light::Ambient { color } | Light::Sky { above: color, .. } => {
+            json!({ "kind": "ambient", "color": triple(color) })
+        }
         Light::Directional { color, direction } => {
             json!({ "kind": "directional", "color": triple(color), "direction": triple(direction) })
         }
@@ -129,6 +132,7 @@ pub(super) fn light(light: &Light) -> Value {
                 Falloff::None => ("none", None),
                 Falloff::InverseSquare { range } => ("inverse_square", finite(range)),
                 Falloff::Soft => ("soft", None),
+                Falloff::SoftBounded { range } => ("soft_bounded", finite(range)),
                 Falloff::Bounded { range } => ("bounded", finite(range)),
             };
             json!({
@@ -215,23 +219,24 @@ fn state(state: &State, texture: Option<usize>) -> Value {
 
 fn surface(surface: &Surface) -> Value {
     json!({
-        "shading": match surface.shading {
-            Shading::Unlit => "unlit",
-            Shading::Flat => "flat",
-            Shading::Gouraud => "gouraud",
-            Shading::Phong => "phong",
-        },
-        "facing": match surface.facing {
-            Facing::Seen => "seen",
-            Facing::Normal => "normal",
-            Facing::Both => "both",
-            Facing::Light => "light",
-        },
-        "diffuse": surface.diffuse,
-        "specular": surface.specular,
-        "shininess": surface.shininess,
-        "emissive": surface.emissive.to_array(),
-    })
+            "shading": match surface.shading {
+                Shading::Unlit => "unlit",
+                Shading::Flat => "flat",
+                Shading::Gouraud => "gouraud",
+                Shading::Phong => "phong",
+    Shading::Pbr => "pbr",
+            },
+            "facing": match surface.facing {
+                Facing::Seen => "seen",
+                Facing::Normal => "normal",
+                Facing::Both => "both",
+                Facing::Light => "light",
+            },
+            "diffuse": surface.diffuse,
+            "specular": surface.specular,
+            "shininess": surface.shininess,
+            "emissive": surface.emissive.to_array(),
+        })
 }
 
 fn equation(equation: BlendEquation) -> Value {

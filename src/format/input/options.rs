@@ -13,6 +13,7 @@ use super::{
     files::{Disk, Files, decode_text},
     image::{DecodeError, decode_image},
     limits,
+    overrides::Overrides,
 };
 use crate::draw::{ColorSpace, Image, Size};
 
@@ -24,6 +25,8 @@ pub struct LoadOptions {
     pub size: Option<Size>,
     /// Replaces the scene's colour space.
     pub color_space: Option<ColorSpace>,
+    /// Replaces the scene's other settings.
+    pub overrides: Overrides,
     /// A folder tree that model files may read from, besides their own.
     pub asset_root: Option<PathBuf>,
     /// Which of a glTF file's scenes to load, in place of its default one.
@@ -44,7 +47,15 @@ impl LoadOptions {
     /// The default options, reading from `files`.
     pub fn with_files(files: impl Files + 'static) -> Self {
         let files = Arc::new(files);
-        Self { size: None, color_space: None, asset_root: None, scene: None, camera: None, files }
+        Self {
+            size: None,
+            color_space: None,
+            overrides: Overrides::default(),
+            asset_root: None,
+            scene: None,
+            camera: None,
+            files,
+        }
     }
 
     /// A whole file, of at most [`limits::FILE_BYTES`].

@@ -48,7 +48,8 @@ pub(crate) fn is_model(path: &Path) -> bool {
 ///
 /// The files that it names must lie in its own folder tree, or in [`LoadOptions::asset_root`].
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
-    let (scene, context) = read(path, options)?;
+    let (mut scene, context) = read(path, options)?;
+    options.overrides.apply(&mut scene);
     Ok(Loaded { scene, warnings: context.into_warnings() })
 }
 

@@ -14,3 +14,5 @@ pub use document::{Document, NamedFrame};
 pub(crate) use load::expand;
 pub use load::{from_json, load, schema};
 pub use spec::raster::Raster;
+#[cfg(feature = "cli")]
+pub(crate) use spec::value::hex_codes;

@@ -3,11 +3,12 @@
 //! The packing depends on the tree alone, never on earlier frames, and is redone only when the
 //! tree's shapes change. Each image has a clear border, so neighbours cannot bleed into it.
 
-use alloc::{collections::BTreeMap, sync::Arc, vec, vec::Vec};
+use alloc::{collections::BTreeMap, vec, vec::Vec};
 use core::cmp::Reverse;
 
 use glam::Vec2;
 
+use crate::Arc;
 use crate::draw::{Filter, Image, Size, Texture, Wrap};
 use crate::scene::sprite::{Content, SpriteFrame, SpriteTexture, SpriteTree};
 

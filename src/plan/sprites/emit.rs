@@ -1,11 +1,10 @@
 //! Turns the sorted batches into draw calls, and says why each began.
 
-use alloc::sync::Arc;
-
 use glam::Affine3;
 
 use super::look::{Look, Looks};
 use super::queue::{Barrier, Batch, Piece, Queue};
+use crate::Arc;
 use crate::draw::{Color, DrawList, Item, Name, Reason, SpriteBreak, Uniforms};
 
 /// A batch, with its place in the visit and its state.
@@ -79,6 +78,7 @@ impl Emitter<'_> {
 fn push_item(piece: &Piece, color: Color, list: &mut DrawList) {
     let item = Item {
         geometry: None,
+        texture: None,
         transform: Affine3::IDENTITY,
         color,
         triangles: piece.triangles.clone(),

@@ -1,8 +1,7 @@
 //! A node's render state: what it is, when two are the same object, and its pipeline state.
 
-use alloc::sync::Arc;
-
 use super::atlas::ShapeAtlas;
+use crate::Arc;
 use crate::draw::{
     Color, CustomShader, Name, Space, SpriteBreak, State, Stencil, TextureMode, Uniforms,
 };

@@ -16,8 +16,7 @@ mod visit;
 
 pub use error::SpritePlanError;
 
-use alloc::sync::Arc;
-
+use crate::Arc;
 use crate::draw::{DrawList, Uniforms};
 use crate::scene::sprite::SpriteTree;
 

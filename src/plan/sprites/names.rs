@@ -3,8 +3,9 @@
 //! Cloning and dropping a name are atomic writes to memory of its own. At 100,000 sprites they
 //! miss the cache and cost about 40% of planning. Moving a name never touches that memory.
 
-use alloc::{collections::VecDeque, sync::Arc};
+use alloc::collections::VecDeque;
 
+use crate::Arc;
 use crate::draw::{DrawList, Name};
 
 /// The names of the last frame's pieces, in the order of the visit.

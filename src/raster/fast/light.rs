@@ -30,7 +30,7 @@ pub(super) fn illuminate<S: Simd>(
         let (mut diffuse, mut highlight) = (Vectors([zero; 3]), Vectors([zero; 3]));
         for light in lights {
             let (color, to_light, strength) = match *light {
-                Light::Ambient { color } => {
+                Light::Ambient { color } | Light::Sky { above: color, .. } => {
                     diffuse = diffuse + Vectors::splat(simd, color);
                     continue;
                 }
@@ -76,7 +76,8 @@ fn reaching<S: Simd>(falloff: Falloff, squared: Floats<S>) -> Floats<S> {
         Falloff::InverseSquare { range } => {
             unit(1.0 - power(squared / (range * range), 2)) / squared
         }
-        Falloff::Soft => 2.0 / (squared * 0.1 + 1.0),
+        // PENDING: `SoftBounded`, and `Sky` above.
+        Falloff::Soft | Falloff::SoftBounded { .. } => 2.0 / (squared * 0.1 + 1.0),
         Falloff::Bounded { range } => unit(1.0 - power(squared / (range * range), 16)),
     }
 }

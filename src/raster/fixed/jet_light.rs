@@ -32,7 +32,8 @@ impl JetLights {
             (Self { backward, ..Self::default() }, Vec3::ZERO, false);
         for light in list.lights() {
             match *light {
-                Light::Ambient { color } => ambient += color,
+                // PENDING: `Sky`, `SoftBounded` and `Pbr` in this file.
+                Light::Ambient { color } | Light::Sky { above: color, .. } => ambient += color,
                 Light::Directional { color, direction } if !directed => {
                     directed = true;
                     lights.to_light = q10(unit(q16(-direction)));

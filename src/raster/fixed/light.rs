@@ -125,7 +125,7 @@ impl Lights {
         let (view, eye) = (list.view(), list.view().eye());
         let positions = list.lights().iter().filter_map(|light| match light {
             Light::Point { position, .. } => Some(*position),
-            Light::Ambient { .. } | Light::Directional { .. } => None,
+            Light::Ambient { .. } | Light::Sky { .. } | Light::Directional { .. } => None,
         });
         self.are_local = positions.clone().next().is_some();
         let reach = positions.fold(eye.abs(), |reach, position| reach.max(position.abs()));
@@ -139,7 +139,10 @@ impl Lights {
         self.lamps.clear();
         for light in list.lights() {
             match *light {
-                Light::Ambient { color } => self.ambient = add(self.ambient, q16(color), ONE),
+                // PENDING: `Sky`, `SoftBounded` and `Pbr` in this file.
+                Light::Ambient { color } | Light::Sky { above: color, .. } => {
+                    self.ambient = add(self.ambient, q16(color), ONE)
+                }
                 Light::Directional { color, direction } => {
                     self.lamps
                         .push(Lamp::Distant { color: q16(color), to_light: unit(q16(-direction)) });
@@ -209,7 +212,9 @@ impl LocalLamp {
     fn new(color: Vec3, position: Vector, falloff: Falloff, cone: Option<draw::Cone>) -> Self {
         let exponent = exponent_above_all(&[color.to_array()]);
         let range = match falloff {
-            Falloff::InverseSquare { range } | Falloff::Bounded { range } => f64::from(range),
+            Falloff::InverseSquare { range }
+            | Falloff::Bounded { range }
+            | Falloff::SoftBounded { range } => f64::from(range),
             Falloff::None | Falloff::Soft => f64::INFINITY,
         };
         Self {
@@ -241,9 +246,11 @@ impl LocalLamp {
             Falloff::InverseSquare { .. } => window(2).times(squared.inverse()),
             Falloff::Bounded { .. } => window(16),
             // 2 / (1 + d^2 / 10), as 20 / (10 + d^2).
-            Falloff::Soft => Scale::of((squared.apply(ONE) + 10 * i64::from(ONE)) as u64)
-                .inverse()
-                .times(Scale::of(20 << 16)),
+            Falloff::Soft | Falloff::SoftBounded { .. } => {
+                Scale::of((squared.apply(ONE) + 10 * i64::from(ONE)) as u64)
+                    .inverse()
+                    .times(Scale::of(20 << 16))
+            }
         };
         let spot = self.cone.as_ref().map_or(ONE, |cone| {
             let past_edge = (dot(to_light, cone.backward) >> 8) - i64::from(cone.cos_outer);

@@ -1,13 +1,13 @@
 //! Vertices as integers, converted once for each geometry.
 
 use alloc::collections::{BTreeMap, btree_map::Entry};
-use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::number::{Each, ONE, Vector, exponent_above_all, quantise, unit};
 use super::rgb565::Rgba;
 use crate::draw::{Geometry, Vertices};
+use crate::{Arc, Weak};
 
 /// Quantised positions lie within ±2^29.
 pub(super) const POSITION_BITS: i32 = 29;

@@ -217,7 +217,7 @@ impl<'a> Placed<'a> {
                 [self.light(center, self.normal(own, vertices, front)); 3]
             }
             Shading::Gouraud => vertices.each(|vertex| self.vertex_light(vertex, vertices, front)),
-            Shading::Phong => {
+            Shading::Phong | Shading::Pbr => {
                 vertices.each(|vertex| self.normal(self.mesh.normal(vertex), vertices, front))
             }
         })

@@ -28,7 +28,7 @@ pub(super) fn illuminate(
     let (mut diffuse, mut highlight) = (Vec3::ZERO, Vec3::ZERO);
     for light in lights {
         let (color, to_light, strength) = match *light {
-            Light::Ambient { color } => {
+            Light::Ambient { color } | Light::Sky { above: color, .. } => {
                 diffuse += color;
                 continue;
             }
@@ -58,7 +58,8 @@ fn reaching(falloff: Falloff, squared_distance: f32) -> f32 {
     match falloff {
         Falloff::None => 1.0,
         Falloff::InverseSquare { range } => window(range, 2) / squared_distance,
-        Falloff::Soft => 2.0 / (squared_distance * 0.1 + 1.0),
+        // PENDING: `SoftBounded`, and `Sky` above.
+        Falloff::Soft | Falloff::SoftBounded { .. } => 2.0 / (squared_distance * 0.1 + 1.0),
         Falloff::Bounded { range } => window(range, 16),
     }
 }

@@ -72,7 +72,7 @@ impl<'a> Surface<'a> {
                 let [first, second, third] = normals();
                 [light(a, first), light(b, second), light(c, third)]
             }
-            Shading::Phong => normals(),
+            Shading::Phong | Shading::Pbr => normals(),
         };
         let colors = at_corners(&vertices.colors, corners);
         let uvs = at_corners(&vertices.uvs, corners).unwrap_or_default();
@@ -133,7 +133,7 @@ impl<'a> Surface<'a> {
         match surface.shading {
             Shading::Unlit => color,
             Shading::Flat | Shading::Gouraud => color * weights.mix(self.lit) + surface.emissive,
-            Shading::Phong => {
+            Shading::Phong | Shading::Pbr => {
                 let (position, normal) =
                     (weights.mix(self.positions), normalized(weights.mix(self.lit)));
                 let to_viewer = (surface.specular > 0.0).then(|| {

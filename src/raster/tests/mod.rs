@@ -33,6 +33,7 @@ fn add_item(list: &mut DrawList, geometry: Geometry, transform: Affine3, color: 
     list.sources.push(Source { object: "object".into(), mesh: None, triangle_offset: 0 });
     let item = Item {
         geometry: Some(Arc::new(geometry)),
+        texture: None,
         transform,
         color,
         triangles: 0..triangles,

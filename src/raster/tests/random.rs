@@ -182,6 +182,10 @@ pub fn state(dice: &mut Dice, shuffled: bool) -> State {
             .maybe(12, |_| CustomShader { program: Arc::new(Stripes), uniforms: Arc::default() }),
         texel_alpha_threshold: dice.maybe(8, |dice| dice.pick(&[0.0, 0.4, 1.0])),
         alpha_cutoff: dice.maybe(6, |dice| dice.pick(&[0.2, 0.5])),
+        topology: Default::default(),
+        pbr: None,
+        premultiply: false,
+        stands_in_for: None,
         force_opaque: dice.one_in(2),
         depth: Depth {
             test: dice.pick(&tests[..if shuffled { 3 } else { 4 }]),
@@ -260,5 +264,12 @@ fn fog(dice: &mut Dice) -> Fog {
     let mode = dice.pick(&[FogMode::Mix, FogMode::Add, FogMode::Subtract, FogMode::Fade]);
     let curve =
         dice.pick(&[FogCurve::Linear, FogCurve::Smooth, FogCurve::OutCircle, FogCurve::InCircle]);
-    Fog { mode, color: dice.color(), start: 2.0, end: dice.pick(&[2.0, 4.0, 6.0]), curve }
+    Fog {
+        mode,
+        color: dice.color(),
+        start: 2.0,
+        end: dice.pick(&[2.0, 4.0, 6.0]),
+        curve,
+        window: None,
+    }
 }

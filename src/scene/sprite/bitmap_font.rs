@@ -1,12 +1,13 @@
 //! Bitmap fonts, and labels laid out in them.
 
-use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
+use alloc::{collections::BTreeMap, vec::Vec};
 
 use glam::{BVec2, Vec2};
 
 use super::error::{A_SIZE, SpriteError, require};
 use super::frame::{Quad, SpriteFrame, SpriteTexture};
 use super::text::{Align, check_length};
+use crate::Arc;
 
 /// One character of a [`BitmapFont`].
 #[derive(Clone, Debug, PartialEq)]

@@ -1,12 +1,11 @@
 //! What a node draws.
 
-use alloc::sync::Arc;
-
 use glam::{BVec2, Vec2};
 
 use super::bitmap_font::BitmapLabel;
 use super::error::{A_SIZE, FINITE, SpriteError, is_size, require};
 use super::frame::{Quad, SpriteFrame, SpriteTexture};
+use crate::Arc;
 use crate::draw::{Color, Geometry, Image};
 
 /// What a node is. Every kind can have children.

@@ -1,10 +1,11 @@
 //! Textures for sprites, and the regions of them that sprites show.
 
-use alloc::{collections::BTreeMap, sync::Arc};
+use alloc::collections::BTreeMap;
 
 use glam::{BVec2, Vec2};
 
 use super::error::is_size;
+use crate::Arc;
 use crate::draw::{ColorSpace, Image, Name, Texture};
 
 /// A texture with premultiplied alpha.

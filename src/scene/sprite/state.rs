@@ -1,10 +1,10 @@
 //! Blend modes, shaders, uniforms, and the render states that nodes can share.
 
-use alloc::sync::Arc;
 use core::fmt;
 
 use super::error::{FINITE, SpriteError, require};
 use super::frame::SpriteTexture;
+use crate::Arc;
 use crate::draw::{Blend, BlendEquation, BlendFactor, Color, FragmentShader, Name, Uniforms};
 
 /// How a node's fragments combine with the target. Modes with equal equations are one mode.

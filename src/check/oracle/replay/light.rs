@@ -36,7 +36,7 @@ pub(super) fn illuminate(
     let (mut diffuse, mut highlight) = (Span3::ZERO, Span3::ZERO);
     for light in lights {
         let (color, to_light, strength) = match *light {
-            Light::Ambient { color } => {
+            Light::Ambient { color } | Light::Sky { above: color, .. } => {
                 diffuse = diffuse + color.into();
                 continue;
             }
@@ -72,7 +72,8 @@ fn reaching(falloff: Falloff, squared: f64) -> f64 {
     match falloff {
         Falloff::None => 1.0,
         Falloff::InverseSquare { range } => window(range, 2.0) / squared,
-        Falloff::Soft => 2.0 / (1.0 + 0.1 * squared),
+        // PENDING: `SoftBounded`, and `Sky` above.
+        Falloff::Soft | Falloff::SoftBounded { .. } => 2.0 / (1.0 + 0.1 * squared),
         Falloff::Bounded { range } => window(range, 16.0),
     }
 }

@@ -53,6 +53,7 @@ impl<'a> Builder<'a> {
             name: name.as_str().into(),
             color: spec.color.in_space(space),
             texture: texture.map(|(texture, _)| texture),
+            pbr: None,
             surface: Surface {
                 shading,
                 facing: spec.facing.0,

@@ -121,7 +121,8 @@ impl Read for Color {
     }
 }
 
-fn hex_codes(text: &str) -> Option<[u8; 4]> {
+/// The codes that `#rrggbb` or `#rrggbbaa` stands for.
+pub(crate) fn hex_codes(text: &str) -> Option<[u8; 4]> {
     let digits = text.strip_prefix('#').filter(|d| d.bytes().all(|b| b.is_ascii_hexdigit()))?;
     let value = u32::from_str_radix(digits, 16).ok()?;
     match digits.len() {

@@ -1,0 +1,47 @@
+//! How a frame's pixels are sampled and blended.
+
+/// How many places in a pixel have a colour, a depth and a stencil value of their own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Samples {
+    /// The centre alone.
+    #[default]
+    One,
+    /// Four, at the standard positions of Vulkan and Direct3D.
+    Four,
+}
+
+impl Samples {
+    /// The setting with this many samples, if there is one.
+    pub const fn new(count: u32) -> Option<Self> {
+        match count {
+            1 => Some(Self::One),
+            4 => Some(Self::Four),
+            _ => None,
+        }
+    }
+
+    /// Where the samples lie, in sixteenths of a pixel from its top left corner.
+    pub const fn positions(self) -> &'static [[u8; 2]] {
+        match self {
+            Self::One => &[[8, 8]],
+            Self::Four => &[[6, 2], [14, 6], [2, 10], [10, 14]],
+        }
+    }
+
+    /// How many there are.
+    pub const fn count(self) -> u32 {
+        self.positions().len() as u32
+    }
+}
+
+/// What blending and resolving act on in the linear colour space. The gamma space ignores it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BlendSpace {
+    /// Light, as in an sRGB target.
+    #[default]
+    Linear,
+    /// sRGB codes, as in a WebGL canvas: a fragment is encoded before it is blended.
+    Encoded,
+}
