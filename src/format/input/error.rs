@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub(super) const LFS_POINTER: &str = "this is a Git LFS pointer, not the file; run `git lfs pull`";
+
 /// Where in a file something is: a position in its text, a path through its structure, or both.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -67,6 +69,7 @@ pub enum ErrorKind {
 #[error("{note}")]
 pub struct LoadError {
     kind: ErrorKind,
+    is_lfs_pointer: bool,
     // Boxed to keep every reader's `Result` small.
     note: Box<Warning>,
 }
@@ -74,12 +77,17 @@ pub struct LoadError {
 impl LoadError {
     /// An error about the whole of `file`. [`at`](Self::at) narrows it.
     pub(crate) fn new(kind: ErrorKind, file: impl Into<PathBuf>, cause: impl fmt::Display) -> Self {
-        Self { kind, note: Box::new(Warning::new(file, cause)) }
+        Self { kind, is_lfs_pointer: false, note: Box::new(Warning::new(file, cause)) }
     }
 
     /// An error of kind [`ErrorKind::Invalid`].
     pub(crate) fn invalid(file: impl Into<PathBuf>, cause: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Invalid, file, cause)
+    }
+
+    /// `file` is the note that Git LFS leaves in place of a file.
+    pub(super) fn lfs_pointer(file: &Path) -> Self {
+        Self { is_lfs_pointer: true, ..Self::invalid(file, LFS_POINTER) }
     }
 
     /// This error, at a place in its file.
@@ -90,12 +98,18 @@ impl LoadError {
 
     /// This error, as the cause of one at the place in another file that named its file.
     pub(crate) fn within(self, file: impl Into<PathBuf>, place: impl Into<Place>) -> Self {
-        Self::new(self.kind, file, self).at(place)
+        let is_lfs_pointer = self.is_lfs_pointer;
+        Self { is_lfs_pointer, ..Self::new(self.kind, file, self).at(place) }
     }
 
     /// What sort of error it is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// Whether the file is a Git LFS pointer, which `git lfs pull` would put right.
+    pub fn is_lfs_pointer(&self) -> bool {
+        self.is_lfs_pointer
     }
 
     /// The file at fault.

@@ -1,16 +1,14 @@
-//! Where bytes come from, and which files a model may read.
+//! Where bytes come from.
 
 use std::{
     collections::BTreeMap,
+    ffi::OsString,
     fmt, fs,
     io::{self, Read},
     path::{Component, Path, PathBuf},
 };
 
-use super::{
-    error::{ErrorKind, LoadError, Place},
-    limits,
-};
+use super::error::{LoadError, Place};
 
 /// A source of files. Every reader goes through one.
 pub trait Files: fmt::Debug + Send + Sync {
@@ -19,11 +17,17 @@ pub trait Files: fmt::Debug + Send + Sync {
 
     /// The one name of a file or folder, with `.`, `..` and links resolved.
     fn canonical(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// The names in a folder, in any order. Without them, a file that another names is found only
+    /// by its exact spelling.
+    fn list(&self, _folder: &Path) -> io::Result<Vec<OsString>> {
+        Ok(Vec::new())
+    }
 }
 
 /// The file system. It reads regular files only, since a pipe or a device may never end.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Disk;
+pub(crate) struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
@@ -42,6 +46,10 @@ impl Files for Disk {
 
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
         fs::canonicalize(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
     }
 }
 
@@ -95,6 +103,15 @@ impl Files for MemoryFiles {
             _ => Err(io::ErrorKind::NotFound.into()),
         }
     }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        let folder = from_root(folder);
+        let inside =
+            self.0.range(folder.clone()..).map_while(|(f, _)| f.strip_prefix(&folder).ok());
+        let mut names: Vec<_> = inside.filter_map(|path| path.iter().next()).collect();
+        names.dedup();
+        Ok(names.into_iter().map(OsString::from).collect())
+    }
 }
 
 /// `path` as an absolute one, with `.` and `..` resolved by their spelling alone.
@@ -134,41 +151,5 @@ pub(crate) fn decode_text<'a>(file: &Path, bytes: &'a [u8]) -> Result<&'a str, L
             let cause = "this is not UTF-8 text; save the file as UTF-8";
             Err(LoadError::invalid(file, cause).at(Place::line(line)))
         }
-    }
-}
-
-/// The folder trees that a model may read from: its own, and one more that the user allows.
-#[derive(Clone, Debug)]
-pub(crate) struct Root(Vec<PathBuf>);
-
-impl Root {
-    pub(crate) fn new(
-        files: &dyn Files,
-        model: &Path,
-        allowed: Option<&Path>,
-    ) -> Result<Self, LoadError> {
-        let canonical = |folder: &Path| {
-            files.canonical(&Path::new(".").join(folder)).map_err(|error| {
-                LoadError::new(ErrorKind::Unreadable, folder, format!("cannot be read: {error}"))
-            })
-        };
-        let folders = [Some(folder_of(model)), allowed].into_iter().flatten();
-        folders.map(canonical).collect::<Result<_, _>>().map(Self)
-    }
-
-    /// Checks that `path` lies inside, once links are followed. A missing file is judged by its
-    /// nearest folder that exists, so the answer does not tell what exists outside.
-    pub(crate) fn admit(&self, files: &dyn Files, path: &Path) -> Result<(), LoadError> {
-        if path.as_os_str().len() > limits::PATH_BYTES {
-            let cause = format!("it is longer than the limit of {} bytes", limits::PATH_BYTES);
-            return Err(LoadError::new(ErrorKind::OverLimit, "a path", cause));
-        }
-        let anchored = Path::new(".").join(path);
-        let real = anchored.ancestors().find_map(|ancestor| files.canonical(ancestor).ok());
-        if real.is_some_and(|real| self.0.iter().any(|root| real.starts_with(root))) {
-            return Ok(());
-        }
-        let cause = "lies outside the model's folder; allow a wider one with --asset-root";
-        Err(LoadError::new(ErrorKind::OutsideRoot, path, cause))
     }
 }

@@ -10,10 +10,12 @@ use std::{
 
 use super::{
     error::{ErrorKind, LoadError},
-    files::{Disk, Files, decode_text},
-    image::{DecodeError, decode_image},
+    files::{Disk, Files},
+    image::{decode_image, measure_image},
     limits,
     overrides::Overrides,
+    signature::is_lfs_pointer,
+    text::text_of,
 };
 use crate::draw::{ColorSpace, Image, Size};
 
@@ -58,42 +60,33 @@ impl LoadOptions {
         }
     }
 
-    /// A whole file, of at most [`limits::FILE_BYTES`].
+    /// A whole file, of at most [`limits::FILE_BYTES`]. A Git LFS pointer is an error.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>, LoadError> {
         self.read_at_most(path, limits::FILE_BYTES)
     }
 
-    /// A UTF-8 file without its byte-order mark, of at most [`limits::TEXT_BYTES`].
+    /// A file of at most [`limits::TEXT_BYTES`], in UTF-8 or, with a byte-order mark, UTF-16.
     pub fn read_text(&self, path: &Path) -> Result<String, LoadError> {
-        decode_text(path, &self.read_at_most(path, limits::TEXT_BYTES)?).map(str::to_owned)
+        text_of(path, &self.read_at_most(path, limits::TEXT_BYTES)?).map(String::from)
     }
 
-    /// A PNG or JPEG file.
+    /// A PNG, JPEG, WebP, BMP or TGA file.
     pub fn read_image(&self, path: &Path) -> Result<Image, LoadError> {
-        decode_image(&self.read(path)?).map_err(|error| error.in_file(path))
+        let bytes = self.read(path)?;
+        measure_image(path, &bytes)?;
+        decode_image(&bytes).map_err(|error| error.in_file(path))
     }
 
     pub(crate) fn read_at_most(&self, path: &Path, max_bytes: u64) -> Result<Vec<u8>, LoadError> {
-        self.files.read(path, max_bytes).map_err(|error| match error.kind() {
+        let bytes = self.files.read(path, max_bytes).map_err(|error| match error.kind() {
             io::ErrorKind::FileTooLarge => {
                 let cause = format!("the file is larger than the limit of {max_bytes} bytes");
                 LoadError::new(ErrorKind::OverLimit, path, cause)
             }
             io::ErrorKind::NotFound => LoadError::new(ErrorKind::Unreadable, path, "no such file"),
             _ => LoadError::new(ErrorKind::Unreadable, path, format!("cannot be read: {error}")),
-        })
-    }
-}
-
-impl DecodeError {
-    /// This error, as one about `file`.
-    pub(crate) fn in_file(self, file: &Path) -> LoadError {
-        let kind = match self {
-            Self::Format => ErrorKind::Unsupported,
-            Self::Size(_) => ErrorKind::OverLimit,
-            Self::Damaged(_) => ErrorKind::Invalid,
-        };
-        LoadError::new(kind, file, self)
+        })?;
+        if is_lfs_pointer(&bytes) { Err(LoadError::lfs_pointer(path)) } else { Ok(bytes) }
     }
 }
 
