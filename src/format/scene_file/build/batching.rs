@@ -17,7 +17,7 @@ impl Builder<'_> {
 
     pub fn batch_add(&mut self, spec: &step::BatchAdd) -> Result<()> {
         let owner = self.model(&spec.owner)?;
-        let material = self.library.materials.optional(&spec.material)?.or_else(|| {
+        let material = self.replacing_material(&spec.material)?.or_else(|| {
             self.scene.model(owner)?.mesh.as_ref()?.parts().first()?.material().cloned()
         });
         let members = self.models(&spec.models)?;

@@ -5,15 +5,17 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::automatic::Automatic;
 use super::budget::{Budget, Cost};
 use super::names::{Names, Node};
 use super::table::Table;
-use crate::draw::{ColorSpace, Image, Texture};
+use super::textures::NamedTexture;
+use crate::draw::{ColorSpace, Image, Map};
 use crate::format::input::{LoadError, LoadOptions, Warning, resolve};
 use crate::format::scene_file::document::NamedFrame;
 use crate::format::scene_file::json::{Offset, Result};
 use crate::format::scene_file::spec::setting::{Camera, Fog};
-use crate::format::scene_file::spec::{asset, value::Ref};
+use crate::format::scene_file::spec::value::Ref;
 use crate::format::sprite_assets::SpriteAssets;
 use crate::scene::sprite::{BitmapFont, Content, SpriteSheet, SpriteTexture, StateId, Typeface};
 use crate::scene::{Instances, Lod, Material, Mesh, ModelId, Scene};
@@ -32,6 +34,7 @@ pub struct Builder<'a> {
     pub fog: Option<&'a Fog>,
     pub depth_buckets: Option<u32>,
     pub frames: Vec<NamedFrame>,
+    pub automatic: Automatic<'a>,
     pub names: Names,
     pub budget: Budget,
     pub library: Library<'a>,
@@ -41,8 +44,10 @@ pub struct Builder<'a> {
 
 /// What the file defines by name, and the files that it has read.
 pub struct Library<'a> {
-    pub textures: Table<(Arc<Texture>, &'a asset::Texture)>,
+    pub textures: Table<NamedTexture<'a>>,
     pub materials: Table<Arc<Material>>,
+    /// The base textures that have coordinates of their own, by their materials' identity.
+    pub moved_bases: BTreeMap<usize, Map>,
     pub meshes: Table<Arc<Mesh>>,
     pub sheets: Table<SpriteSheet>,
     pub fonts: Table<Font>,
@@ -94,6 +99,7 @@ impl<'a> Builder<'a> {
         let library = Library {
             textures: Table::new("texture"),
             materials: Table::new("material"),
+            moved_bases: BTreeMap::new(),
             meshes: Table::new("mesh"),
             sheets: Table::new("sheet"),
             fonts: Table::new("font"),
@@ -114,6 +120,7 @@ impl<'a> Builder<'a> {
             fog,
             depth_buckets,
             frames,
+            automatic: Automatic::default(),
             names,
             budget,
             library,

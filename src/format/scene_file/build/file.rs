@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::automatic::Automatic;
 use super::builder::Builder;
 use crate::format::input::{LoadOptions, Warning, folder_of};
 use crate::format::scene_file::document::{Document, NamedFrame};
@@ -14,9 +15,15 @@ use crate::scene::sprite::Parent;
 /// Builds `spec`, which was read from `text`, the contents of the file at `path`.
 pub fn build(spec: &SceneFile, text: &str, path: &Path, options: &LoadOptions) -> Result<Document> {
     let mut scene = Scene::default();
-    scene.size = options.size.unwrap_or(spec.size.0);
+    scene.size = options
+        .size
+        .or(spec.size.map(|size| size.0))
+        .or(options.overrides.default_size)
+        .unwrap_or_default();
     scene.color_space = options.color_space.unwrap_or(spec.color_space.0);
     let mut builder = Builder::new(text, folder_of(path), options, scene);
+    let auto_batch = options.overrides.auto_batch.or(spec.auto_batch.map(|mode| mode.0));
+    builder.automatic = Automatic::new(auto_batch.unwrap_or_default(), &spec.steps);
     builder.set_settings(&spec.settings)?;
     builder.define_all(spec)?;
     builder.spend_ink(spec)?;

@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3};
 
 use super::budget::Cost;
 use super::builder::{Builder, NamedBy};
-use crate::draw::{Geometry, GeometryError, Vertices};
+use super::topology::lines_or_points;
+use crate::draw::{Geometry, GeometryError, Topology, Vertices};
 use crate::format::model::load_mesh;
 use crate::format::scene_file::json::{At, Offset, OrFault, Result};
 use crate::format::scene_file::spec::mesh::{self, Source, Triangles};
@@ -16,6 +17,7 @@ use crate::scene::{Counts, Material, Mesh, Part, primitive};
 /// A vertex with every attribute.
 const VERTEX_BYTES: u64 = 48;
 const TRIANGLE_BYTES: u64 = 12;
+const MAX_UV_SET: usize = 15;
 
 impl Builder<'_> {
     pub fn define_mesh(&mut self, name: &Ref, spec: &mesh::Mesh) -> Result<()> {
@@ -43,12 +45,8 @@ impl Builder<'_> {
     /// The reader's limit on nesting bounds the recursion.
     fn parts(&mut self, spec: &mesh::Mesh, outer: Option<&Arc<Material>>) -> Result<Vec<Part>> {
         let material = self.library.materials.optional(&spec.material)?.or_else(|| outer.cloned());
-        let borrowed = |mesh: &Mesh| -> Vec<Part> {
-            let own = |part: &Part| material.as_ref().or(part.material()).cloned();
-            mesh.parts().iter().map(|part| part.with_material(own(part))).collect()
-        };
         check_keys(spec)?;
-        let parts = match &spec.source {
+        let mut parts = match &spec.source {
             Some(Source::Parts(specs)) => {
                 let mut parts = Vec::new();
                 for part in specs {
@@ -59,10 +57,17 @@ impl Builder<'_> {
                 }
                 parts
             }
-            Some(Source::File(file)) => borrowed(self.model_file(file)?),
-            Some(Source::Mesh(name)) => borrowed(self.library.meshes.get(name)?),
-            _ => vec![Part::new(self.geometry(spec)?, material)],
+            Some(Source::File(file)) => self.model_file(file)?.parts().to_vec(),
+            Some(Source::Mesh(name)) => self.library.meshes.get(name)?.parts().to_vec(),
+            _ => vec![Part::new(self.geometry(spec)?, None)],
         };
+        if let Some(material) = &material
+            && !matches!(spec.source, Some(Source::Parts(_)))
+        {
+            for part in &mut parts {
+                *part = self.dressed(part, material, spec.at)?;
+            }
+        }
         self.budget.spend(Cost::Parts, parts.len() as u64, spec.at)?;
         let Some(bake) = &spec.bake else { return Ok(parts) };
         let mesh = Mesh::new("bake", parts);
@@ -85,13 +90,17 @@ impl Builder<'_> {
 
     /// A shape or the file's own vertices, with the attributes that are given beside it.
     fn geometry(&mut self, spec: &mesh::Mesh) -> Result<Geometry> {
-        let (mut vertices, triangles) = match &spec.source {
+        let (mut vertices, (topology, triangles)) = match &spec.source {
             Some(Source::Positions(positions)) => {
-                (positions.value.clone().into(), indices(&spec.triangles, positions)?)
+                let triples = match lines_or_points(spec, positions.len() as u32)? {
+                    Some(triples) => triples,
+                    None => (Topology::Triangles, indices(&spec.triangles, positions)?),
+                };
+                (positions.value.clone().into(), triples)
             }
             _ => {
                 let Geometry { vertices, triangles, .. } = self.shape(spec)?;
-                (vertices, triangles)
+                (vertices, (Topology::Triangles, triangles))
             }
         };
         let count = vertices.positions.len();
@@ -111,7 +120,21 @@ impl Builder<'_> {
                 *uv = (Vec2::from(*uv) * scale + offset).into();
             }
         }
-        checked_geometry(vertices, triangles, &spec.triangles, spec.at)
+        let mut geometry = checked_geometry(vertices, triangles, &spec.triangles, spec.at)?;
+        geometry.topology = topology;
+        if let Some(tangents) = &spec.tangents {
+            let all = one_each(tangents, count)?.to_vec();
+            geometry = geometry.with_tangents(all).or_fault(tangents.at)?;
+        }
+        for (set, uvs) in (1..).zip(spec.more_uvs.iter().flat_map(|sets| sets.iter())) {
+            if set > MAX_UV_SET {
+                return uvs
+                    .at
+                    .over_limit(format_args!("`more_uvs` holds at most {MAX_UV_SET} sets"));
+            }
+            geometry = geometry.with_uv_set(one_each(uvs, count)?.to_vec()).or_fault(uvs.at)?;
+        }
+        Ok(geometry)
     }
 
     fn shape(&mut self, spec: &mesh::Mesh) -> Result<Geometry> {
@@ -157,15 +180,26 @@ impl Builder<'_> {
 
 /// Refuses keys that the mesh's source would ignore.
 fn check_keys(spec: &mesh::Mesh) -> Result<()> {
-    if let Some(triangles) = &spec.triangles
-        && !matches!(spec.source, Some(Source::Positions(_)))
-    {
-        return triangles.at.fail("`triangles` goes with `positions`");
+    let indices = [
+        spec.triangles.as_ref().map(|triangles| ("triangles", triangles.at)),
+        spec.lines.as_ref().map(|lines| ("lines", lines.at)),
+        spec.points.as_ref().map(|points| ("points", points.at)),
+    ];
+    let mut indices = indices.into_iter().flatten();
+    if let Some((key, at)) = indices.next() {
+        if !matches!(spec.source, Some(Source::Positions(_))) {
+            return at.fail(format_args!("`{key}` goes with `positions`"));
+        }
+        if let Some((other, at)) = indices.next() {
+            return at.fail(format_args!("`{other}` and `{key}` exclude each other"));
+        }
     }
     let attributes = [
         spec.normals.as_ref().map(|normals| normals.at),
         spec.uvs.as_ref().map(|uvs| uvs.at),
         spec.colors.as_ref().map(|colors| colors.at),
+        spec.more_uvs.as_ref().map(|sets| sets.at),
+        spec.tangents.as_ref().map(|tangents| tangents.at),
         spec.uv_scale.map(|scale| scale.at),
         spec.uv_offset.map(|offset| offset.at),
     ];

@@ -1,5 +1,6 @@
 //! From a parsed file to frames, by calls of the scene's own API.
 
+mod automatic;
 mod batching;
 mod budget;
 mod builder;
@@ -9,6 +10,7 @@ mod copies;
 mod expand;
 mod file;
 mod ink;
+mod materials;
 mod meshes;
 mod models;
 mod mosaic;
@@ -18,6 +20,7 @@ mod sprites;
 mod steps;
 mod table;
 mod textures;
+mod topology;
 
 #[cfg(feature = "cli")]
 pub(super) use expand::expand;

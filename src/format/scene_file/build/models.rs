@@ -53,7 +53,8 @@ impl Builder<'_> {
         parent: Option<ModelId>,
     ) -> Result<ModelId> {
         let name = self.names.fresh(&self.scene, spec.name.as_ref(), suffix, "model")?;
-        let mut model = Model::new(name.clone());
+        let auto_batch = self.automatic.mode_of(&name);
+        let mut model = Model { auto_batch, ..Model::new(name.clone()) };
         for values in [&spec.values].into_iter().chain(turn) {
             self.set_model_values(&mut model, values)?;
         }
@@ -175,14 +176,13 @@ impl Builder<'_> {
         let mesh = mesh.ok_or_else(|| spec.at.fault("the key `mesh` is missing"))?;
         let mut placement =
             Placement::new(self.library.meshes.get(mesh)?.clone(), Default::default());
-        let materials = &self.library.materials;
         if let Some(material) = turn.material.0.as_ref().or(own.material.0.as_ref()) {
-            placement.material = materials.optional(material)?;
+            placement.material = self.replacing_material(material)?;
         }
         let mut spans = placement.mesh.parts().len();
         let table = turn.triangle_materials.0.as_ref().or(own.triangle_materials.0.as_ref());
         if let Some(Some(table)) = table {
-            let entries = table.iter().map(|name| materials.optional(name));
+            let entries = table.iter().map(|name| self.replacing_material(name));
             placement.triangle_materials = Some(entries.collect::<Result<_>>()?);
             spans += table.len();
         }

@@ -8,6 +8,7 @@ use super::copies::assign;
 use crate::draw::{Bounds, ColorSpace, Cone, Falloff, Fog, Light, Projection};
 use crate::format::scene_file::json::{At, Offset, Result};
 use crate::format::scene_file::spec::setting::{self, Glow, Lens, LightKind, Settings};
+use crate::format::scene_file::spec::value::{Color, NonNegative};
 use crate::scene::{Camera, DepthMode, Limits, Scene};
 
 const MAX_DEPTH_BUCKETS: u32 = 1 << 16;
@@ -18,6 +19,10 @@ impl<'a> Builder<'a> {
     pub fn set_settings(&mut self, spec: &'a Settings) -> Result<()> {
         let (space, scene) = (self.space(), &mut self.scene);
         assign(&mut scene.background, spec.background.map(|color| color.in_space(space)));
+        assign(&mut scene.samples, spec.samples.map(|samples| samples.0));
+        assign(&mut scene.blend_space, spec.blend_space.map(|space| space.0));
+        assign(&mut scene.mipmaps, spec.mipmaps);
+        assign(&mut scene.shading, spec.shading.0.map(|shading| shading.map(|shading| shading.0)));
         assign(&mut scene.depth, spec.depth.map(|depth| depth.0));
         assign(&mut scene.sort_triangles, spec.sort_triangles);
         assign(&mut scene.lod_bias, spec.lod_bias);
@@ -45,10 +50,11 @@ impl<'a> Builder<'a> {
         self.settle(spec.at)
     }
 
-    /// Works out the camera and the fog for the scene as it stands.
+    /// Works out the camera and the fog for the scene as it stands, under the caller's overrides.
     pub fn settle(&mut self, at: Offset) -> Result<()> {
         self.budget.spend(Cost::Edits, self.scene.model_count() as u64, at)?;
         self.scene.camera = self.camera.map(|spec| camera(spec, &self.scene)).transpose()?;
+        self.options.overrides.apply(&mut self.scene);
         self.scene.fog = self.fog.map(|spec| fog(spec, &self.scene)).transpose()?;
         Ok(())
     }
@@ -63,7 +69,8 @@ fn set_limits(scene: &mut Scene, spec: &setting::Limits) -> Result<()> {
     let vertices = spec.vertices.map_or(scene.limits.vertices(), |count| count.value);
     let sprites = spec.sprite_vertices.map_or(scene.limits.sprite_vertices(), |count| count.value);
     let limits = Limits::new(triangles, vertices).and_then(|all| all.with_sprite_vertices(sprites));
-    assign(&mut scene.limits, limits);
+    let textures = spec.textures.map_or(scene.limits.textures(), |count| count.0);
+    assign(&mut scene.limits, limits.and_then(|all| all.with_textures(textures)));
     Ok(())
 }
 
@@ -72,14 +79,22 @@ fn fog(spec: &setting::Fog, scene: &Scene) -> Result<Fog> {
         return spec.at.fail("the fog's `end` must lie beyond its `start`");
     }
     let color = spec.color.map_or(scene.background, |color| color.in_space(scene.color_space));
-    Ok(Fog { curve: spec.curve.0, ..Fog::new(spec.mode.0, color, spec.start, spec.end) })
+    if spec.window.is_some_and(|[from, to]| !(from <= to && (to - from).is_finite())) {
+        return spec.at.fail("the fog's `window` must not end before it starts");
+    }
+    Ok(Fog {
+        curve: spec.curve.0,
+        window: spec.window,
+        ..Fog::new(spec.mode.0, color, spec.start, spec.end)
+    })
 }
 
 fn light(spec: &setting::Light, space: ColorSpace) -> Result<Light> {
-    let color = |glow: &Glow| match glow.color.rgb(space) * glow.intensity.0 {
+    let scaled = |color: Color, intensity: NonNegative| match color.rgb(space) * intensity.0 {
         color if color.is_finite() => Ok(color),
         _ => spec.at.fail("the light's intensity is too large"),
     };
+    let color = |glow: &Glow| scaled(glow.color, glow.intensity);
     let unit = |direction: [f32; 3]| {
         let unit = Vec3::from(direction).as_dvec3().try_normalize();
         unit.map(|unit| unit.as_vec3()).ok_or_else(|| spec.at.fault("`direction` must not be zero"))
@@ -90,6 +105,10 @@ fn light(spec: &setting::Light, space: ColorSpace) -> Result<Light> {
     };
     match &spec.kind {
         Some(LightKind::Ambient(glow)) => Ok(Light::Ambient { color: color(glow)? }),
+        Some(LightKind::Sky(sky)) => Ok(Light::Sky {
+            above: scaled(sky.above, sky.intensity)?,
+            below: scaled(sky.below, sky.intensity)?,
+        }),
         Some(LightKind::Directional(sun)) => {
             Ok(Light::Directional { color: color(&sun.glow)?, direction: unit(sun.direction)? })
         }
@@ -117,7 +136,15 @@ fn falloff(spec: &setting::Point) -> Result<Falloff> {
         }
         (Some(Falloff::Bounded { .. }), Some(range)) => Ok(Falloff::Bounded { range: range.0 }),
         (Some(Falloff::Bounded { .. }), None) => spec.at.fail("a `bounded` light needs a `range`"),
-        (Some(_), Some(range)) => range.at.fail("`range` goes with `inverse_square` or `bounded`"),
+        (Some(Falloff::SoftBounded { .. }), Some(range)) => {
+            Ok(Falloff::SoftBounded { range: range.0 })
+        }
+        (Some(Falloff::SoftBounded { .. }), None) => {
+            spec.at.fail("a `soft_bounded` light needs a `range`")
+        }
+        (Some(_), Some(range)) => {
+            range.at.fail("`range` goes with `inverse_square`, `soft_bounded` or `bounded`")
+        }
         (Some(falloff), None) => Ok(falloff),
     }
 }

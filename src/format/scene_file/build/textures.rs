@@ -1,17 +1,25 @@
-//! Textures and materials.
+//! Textures.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::budget::Cost;
 use super::builder::{Builder, NamedBy};
-use crate::draw::{Image, Shading, Size, Surface, Wrap};
+use crate::draw::{self, Image, Mipmaps, Size, Texels, Wrap};
 use crate::format::input::{decode_image, image_size};
 use crate::format::scene_file::json::{At, Offset, OrFault, Result, excerpt};
 use crate::format::scene_file::spec::asset::{Art, Picture, Texture};
-use crate::format::scene_file::spec::{material, value::Ref};
+use crate::format::scene_file::spec::value::Ref;
 use crate::scene::sprite::SpriteTexture;
-use crate::scene::{Material, Transparency};
+
+/// An entry of `textures`, in the forms that materials take it in.
+#[derive(Clone)]
+pub struct NamedTexture<'a> {
+    pub color: Arc<draw::Texture>,
+    /// The same image, never decoded from sRGB.
+    pub data: Arc<draw::Texture>,
+    pub spec: &'a Texture,
+}
 
 impl<'a> Builder<'a> {
     pub fn define_texture(&mut self, name: &Ref, spec: &'a Texture) -> Result<()> {
@@ -19,8 +27,9 @@ impl<'a> Builder<'a> {
         if let Some(size) = spec.size.filter(|size| size.0 != image.size()) {
             return size.at.fail(format_args!("the image is {}, not {}", image.size(), size.0));
         }
-        let texture = spec.sampler.texture(name, image, Wrap::Repeat);
-        self.library.textures.insert(name, (Arc::new(texture), spec))
+        let color = Arc::new(spec.sampler.texture(name, image, Wrap::Repeat));
+        let data = Arc::new(draw::Texture { texels: Texels::Data, ..(*color).clone() });
+        self.library.textures.insert(name, NamedTexture { color, data, spec })
     }
 
     /// The premultiplied form of a texture, which is the same one every time.
@@ -28,10 +37,11 @@ impl<'a> Builder<'a> {
         if let Some(texture) = self.library.sprite_textures.get(&name.value) {
             return Ok(texture.clone());
         }
-        let (straight, spec) = self.library.textures.get(name)?.clone();
+        let NamedTexture { color: straight, spec, .. } = self.library.textures.get(name)?.clone();
         let texture = spec.sampler.texture(name, straight.image.clone(), Wrap::Clamp);
         self.spend_pixels(texture.image.size(), name.at)?;
         let plain = texture.min_filter == texture.mag_filter
+            && texture.mipmaps == Mipmaps::None
             && [texture.wrap_u, texture.wrap_v] == [Wrap::Clamp; 2];
         let texture = match &spec.picture {
             // As in Cocos2D, one file is one texture, so it batches with a sheet or font on it.
@@ -45,45 +55,7 @@ impl<'a> Builder<'a> {
         Ok(texture)
     }
 
-    pub fn define_material(&mut self, name: &Ref, spec: &material::Material) -> Result<()> {
-        let (space, shading) = (self.space(), spec.shading.0);
-        let texture = self.library.textures.optional(&spec.texture)?;
-        let shine = if shading == Shading::Phong { 0.5 } else { 0.0 };
-        let mut material = Material {
-            name: name.as_str().into(),
-            color: spec.color.in_space(space),
-            texture: texture.map(|(texture, _)| texture),
-            pbr: None,
-            surface: Surface {
-                shading,
-                facing: spec.facing.0,
-                diffuse: spec.diffuse.0,
-                specular: spec.specular.map_or(shine, |specular| specular.0),
-                shininess: spec.shininess,
-                emissive: spec.emissive.rgb(space),
-            },
-            transparency: transparency(spec)?,
-            texel_alpha_threshold: spec.texel_alpha_threshold.map(|threshold| threshold.0),
-            blend: spec.blend.0,
-            cull: spec.cull.0,
-            sort: spec.sort.0,
-            render_order: spec.render_order,
-            billboard: spec.billboard.0,
-            fogless: spec.fogless,
-            visible: spec.visible,
-        };
-        if let Some(key) = spec.color_key {
-            let Some(texture) = &material.texture else {
-                return key.at.fail("a colour key needs a `texture`");
-            };
-            self.spend_pixels(texture.image.size(), key.at)?;
-            let [r, g, b, _] = key.codes(space);
-            material.set_color_key([r, g, b]);
-        }
-        self.library.materials.insert(name, Arc::new(material))
-    }
-
-    fn spend_pixels(&mut self, size: Size, at: Offset) -> Result<()> {
+    pub fn spend_pixels(&mut self, size: Size, at: Offset) -> Result<()> {
         self.budget.spend(Cost::Bytes, size.pixels() as u64 * 4, at)
     }
 
@@ -144,15 +116,5 @@ impl<'a> Builder<'a> {
             }
         }
         Image::new(size, pixels).or_fault(rows.at)
-    }
-}
-
-fn transparency(spec: &material::Material) -> Result<Transparency> {
-    match (spec.transparency.map(|mode| mode.0), spec.alpha_cutoff) {
-        (mode, None) => Ok(mode.unwrap_or_default()),
-        (None | Some(Transparency::Cutout { .. }), Some(cutoff)) => {
-            Ok(Transparency::Cutout { cutoff: cutoff.0 })
-        }
-        (Some(_), Some(cutoff)) => cutoff.at.fail("`alpha_cutoff` goes with `cutout` only"),
     }
 }

@@ -59,7 +59,7 @@ macro_rules! whole_numbers {
         }
     )*};
 }
-whole_numbers!(u16, u32, i32);
+whole_numbers!(u8, u16, u32, i32);
 
 /// `null` is the same as leaving the key out.
 impl<T: Read> Read for Option<T> {

@@ -11,6 +11,12 @@ choice! {
         "nearest" => draw::Filter::Nearest,
         "linear" => draw::Filter::Bilinear,
     }
+    /// How a minified sample uses the image's smaller copies: not at all, the nearest, or two.
+    Mipmaps(draw::Mipmaps) {
+        "none" => draw::Mipmaps::None,
+        "nearest" => draw::Mipmaps::Nearest,
+        "linear" => draw::Mipmaps::Linear,
+    }
     /// What lies outside texture coordinates 0 to 1.
     Wrap(draw::Wrap) {
         "repeat" => draw::Wrap::Repeat,
@@ -22,7 +28,7 @@ choice! {
 one_of! {
     /// Where a texture's image comes from.
     enum Picture: ExactlyOne {
-        /// A PNG or JPEG file, relative to the scene file.
+        /// An image file, relative to the scene file.
         "file" => File(Ref),
         /// Every pixel, row by row from the top left. Needs `size`.
         "pixels" => Pixels(At<Vec<Color>>),
@@ -48,6 +54,10 @@ object! {
         min_filter: Option<Filter>,
         /// The filter everywhere else.
         mag_filter: Option<Filter>,
+        /// `none` by default.
+        mipmaps: Mipmaps,
+        /// Lets a renderer that is being judged leave the mipmaps out, as glTF does.
+        mipmaps_optional: bool = false,
         /// Sets both wrap modes. By default `repeat` on models and `clamp` on sprites.
         wrap: Option<Wrap>,
         /// The wrap mode across.
@@ -102,6 +112,8 @@ impl Sampler {
         draw::Texture {
             mag_filter: filter(self.mag_filter),
             wrap_v: wrap(self.wrap_v),
+            mipmaps: self.mipmaps.0,
+            mipmaps_optional: self.mipmaps_optional,
             ..draw::Texture::new(name, image, filter(self.min_filter), wrap(self.wrap_u))
         }
     }

@@ -3,7 +3,7 @@
 use super::asset::{Font, Sheet, Texture};
 use super::material::Material;
 use super::mesh::Mesh;
-use super::model::Model;
+use super::model::{AutoBatch, Model};
 use super::raster::{Fixed, Rasterizer};
 use super::setting::Settings;
 use super::sprite::{SpriteNode, State};
@@ -30,9 +30,11 @@ object! {
         /// What should be seen, or any other note.
         description: Option<String>,
         /// The picture's width and height. 640x480 by default.
-        size: Size,
+        size: Option<Size>,
         /// `gamma` by default.
         color_space: ColorSpace,
+        /// The mode of every model that gives none, and that no step merges or batches.
+        auto_batch: Option<AutoBatch>,
         /// `fast` by default.
         raster: Rasterizer,
         /// Options of the fixed-point rasterizer.

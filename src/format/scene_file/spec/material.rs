@@ -1,16 +1,20 @@
 //! Materials.
 
-use super::value::{Color, NonNegative, Ref, Share};
-use crate::format::scene_file::json::{At, choice, object};
+use super::value::{Color, Either, NonNegative, Ref, Share};
+use crate::format::scene_file::json::{At, OneOrEach, choice, object};
 use crate::{draw, scene};
 
+/// A texture's name, bare or with its coordinates.
+pub type Slot = Option<Either<Ref, Box<Map>>>;
+
 choice! {
-    /// Where light is computed: at vertices, nowhere, once a triangle, or at pixels.
+    /// Where light is computed: at vertices, nowhere, once a triangle, or at pixels by either model.
     Shading(draw::Shading) {
         "gouraud" => draw::Shading::Gouraud,
         "unlit" => draw::Shading::Unlit,
         "flat" => draw::Shading::Flat,
         "phong" => draw::Shading::Phong,
+        "pbr" => draw::Shading::Pbr,
     }
     /// Which side takes light: the one seen, the normal's, both, or whichever faces the light.
     Facing(draw::Facing) {
@@ -59,13 +63,13 @@ choice! {
 
 object! {
     /// What a surface looks like. Batching goes by a material's name, never by its values.
-    struct Material {
+    struct Material includes(pbr: Pbr) {
         /// Multiplies the texture, the vertex colours and the model's colour. White by default.
         color: Color,
-        /// A texture's name.
-        texture: Option<Ref>,
-        /// `gouraud` by default. In a scene with no lights, every surface is unlit.
-        shading: Shading,
+        /// The texture of the base colour.
+        texture: Slot,
+        /// `gouraud` by default, or `pbr` beside any of its keys. With no lights, all is unlit.
+        shading: Option<Shading>,
         /// `seen` by default.
         facing: Facing,
         /// Scales directional and point light. 1 by default.
@@ -98,5 +102,51 @@ object! {
         fogless: bool = false,
         /// Whether parts with this material draw at all.
         visible: bool = true,
+    }
+
+    /// glTF's metallic-roughness model.
+    struct Pbr {
+        /// From 0, the default, for a dielectric to 1 for a metal.
+        metallic: Option<Share>,
+        /// From 0 for a mirror to 1, the default.
+        roughness: Option<Share>,
+        /// A dielectric's index of refraction. 1.5 by default.
+        ior: Option<NonNegative>,
+        /// Scales a dielectric's reflection. 1 by default.
+        specular_factor: Option<NonNegative>,
+        /// Tints a dielectric's reflection where it is seen head on. White by default.
+        specular_color: Option<Color>,
+        /// Scales the x and y of the normal texture's vectors. 1 by default.
+        normal_scale: Option<f32>,
+        /// How much of the occlusion texture applies. 1 by default.
+        occlusion_strength: Option<Share>,
+        /// Green multiplies `roughness`, and blue `metallic`.
+        metallic_roughness_texture: Slot,
+        /// Normals in tangent space.
+        normal_texture: Slot,
+        /// Red is the share of ambient and sky light that arrives.
+        occlusion_texture: Slot,
+        /// Multiplies `emissive`.
+        emissive_texture: Slot,
+        /// Alpha multiplies `specular_factor`.
+        specular_texture: Slot,
+        /// Multiplies `specular_color`.
+        specular_color_texture: Slot,
+    }
+
+    /// A texture and its coordinates, which go through `scale`, `basis`, `rotation` and `offset`.
+    struct Map requires(name) {
+        /// The texture's name.
+        name: Ref,
+        /// 0 for a mesh's `uvs`, and from 1 for its `more_uvs`.
+        uv_set: u8 = 0,
+        /// One factor, or one for each axis.
+        scale: OneOrEach<f32, 2> = OneOrEach([1.0; 2]),
+        /// Two rows, acting on column vectors.
+        basis: [[f32; 2]; 2] = [[1.0, 0.0], [0.0, 1.0]],
+        /// Degrees by which the coordinates turn counter-clockwise, as in glTF.
+        rotation: f32 = 0.0,
+        /// Added last.
+        offset: [f32; 2] = [0.0, 0.0],
     }
 }

@@ -1,11 +1,31 @@
 //! Meshes.
 
 use super::placing::Placing;
-use super::value::{Color, Count, NonNegative, Ref};
-use crate::format::scene_file::json::{At, OneOrEach, object, one_of};
+use super::value::{Color, Count, Either, NonNegative, Ref};
+use crate::format::scene_file::json::{At, OneOrEach, choice, object, one_of};
 
 /// Three vertex indices for each triangle.
 pub type Triangles = Option<At<Vec<At<[u32; 3]>>>>;
+
+choice! {
+    /// How vertices make lines when they are taken in order: in twos, end to end, or in a ring.
+    LineOrder(Joining) {
+        "pairs" => Joining::Pairs,
+        "strip" => Joining::Strip,
+        "loop" => Joining::Loop,
+    }
+    /// Every vertex.
+    AllPoints(()) {
+        "all" => (),
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Joining {
+    Pairs,
+    Strip,
+    Loop,
+}
 
 one_of! {
     /// Where a mesh's geometry comes from.
@@ -42,10 +62,18 @@ object! {
         material: Option<Ref>,
         /// Indices into `positions`, counter-clockwise from the front. By default, in threes.
         triangles: Triangles,
+        /// In place of triangles, lines one pixel wide: two indices for each, or an order.
+        lines: Option<At<Either<LineOrder, Vec<[At<u32>; 2]>>>>,
+        /// In place of triangles, points one pixel wide: an index for each, or `all`.
+        points: Option<At<Either<AllPoints, Vec<At<u32>>>>>,
         /// A normal for each vertex. Without any, each triangle is lit by its own plane.
         normals: Option<At<Vec<[f32; 3]>>>,
         /// Texture coordinates for each vertex, from the image's top left corner.
         uvs: Option<At<Vec<[f32; 2]>>>,
+        /// Further sets of texture coordinates, which a material's textures count from 1.
+        more_uvs: Option<At<Vec<At<Vec<[f32; 2]>>>>>,
+        /// A tangent for each vertex, with 1 or -1 for its handedness, as in glTF.
+        tangents: Option<At<Vec<[f32; 4]>>>,
         /// A colour for each vertex.
         colors: Option<At<Vec<Color>>>,
         /// Multiplies the texture coordinates, so that a texture repeats.

@@ -1,7 +1,8 @@
 //! What holds for a whole frame: camera, lights, fog, depth and limits.
 
+use super::material::Shading;
 use super::placing::Orientation;
-use super::value::{Color, Count, Distance, NonNegative, Positive};
+use super::value::{Color, Count, Distance, NonNegative, Positive, Samples};
 use crate::draw;
 use crate::format::scene_file::json::{At, Edit, choice, object, one_of};
 use crate::scene::DepthMode;
@@ -13,11 +14,17 @@ choice! {
         "between_calls" => DepthMode::BetweenCalls,
         "painter" => DepthMode::PAINTER,
     }
+    /// What blending and resolving act on in the linear colour space: light, or sRGB codes.
+    BlendSpace(draw::BlendSpace) {
+        "linear" => draw::BlendSpace::Linear,
+        "encoded" => draw::BlendSpace::Encoded,
+    }
     /// How a light weakens with distance.
     Falloff(draw::Falloff) {
         "none" => draw::Falloff::None,
         "inverse_square" => draw::Falloff::InverseSquare { range: f32::INFINITY },
         "soft" => draw::Falloff::Soft,
+        "soft_bounded" => draw::Falloff::SoftBounded { range: f32::INFINITY },
         "bounded" => draw::Falloff::Bounded { range: f32::INFINITY },
     }
     /// What fog does to a fragment.
@@ -49,6 +56,8 @@ one_of! {
     enum LightKind: ExactlyOne {
         /// The same from every side.
         "ambient" => Ambient(Glow),
+        /// From all around, in one colour from above and another from below.
+        "sky" => Sky(Sky),
         /// Parallel rays.
         "directional" => Directional(Directional),
         /// Rays from one point.
@@ -63,6 +72,14 @@ object! {
     struct Settings {
         /// Opaque black by default. With any other alpha, the picture has an alpha channel.
         background: Option<Color>,
+        /// The samples in each pixel: 1, the default, or 4.
+        samples: Option<Samples>,
+        /// `linear` by default. The `gamma` colour space ignores it.
+        blend_space: Option<BlendSpace>,
+        /// `false` gives every texture its base filter.
+        mipmaps: Option<bool>,
+        /// Replaces every material's shading.
+        shading: Edit<Shading>,
         /// `per_pixel` by default.
         depth: Option<Depth>,
         /// How many buckets `painter` sorts into, up to 65,536. 64 by default.
@@ -89,6 +106,8 @@ object! {
         vertices: Option<At<u32>>,
         /// A sprite batch's vertices, at least 3. 65,536 by default.
         sprite_vertices: Option<At<u32>>,
+        /// A sprite batch's textures. 1 by default.
+        textures: Option<Count>,
     }
 
     /// Where the scene is seen from. Unturned, a camera looks along -z.
@@ -128,6 +147,16 @@ object! {
         intensity: NonNegative = NonNegative(1.0),
     }
 
+    /// Light from all around, which physically based surfaces reflect.
+    struct Sky {
+        /// The colour from straight up. White by default.
+        above: Color,
+        /// The colour from straight down. Black by default.
+        below: Color = Color::BLACK,
+        /// Multiplies both colours. 1 by default.
+        intensity: NonNegative = NonNegative(1.0),
+    }
+
     /// Parallel rays.
     struct Directional includes(glow: Glow) {
         /// The way the light travels.
@@ -138,9 +167,9 @@ object! {
     struct Point includes(glow: Glow) {
         /// Where the light is.
         position: [f32; 3] = [0.0, 0.0, 0.0],
-        /// `inverse_square` by default. `soft` and `bounded` are Tetra3D's.
+        /// `inverse_square` by default. `soft` and `soft_bounded` are Tetra3D's.
         falloff: Option<Falloff>,
-        /// Where an `inverse_square` or `bounded` light ends.
+        /// Where an `inverse_square`, `soft_bounded` or `bounded` light ends.
         range: Option<At<Positive>>,
     }
 
@@ -166,5 +195,7 @@ object! {
         end: f32,
         /// `linear` by default.
         curve: FogCurve,
+        /// The amount of fog then goes through a smooth step from the first value to the second.
+        window: Option<[f32; 2]>,
     }
 }

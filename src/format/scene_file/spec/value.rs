@@ -64,6 +64,20 @@ impl Read for Version {
 
 described!(Version, inline, |_| { "type": "integer", "const": 1 });
 
+/// The samples in each pixel.
+#[derive(Clone, Copy, Debug)]
+pub struct Samples(pub draw::Samples);
+
+impl Read for Samples {
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let (at, count) = (reader.offset(), u32::read(reader)?);
+        let samples = draw::Samples::new(count).map(Self);
+        samples.ok_or_else(|| at.fault(format_args!("a pixel has 1 or 4 samples, not {count}")))
+    }
+}
+
+described!(Samples, inline, |_| { "type": "integer", "enum": [1, 4] });
+
 /// A colour with straight alpha.
 #[derive(Clone, Copy, Debug)]
 pub enum Color {

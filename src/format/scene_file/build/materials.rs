@@ -1,0 +1,177 @@
+//! Materials, and the coordinates of their textures.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Mat2, Vec2};
+
+use super::budget::Cost;
+use super::builder::Builder;
+use super::copies::assign;
+use crate::draw::{Geometry, Map, MapRole, Pbr, Shading, Surface, Texels};
+use crate::format::scene_file::json::{Offset, OrFault, Result, excerpt};
+use crate::format::scene_file::spec::material::{self, Slot};
+use crate::format::scene_file::spec::value::{Either, Ref};
+use crate::scene::{Material, Part, Transparency, identity};
+
+impl Builder<'_> {
+    pub fn define_material(&mut self, name: &Ref, spec: &material::Material) -> Result<()> {
+        let space = self.space();
+        let base = self.map(&spec.texture, Texels::Color)?;
+        let moved =
+            base.clone().filter(|map| (map.uv_set, map.transform) != (0, Affine2::IDENTITY));
+        let pbr = self.pbr(&spec.pbr, moved.is_some())?;
+        let implied = if pbr.is_some() { Shading::Pbr } else { Shading::Gouraud };
+        let shading = spec.shading.map_or(implied, |shading| shading.0);
+        let shine = if shading == Shading::Phong { 0.5 } else { 0.0 };
+        let mut material = Material {
+            color: spec.color.in_space(space),
+            texture: base.map(|map| map.texture),
+            pbr: pbr.map(Arc::new),
+            surface: Surface {
+                shading,
+                facing: spec.facing.0,
+                diffuse: spec.diffuse.0,
+                specular: spec.specular.map_or(shine, |specular| specular.0),
+                shininess: spec.shininess,
+                emissive: spec.emissive.rgb(space),
+            },
+            transparency: transparency(spec)?,
+            texel_alpha_threshold: spec.texel_alpha_threshold.map(|threshold| threshold.0),
+            blend: spec.blend.0,
+            cull: spec.cull.0,
+            sort: spec.sort.0,
+            render_order: spec.render_order,
+            billboard: spec.billboard.0,
+            fogless: spec.fogless,
+            visible: spec.visible,
+            ..Material::new(name.as_str())
+        };
+        if let Some(key) = spec.color_key {
+            let Some(texture) = &material.texture else {
+                return key.at.fail("a colour key needs a `texture`");
+            };
+            self.spend_pixels(texture.image.size(), key.at)?;
+            let [r, g, b, _] = key.codes(space);
+            material.set_color_key([r, g, b]);
+        }
+        let material = Arc::new(material);
+        self.library.moved_bases.extend(moved.map(|map| (identity(Some(&material)), map)));
+        self.library.materials.insert(name, material)
+    }
+
+    /// A material for geometry that was made without it.
+    pub fn replacing_material(&self, name: &Option<Ref>) -> Result<Option<Arc<Material>>> {
+        let material = self.library.materials.optional(name)?;
+        match name {
+            Some(name) if self.library.moved_bases.contains_key(&identity(material.as_ref())) => {
+                name.at.fail(format_args!(
+                    "the `texture` of `{}` has coordinates of its own, so only a mesh can take it",
+                    excerpt(name)
+                ))
+            }
+            _ => Ok(material),
+        }
+    }
+
+    /// `part` with another material.
+    ///
+    /// The base colour is always sampled at the first set of coordinates. A material that moves it
+    /// puts a set of its own in front of the geometry's, and counts its other textures' from there.
+    pub fn dressed(&mut self, part: &Part, material: &Arc<Material>, at: Offset) -> Result<Part> {
+        let moved = |material| self.library.moved_bases.get(&identity(material));
+        let (old, new) = (moved(part.material()), moved(Some(material)));
+        if old.is_none() && new.is_none() {
+            return Ok(part.with_material(material.clone()));
+        }
+        let geometry = part.geometry();
+        let (own, count) = (geometry.uv_sets(), geometry.vertices.positions.len());
+        let bytes = geometry.bytes() + count * size_of::<[f32; 2]>();
+        self.budget.spend(Cost::Bytes, bytes as u64, at)?;
+        let sets = (0..=u8::MAX).take(own).skip(old.iter().len());
+        let mut sets: Vec<_> = sets.map(|set| geometry.uv_set(set).to_vec()).collect();
+        if let Some(Map { uv_set, transform, .. }) = new {
+            let from = sets.get(usize::from(*uv_set));
+            let uv = |vertex| from.and_then(|set| set.get(vertex).copied()).unwrap_or_default();
+            let moved = |vertex| transform.transform_point2(Vec2::from_array(uv(vertex))).into();
+            sets.insert(0, (0..count).map(moved).collect());
+        }
+        let mut bare = Geometry { more_uvs: Vec::new(), ..Geometry::clone(geometry) };
+        bare.vertices.uvs = sets.remove(0);
+        if !bare.vertices.uvs.as_flattened().iter().all(|value| value.is_finite()) {
+            return at.fail("the material's texture coordinates are too large for 32 bits");
+        }
+        let geometry = sets.into_iter().try_fold(bare, Geometry::with_uv_set).or_fault(at)?;
+        Ok(Part::new(geometry, material.clone()))
+    }
+
+    /// `None` if none of the keys is given.
+    fn pbr(&self, spec: &material::Pbr, base_is_moved: bool) -> Result<Option<Pbr>> {
+        let mut pbr = Pbr::default();
+        let mut given = spec.specular_color.is_some();
+        assign(&mut pbr.specular_color, spec.specular_color.map(|color| color.rgb(self.space())));
+        for (factor, value) in [
+            (&mut pbr.metallic, spec.metallic.map(|share| share.0)),
+            (&mut pbr.roughness, spec.roughness.map(|share| share.0)),
+            (&mut pbr.ior, spec.ior.map(|index| index.0)),
+            (&mut pbr.specular, spec.specular_factor.map(|factor| factor.0)),
+            (&mut pbr.normal_scale, spec.normal_scale),
+            (&mut pbr.occlusion_strength, spec.occlusion_strength.map(|share| share.0)),
+        ] {
+            given |= value.is_some();
+            assign(factor, value);
+        }
+        for (role, slot, texels) in [
+            (MapRole::MetallicRoughness, &spec.metallic_roughness_texture, Texels::Data),
+            (MapRole::Normal, &spec.normal_texture, Texels::Data),
+            (MapRole::Occlusion, &spec.occlusion_texture, Texels::Data),
+            (MapRole::Emissive, &spec.emissive_texture, Texels::Color),
+            (MapRole::Specular, &spec.specular_texture, Texels::Data),
+            (MapRole::SpecularColor, &spec.specular_color_texture, Texels::Color),
+        ] {
+            if let Some(mut map) = self.map(slot, texels)? {
+                map.uv_set = map.uv_set.saturating_add(base_is_moved.into());
+                pbr.set_map(role, map);
+                given = true;
+            }
+        }
+        Ok(given.then_some(pbr))
+    }
+
+    fn map(&self, slot: &Slot, texels: Texels) -> Result<Option<Map>> {
+        let named = |name: &Ref| {
+            let texture = self.library.textures.get(name)?;
+            Ok(Map::new(
+                if texels == Texels::Data { &texture.data } else { &texture.color }.clone(),
+            ))
+        };
+        let map = |spec: &Either<Ref, Box<material::Map>>| match spec {
+            Either::Short(name) => named(name),
+            Either::Full(spec) => {
+                Ok(Map { uv_set: spec.uv_set, transform: transform(spec)?, ..named(&spec.name)? })
+            }
+        };
+        slot.as_ref().map(map).transpose()
+    }
+}
+
+fn transform(spec: &material::Map) -> Result<Affine2> {
+    let (sin, cos) = libm::sincos(f64::from(spec.rotation).to_radians());
+    // v points down, so this is counter-clockwise.
+    let turn = Mat2::from_cols_array(&[cos, -sin, sin, cos].map(|value| value as f32));
+    let basis = Mat2::from_cols_array_2d(&spec.basis).transpose();
+    let matrix = turn * basis * Mat2::from_diagonal(spec.scale.0.into());
+    if !matrix.is_finite() {
+        return spec.at.fail("the transform has numbers too large for 32 bits");
+    }
+    Ok(Affine2::from_mat2_translation(matrix, spec.offset.into()))
+}
+
+fn transparency(spec: &material::Material) -> Result<Transparency> {
+    match (spec.transparency.map(|mode| mode.0), spec.alpha_cutoff) {
+        (mode, None) => Ok(mode.unwrap_or_default()),
+        (None | Some(Transparency::Cutout { .. }), Some(cutoff)) => {
+            Ok(Transparency::Cutout { cutoff: cutoff.0 })
+        }
+        (Some(_), Some(cutoff)) => cutoff.at.fail("`alpha_cutoff` goes with `cutout` only"),
+    }
+}
