@@ -27,6 +27,7 @@ struct Band {
     statuses: Vec<PixelStatus>,
     legal_differences: u64,
     drawn: u64,
+    sharp: u64,
 }
 
 impl Judge<'_> {
@@ -49,6 +50,8 @@ impl Judge<'_> {
             legal_differences: bands.iter().map(|band| band.legal_differences).sum(),
             weakly_checked,
             drawn_pixels,
+            sharply_checked: bands.iter().map(|band| band.sharp).sum(),
+            assumed: Default::default(),
             hints: hints::explaining(&findings, self.image, self.picture, self.model),
             findings,
             size,
@@ -58,7 +61,7 @@ impl Judge<'_> {
 
     fn band(&self, region: Region) -> Band {
         let statuses = vec![PixelStatus::Unchecked; region.area()];
-        let mut band = Band { statuses, legal_differences: 0, drawn: 0 };
+        let mut band = Band { statuses, legal_differences: 0, drawn: 0, sharp: 0 };
         let colors = &self.image.pixels()[usize::from(region.top) * region.width()..];
         self.model.visit(region, &mut |x, y, allowed| {
             if !self.picture.is_checked(x, y) {
@@ -73,6 +76,7 @@ impl Judge<'_> {
                 (true, false) => PixelStatus::Legal,
             };
             band.drawn += u64::from(allowed.is_drawn);
+            band.sharp += u64::from(allowed.is_drawn && is_legal && !allowed.is_weak);
             band.legal_differences +=
                 u64::from(is_legal && seen != self.picture.of_frame(self.frame, x, y));
         });

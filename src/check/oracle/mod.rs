@@ -4,6 +4,7 @@
 //! hides faults. The oracle works out from the draw list which colours each pixel may have, and
 //! fails on a single pixel outside them. `docs/oracle.md` says how, and how well.
 
+mod device;
 mod exact;
 mod hash;
 mod hints;
@@ -15,6 +16,7 @@ mod profile;
 mod replay;
 mod verdict;
 
+pub use device::{DeviceTraits, MipChain, SamplePositions};
 pub use profile::{Profile, Rules};
 #[cfg(feature = "cli")]
 pub(crate) use verdict::hex;

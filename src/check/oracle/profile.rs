@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use super::{DeviceTraits, MipChain, SamplePositions};
 use crate::{
     format::framebuffer::{Layout, PixelFormat, UnknownName, by_name},
     raster::{
@@ -42,11 +43,18 @@ pub struct Profile {
     /// Whose rules apply.
     pub rules: Rules,
     /// The device's sub-pixel precision: `GL_SUBPIXEL_BITS`, or Vulkan's `subPixelPrecisionBits`.
-    /// 8 by default. A device with more is judged as if it had 8.
+    /// [`Profile::UNDECLARED`] by default. A device with more than 8 is judged as if it had 8.
     pub subpixel_bits: u8,
-    /// The device's sub-texel precision: Vulkan's `subTexelPrecisionBits`. 8 by default, and at
-    /// most.
+    /// The device's sub-texel precision: Vulkan's `subTexelPrecisionBits`. Likewise.
     pub subtexel_bits: u8,
+    /// The depth buffer's bits. [`Profile::UNDECLARED`] by default.
+    pub depth_bits: u8,
+    /// Where a pixel's four samples lie, if that is declared.
+    pub sample_positions: Option<SamplePositions>,
+    /// Where the smaller levels of a mipmapped texture come from, if that is declared.
+    pub mip_chain: Option<MipChain>,
+    /// The most anisotropy that a mipmapped texture is filtered with. 1, which is none, by default.
+    pub anisotropy: u8,
     /// Makes `exact` compare with the fixed-point rasterizer, and gives `jet` its options.
     pub fixed: Option<fixed::Options>,
     /// Whether the target is RGB565, so that only the top bits of the image's channels count.
@@ -61,17 +69,56 @@ pub struct Profile {
 }
 
 impl Profile {
+    /// In place of a number of bits: the device may have any that the rules allow.
+    pub const UNDECLARED: u8 = 0;
+
     /// These rules, for a whole 8-bit image with straight alpha.
     pub const fn new(rules: Rules) -> Self {
         Self {
             rules,
-            subpixel_bits: 8,
-            subtexel_bits: 8,
+            subpixel_bits: Self::UNDECLARED,
+            subtexel_bits: Self::UNDECLARED,
+            depth_bits: Self::UNDECLARED,
+            sample_positions: None,
+            mip_chain: None,
+            anisotropy: 1,
             fixed: None,
             rgb565: false,
             premultiplied: false,
             half_width: false,
             field: None,
+        }
+    }
+
+    /// The same, with each trait that `device` declares held strictly.
+    #[must_use]
+    pub fn with_device(self, device: &DeviceTraits) -> Self {
+        Self {
+            subpixel_bits: device.subpixel_bits.unwrap_or(self.subpixel_bits),
+            subtexel_bits: device.subtexel_bits.unwrap_or(self.subtexel_bits),
+            depth_bits: device.depth_bits.unwrap_or(self.depth_bits),
+            sample_positions: device.sample_positions.or(self.sample_positions),
+            mip_chain: device.mip_chain.or(self.mip_chain),
+            anisotropy: device.anisotropy.unwrap_or(self.anisotropy),
+            ..self
+        }
+    }
+
+    /// What a golden that `rasterizer` drew under older rules is judged by. refrast's precision has
+    /// not changed, but it may have left out the mipmaps that glTF makes optional.
+    pub fn for_older_golden(rasterizer: &Rasterizer) -> Self {
+        let own = Self {
+            subpixel_bits: 8,
+            subtexel_bits: 8,
+            depth_bits: 24,
+            sample_positions: Some(SamplePositions::Standard),
+            ..Self::default()
+        };
+        let Rasterizer::Fixed(options) = *rasterizer else { return own };
+        let own = Self { half_width: options.half_width, field: options.field, ..own };
+        match options.convention {
+            Convention::Jet => Self { rules: Rules::Jet, fixed: Some(options), ..own },
+            _ => Self { rgb565: true, ..own },
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::DeviceTraits;
 use crate::draw::{Provenance, Size};
 
 /// Whether an image is a legal rendering.
@@ -112,6 +113,10 @@ pub struct Verdict {
     pub weakly_checked: u64,
     /// Checked pixels that some triangle may have coloured.
     pub drawn_pixels: u64,
+    /// Drawn pixels that are legal, and neither weakly checked nor left unchecked.
+    pub sharply_checked: u64,
+    /// The undeclared traits that bear on this frame, with the values that fit the image best.
+    pub assumed: DeviceTraits,
     /// The illegal pixels by triangle: the [`Verdict::MAX_FINDINGS`] largest groups, largest first.
     pub findings: Vec<Finding>,
     /// Mistakes that together would explain the whole failure. Empty if none would.

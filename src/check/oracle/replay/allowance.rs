@@ -52,7 +52,7 @@ pub(super) struct Allowance {
 
 impl Allowance {
     pub fn new(profile: &Profile) -> Self {
-        let step = |bits: u8| 1.0 / f64::from(1_u32 << bits.min(8));
+        let step = |bits: u8| 1.0 / f64::from(1_u32 << if bits == 0 { 8 } else { bits.min(8) });
         let (pixel_step, subtexel) = (step(profile.subpixel_bits), step(profile.subtexel_bits));
         match profile.rules {
             Rules::D3d11 => Self {
@@ -66,7 +66,11 @@ impl Allowance {
             },
             _ => Self {
                 snap: pixel_step,
-                unclipped_snap: if profile.subpixel_bits < 8 { 0.5 * pixel_step } else { 0.0 },
+                unclipped_snap: if (1..8).contains(&profile.subpixel_bits) {
+                    0.5 * pixel_step
+                } else {
+                    0.0
+                },
                 top_left_grid: None,
                 subtexel,
                 filter: 2.0,

@@ -1,0 +1,116 @@
+//! What a conforming driver may choose for itself.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    draw::Samples,
+    format::framebuffer::{UnknownName, by_name},
+};
+
+/// A device's traits, as a backend declares them or a verdict assumes them.
+///
+/// A trait that is declared is held strictly. One that is not may have any legal value, which is
+/// the same for the whole frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct DeviceTraits {
+    /// `GL_SUBPIXEL_BITS`, or Vulkan's `subPixelPrecisionBits`: 4 or more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subpixel_bits: Option<u8>,
+    /// Vulkan's `subTexelPrecisionBits`: 4 or more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subtexel_bits: Option<u8>,
+    /// The depth buffer's bits: 16 or more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth_bits: Option<u8>,
+    /// Where a pixel's four samples lie.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample_positions: Option<SamplePositions>,
+    /// Where the smaller levels of a mipmapped texture come from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mip_chain: Option<MipChain>,
+    /// The most anisotropy that a mipmapped texture is filtered with. An application has to ask
+    /// for any, so without this there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub anisotropy: Option<u8>,
+}
+
+/// Where a pixel's four samples lie, in the image as it is judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SamplePositions {
+    /// Vulkan's standard positions, which are refrast's.
+    Standard,
+    /// The same upside down, as in a target whose first row is the bottom one.
+    Flipped,
+    /// One anywhere in each quarter of the pixel.
+    Unknown,
+}
+
+/// Where the smaller levels of a mipmapped texture come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MipChain {
+    /// They are refrast's own, as the export has them.
+    Exported,
+    /// The driver made them.
+    Generated,
+    /// There are none where the scene's file makes them optional, as glTF does.
+    Omitted,
+}
+
+impl SamplePositions {
+    /// The middle of the square that holds each sample, in pixels from the pixel's centre with y
+    /// down, and half of those squares' side.
+    pub(super) fn squares(self) -> ([[f64; 2]; 4], f64) {
+        let standard = std::array::from_fn(|sample| {
+            Samples::Four.positions()[sample].map(|place| f64::from(place) / 16.0 - 0.5)
+        });
+        match self {
+            Self::Standard => (standard, 0.0),
+            Self::Flipped => (standard.map(|[x, y]| [x, -y]), 0.0),
+            Self::Unknown => (standard.map(|at| at.map(|place| 0.25_f64.copysign(place))), 0.25),
+        }
+    }
+}
+
+impl fmt::Display for SamplePositions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Standard => "standard",
+            Self::Flipped => "flipped",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+impl FromStr for SamplePositions {
+    type Err = UnknownName;
+
+    fn from_str(text: &str) -> Result<Self, UnknownName> {
+        by_name(&[Self::Standard, Self::Flipped, Self::Unknown], text)
+    }
+}
+
+impl fmt::Display for MipChain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Exported => "exported",
+            Self::Generated => "generated",
+            Self::Omitted => "omitted",
+        })
+    }
+}
+
+impl FromStr for MipChain {
+    type Err = UnknownName;
+
+    fn from_str(text: &str) -> Result<Self, UnknownName> {
+        by_name(&[Self::Exported, Self::Generated, Self::Omitted], text)
+    }
+}
