@@ -3,12 +3,21 @@
 use std::{
     ffi::OsStr,
     fmt::{self, Display},
-    fs,
     io::{self, Write},
     path::Path,
+    sync::{LazyLock, Mutex, PoisonError},
 };
 
-use crate::{format::output::write_whole, report::review::printable};
+use crate::{
+    format::{
+        input::LoadOptions,
+        output::{Claim, Guard},
+    },
+    report::review::printable,
+};
+
+/// Every warning so far, for the reports.
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// How a command ended. The value is the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,15 +79,31 @@ pub(super) fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
     }
 }
 
-/// Writes a file that the user named, and so follows a symbolic link, as a shell would.
-pub(super) fn write_named(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let target = path.is_symlink().then(|| fs::canonicalize(path).ok()).flatten();
-    Ok(write_whole(target.as_deref().unwrap_or(path), bytes)?)
+/// What the command has read. All that it writes or removes goes through this.
+pub(super) fn guard() -> &'static Guard {
+    static GUARD: LazyLock<Guard> = LazyLock::new(Guard::default);
+    &GUARD
 }
 
-/// Prints "warning: ..." on standard error.
+/// The default options, under which the [`guard`] learns of each file that is read.
+pub(super) fn reading() -> LoadOptions {
+    guard().watching(LoadOptions::default())
+}
+
+/// Writes a file that the user named, unless the command has read it.
+pub(super) fn write_named(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    Ok(guard().write_now(path, bytes, Claim::Named)?)
+}
+
+/// Prints "warning: ..." on standard error, and keeps it for the reports.
 pub(super) fn warn(message: impl Display) {
     tell("warning", &message);
+    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(message.to_string());
+}
+
+/// The warnings that have been printed.
+pub(super) fn warnings() -> Vec<String> {
+    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
 /// Prints "error: ..." on standard error.

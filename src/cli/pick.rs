@@ -8,12 +8,12 @@ use std::{
 use serde::Serialize;
 
 use super::{
-    common::{Failure, Status, print, print_json},
+    common::{Failure, Status, print, print_json, reading},
     flags::{FrameFlag, RasterFlags, SceneFlags, in_frame},
 };
 use crate::{
     draw::{Name, Pick, Size},
-    format::input::{LoadError, LoadOptions, Place, decode_text},
+    format::input::{LoadError, Place, decode_text},
 };
 
 /// Say what is drawn at one pixel or at many
@@ -108,7 +108,7 @@ fn pixel_in(size: Size, [x, y]: [i64; 2]) -> Result<[u32; 2], Failure> {
 fn read_points(path: &Path) -> Result<Vec<[i64; 2]>, Failure> {
     let text = match path.to_str() {
         Some("-") => decode_text(path, io::read_to_string(io::stdin())?.as_bytes())?.to_owned(),
-        _ => LoadOptions::default().read_text(path)?,
+        _ => reading().read_text(path)?,
     };
     let point = |(number, line): (usize, &str)| {
         let pair = line.split_once(',').or_else(|| line.split_once(char::is_whitespace));

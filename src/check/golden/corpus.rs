@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    ffi::OsStr,
     fmt, io,
     path::{Path, PathBuf},
     str::FromStr,
@@ -14,7 +15,7 @@ const SCENE_EXTENSIONS: [&str; 4] = ["json", "gltf", "glb", "obj"];
 /// The scenes under a folder, in order of their names.
 ///
 /// Every `.json`, `.gltf`, `.glb` and `.obj` file is a scene, unless it lies under a folder named
-/// `assets`.
+/// `assets`. The `._` files and `__MACOSX` folders that macOS leaves are not.
 #[derive(Clone, Debug)]
 pub struct Corpus {
     root: PathBuf,
@@ -63,9 +64,9 @@ impl Corpus {
 
     /// Selects only scenes whose name matches this pattern, or that of an earlier call.
     ///
-    /// A pattern matches anywhere in a name. `*` stands for any text, a first `^` for the start of
-    /// the name and a last `$` for its end. A pattern may also start with the corpus's own path, as
-    /// a shell completes it.
+    /// A pattern matches anywhere in a name. `*` stands for any text, `\*` for a star, a first `^`
+    /// for the start of the name and a last `$` for its end. A pattern may also start with the
+    /// corpus's own path, as a shell completes it. One that matches no scene fails the gate.
     pub fn filter(mut self, pattern: impl Into<String>) -> Self {
         let pattern: String = pattern.into();
         let root = format!("{}/", self.root.to_string_lossy().trim_end_matches('/'));
@@ -91,14 +92,16 @@ impl Corpus {
         self.matching().skip(index - 1).step_by(count).collect()
     }
 
-    /// Why no shard has anything to do, if that is so. A run that checks nothing must not pass.
+    /// Says so if the corpus, or any one filter, gives no scene. A run that leaves out what it was
+    /// asked for must not pass.
     pub(crate) fn why_empty(&self) -> Option<String> {
         let root = self.root.display();
-        match self.matching().next() {
-            Some(_) => None,
-            None if self.cases.is_empty() => Some(format!("there is no scene in {root}")),
-            None => Some(format!("no scene in {root} matches {}", self.filters.join(" or "))),
+        if self.cases.is_empty() {
+            return Some(format!("there is no scene in {root}"));
         }
+        let is_idle = |pattern: &&str| !self.cases.iter().any(|case| matches(pattern, &case.name));
+        let idle: Vec<_> = self.filters.iter().map(String::as_str).filter(is_idle).collect();
+        (!idle.is_empty()).then(|| format!("no scene in {root} matches {}", idle.join(" or ")))
     }
 
     /// Every scene, selected or not.
@@ -126,10 +129,10 @@ impl Case {
         &self.path
     }
 
-    /// A filter that selects this scene.
+    /// A filter that selects this scene alone.
     #[cfg(feature = "cli")]
     pub(crate) fn pattern(&self) -> String {
-        format!("^{}$", self.name)
+        format!("^{}$", self.name.replace('*', "\\*"))
     }
 
     /// A relative path, less any suffix, for what is made from this scene. It stays inside the
@@ -155,7 +158,7 @@ pub(super) fn files_under(
     let walk = WalkDir::new(root)
         .follow_links(links == Links::Followed)
         .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || entry.file_name() != "assets");
+        .filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry.file_name()));
     let mut files = BTreeMap::new();
     let is_stray_link = |path: &Path| path != root && !path.exists() && !is_wanted(path);
     for entry in walk {
@@ -178,7 +181,11 @@ pub(super) fn files_under(
     Ok(files)
 }
 
-fn is_scene(path: &Path) -> bool {
+fn is_passed_over(name: &OsStr) -> bool {
+    name == "assets" || name == "__MACOSX" || name.as_encoded_bytes().starts_with(b"._")
+}
+
+pub(super) fn is_scene(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     SCENE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
@@ -212,6 +219,8 @@ fn output_stems<'a>(names: impl Iterator<Item = &'a String> + Clone) -> Vec<Stri
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
+    // No name holds a NUL, so one can stand for a plain star while the pattern is split.
+    let (pattern, name) = (pattern.replace("\\*", "\0"), &*name.replace('*', "\0"));
     let pattern = pattern.strip_prefix('^').map_or_else(|| format!("*{pattern}"), String::from);
     let pattern = pattern.strip_suffix('$').map_or_else(|| format!("{pattern}*"), String::from);
     let mut pieces = pattern.split('*');

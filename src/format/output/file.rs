@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{self, Write},
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
@@ -17,6 +17,12 @@ pub struct WriteError {
     pub cause: io::Error,
 }
 
+impl WriteError {
+    pub(crate) fn new(path: &Path, cause: io::Error) -> Self {
+        Self { path: path.to_owned(), cause }
+    }
+}
+
 /// Writes `bytes` to `path`, creating its folder. A reader, or an interrupted run, sees the old
 /// file or the new one and never a part.
 ///
@@ -26,13 +32,13 @@ pub(crate) fn write_whole(
     bytes: impl AsRef<[u8]>,
 ) -> Result<(), WriteError> {
     let path = path.as_ref();
-    replace(path, bytes.as_ref()).map_err(|cause| WriteError { path: path.to_owned(), cause })
+    write_whole_from(path, &mut bytes.as_ref()).map_err(|cause| WriteError::new(path, cause))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn write_whole_from(path: &Path, source: &mut dyn Read) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, bytes);
+        return io::copy(source, &mut fs::File::create(path)?).map(drop);
     }
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     if !folder.exists() {
@@ -43,7 +49,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .prefix(".refrast-")
         .suffix(".tmp")
         .make_in(folder, |draft| fs::File::create_new(draft))?;
-    draft.as_file_mut().write_all(bytes)?;
+    io::copy(source, draft.as_file_mut())?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }

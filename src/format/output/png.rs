@@ -2,13 +2,22 @@
 
 use std::{io::Write, path::Path};
 
-use png::{ColorType, EncodingError, Filter};
+use png::{ColorType, EncodingError, Filter, chunk::ChunkType};
 
 use super::file::{WriteError, write_whole};
-use crate::draw::{Image, Size};
+use crate::{
+    draw::{Image, Size},
+    format::input::{LoadOptions, decode_image},
+};
 
 /// Large enough that chunk headers cost nothing.
 const CHUNK_BYTES: usize = 1 << 16;
+/// An empty chunk that marks a picture as one to throw away. Its letters' cases make it private and
+/// unsafe to copy, so an editor drops it.
+const MARK: ChunkType = ChunkType(*b"rfRT");
+/// Where that chunk lies: straight after the header, as a length, its name and a checksum.
+const MARK_BYTES: std::ops::Range<usize> = 33..45;
+const COLOR_TYPE_AT: usize = 25;
 
 /// How hard to squeeze a PNG. The pixels are the same either way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -67,6 +76,9 @@ fn stream(
     encoder.set_compression(level);
     encoder.set_filter(filter);
     let mut file = encoder.write_header()?;
+    if matches!(level, png::Compression::Fast) {
+        file.write_chunk(MARK, &[])?;
+    }
     let mut rows = file.stream_writer_with_size(CHUNK_BYTES)?;
     let mut rgba = vec![[0; 4]; size.width() as usize];
     let mut rgb = vec![[0; 3]; rgba.len()];
@@ -80,6 +92,23 @@ fn stream(
     rows.finish()?;
     file.finish()?;
     Ok(bytes)
+}
+
+/// Whether refrast wrote this file with this compression: it has the mark, or else it is, to the
+/// byte, what its pixels encode to.
+pub(crate) fn is_our_png(path: &Path, compression: Compression) -> bool {
+    let Ok(bytes) = LoadOptions::default().read(path) else { return false };
+    if bytes.get(MARK_BYTES).is_some_and(|chunk| chunk[4..8] == MARK.0) {
+        return compression == Compression::Fast;
+    }
+    decode_image(&bytes).is_ok_and(|image| {
+        let opaque = bytes.get(COLOR_TYPE_AT) == Some(&(ColorType::Rgb as u8));
+        let mut ours = encode_png(&image, opaque, compression);
+        if compression == Compression::Fast {
+            ours.drain(MARK_BYTES);
+        }
+        ours == bytes
+    })
 }
 
 /// Writes a quickly compressed PNG, whole or not at all, creating its folder.

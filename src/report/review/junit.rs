@@ -8,17 +8,35 @@ use super::{
 };
 
 impl Review {
-    /// One `testcase` for each scene. Problems of the whole run go to the suite's `system-err`.
+    /// One `testcase` for each scene, and one for each problem of the whole run.
     pub fn junit(&self) -> Result<String, SerializeError> {
         let mut suite = TestSuite::new(&self.title);
-        suite.add_test_cases(self.outcomes.iter().map(|outcome| test_case(outcome, &self.title)));
+        let of_the_run = self.outcomes_of_the_run();
+        let outcomes = self.outcomes.iter().chain(&of_the_run);
+        suite.add_test_cases(outcomes.map(|outcome| test_case(outcome, &self.title)));
         suite.set_time(self.outcomes.iter().map(|outcome| outcome.duration).sum());
-        if !self.problems.is_empty() {
-            suite.set_system_err(printable(&self.problems.join("\n")));
+        let lines: Vec<_> = self.problems.iter().cloned().chain(warned(&self.warnings)).collect();
+        if !lines.is_empty() {
+            suite.set_system_err(printable(&lines.join("\n")));
         }
         let mut report = Report::new(&self.title);
         report.add_test_suite(suite);
         report.to_string()
+    }
+
+    /// Services count test cases and nothing else, and some reject a file that has none.
+    fn outcomes_of_the_run(&self) -> Vec<Outcome> {
+        let errors = self.errors.iter().map(|error| (Standing::Error, error));
+        let faults = errors.chain(self.problems.iter().map(|problem| (Standing::Failed, problem)));
+        let outcome = |(number, (standing, cause)): (usize, (Standing, &String))| Outcome {
+            commands: self.commands.clone(),
+            ..Outcome::new(format!("(the run, problem {number})"), standing, cause)
+        };
+        let mut outcomes: Vec<_> = (1..).zip(faults).map(outcome).collect();
+        if outcomes.is_empty() && self.outcomes.is_empty() {
+            outcomes.push(Outcome::new("(the run)", Standing::Skipped, "this shard has no scene"));
+        }
+        outcomes
     }
 }
 
@@ -29,11 +47,25 @@ fn test_case(outcome: &Outcome, title: &str) -> TestCase {
         Standing::KnownFailure | Standing::Skipped => TestCaseStatus::skipped(),
         Standing::Passed => TestCaseStatus::success(),
     };
+    // GitLab shows the body and not the message, so the body says everything.
     let commands = outcome.commands.iter().map(|(purpose, line)| format!("{purpose}: {line}"));
-    let description: Vec<String> = outcome.details.iter().cloned().chain(commands).collect();
+    let lines = std::iter::once(&outcome.summary).chain(&outcome.details).cloned();
+    let body: Vec<_> = lines.chain(commands).filter(|line| !line.is_empty()).collect();
+    let body = printable(&body.join("\n"));
     status.set_message(printable(&outcome.summary));
-    status.set_description(printable(&description.join("\n")));
+    status.set_description(body.as_str());
     let mut case = TestCase::new(printable(&outcome.name), status);
     case.set_classname(title).set_time(outcome.duration);
+    // A pass has no element for its remarks, such as that some frames were skipped.
+    if outcome.standing == Standing::Passed && !body.is_empty() {
+        case.set_system_out(body);
+    }
+    if !outcome.warnings.is_empty() {
+        case.set_system_err(printable(&warned(&outcome.warnings).collect::<Vec<_>>().join("\n")));
+    }
     case
+}
+
+fn warned(warnings: &[String]) -> impl Iterator<Item = String> {
+    warnings.iter().map(|warning| format!("warning: {warning}"))
 }

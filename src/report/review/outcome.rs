@@ -15,6 +15,10 @@ pub(crate) struct Review {
     pub outcomes: Vec<Outcome>,
     /// Failures that belong to no scene: an orphaned golden, a run that checked nothing.
     pub problems: Vec<String>,
+    /// What ended the run early, or kept it from writing its results.
+    pub errors: Vec<String>,
+    /// Those that no outcome holds.
+    pub warnings: Vec<String>,
     /// Commands that act on the whole run, each after its purpose.
     pub commands: Vec<(&'static str, String)>,
 }
@@ -44,6 +48,8 @@ pub(crate) struct Outcome {
     pub summary: String,
     /// Further lines, shown under the summary in a fixed-width font.
     pub details: Vec<String>,
+    /// What may not show as the scene's author meant. The terminal has had these already.
+    pub warnings: Vec<String>,
     /// The frames that are worth a look. Only the page shows them.
     pub exhibits: Vec<Exhibit>,
     /// Shell commands, each after its purpose, such as "Reproduce".
@@ -59,6 +65,7 @@ impl Outcome {
             standing,
             summary: summary.into(),
             details: Vec::new(),
+            warnings: Vec::new(),
             exhibits: Vec::new(),
             commands: Vec::new(),
             duration: Duration::ZERO,
@@ -103,6 +110,8 @@ impl Review {
     }
 
     pub fn passed(&self) -> bool {
-        self.problems.is_empty() && !self.outcomes.iter().any(|o| o.standing.fails_the_run())
+        self.problems.is_empty()
+            && self.errors.is_empty()
+            && !self.outcomes.iter().any(|o| o.standing.fails_the_run())
     }
 }

@@ -42,8 +42,9 @@ impl Review {
         if !counts.is_empty() {
             totals += &format!(": {}", counts.join(", "));
         }
-        if !self.problems.is_empty() {
-            totals += &format!("; {}", counted(self.problems.len(), "other problem"));
+        let problems = self.problems.len() + self.errors.len();
+        if problems > 0 {
+            totals += &format!("; {}", counted(problems, "other problem"));
         }
         totals
     }

@@ -102,8 +102,11 @@ impl Review {
                         }
                     }
                 }
-                div.problems { @for problem in &self.problems { p.problem { (problem) } } }
+                div.problems {
+                    @for problem in self.errors.iter().chain(&self.problems) { p.problem { (problem) } }
+                }
                 div.cards { @for (index, outcome) in notable { (card(index, outcome)) } }
+                (warnings(outcomes.iter().flat_map(|one| &one.warnings).chain(&self.warnings)))
                 (commands(&self.commands))
                 h2 { "This run" }
                 dl {
@@ -139,7 +142,18 @@ fn scene(index: usize, outcome: &Outcome) -> Markup {
                 h2 { "Details" }
                 pre.details { (outcome.details.join("\n")) }
             }
+            (warnings(outcome.warnings.iter()))
             (commands(&outcome.commands))
+        }
+    }
+}
+
+fn warnings<'a>(warnings: impl Iterator<Item = &'a String>) -> Markup {
+    let mut warnings = warnings.peekable();
+    html! {
+        @if warnings.peek().is_some() {
+            h2 { "Warnings" }
+            div.problems { @for warning in warnings { p.warning { (warning) } } }
         }
     }
 }

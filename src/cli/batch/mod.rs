@@ -1,27 +1,25 @@
 //! What the commands that work through a corpus share: selection, progress and reports.
 
-use std::{
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-};
+mod reports;
+
+use std::{num::NonZeroUsize, path::Path};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::iter::{IndexedParallelIterator, IntoParallelRefIterator, ParallelIterator};
+pub(super) use reports::{ReportFlags, exit_on_usage};
 
-use super::common::{Failure, Status, print, write_named};
+use super::common::{Failure, guard};
 use crate::{
     check::golden::{Case, Corpus, Shard},
-    format::output::write_whole,
     raster::Renderer,
-    report::review::{Review, Standing},
 };
 
 /// Which of a corpus's scenes to take.
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Choosing scenes")]
 pub(super) struct SelectFlags {
-    /// Only scenes whose path in the corpus contains PATTERN (* is any text, ^ the start, $ the
-    /// end); may be repeated
+    /// Only scenes whose path in the corpus contains PATTERN (* is any text, \* a star, ^ the
+    /// start, $ the end); may be repeated
     #[arg(long, short, value_name = "PATTERN")]
     pub filter: Vec<String>,
     /// Only share I of N, counted from 1
@@ -30,56 +28,12 @@ pub(super) struct SelectFlags {
 }
 
 impl SelectFlags {
+    /// Every scene that is found counts as read, whether or not it is taken.
     pub fn corpus(&self, root: &Path) -> Result<Corpus, Failure> {
-        let filtered = self.filter.iter().fold(Corpus::discover(root)?, Corpus::filter);
+        let whole = Corpus::discover(root)?;
+        whole.cases().iter().for_each(|case| guard().protect(case.path()));
+        let filtered = self.filter.iter().fold(whole, Corpus::filter);
         Ok(self.shard.into_iter().fold(filtered, Corpus::shard))
-    }
-}
-
-/// Where a review goes, besides the terminal.
-#[derive(clap::Args, Clone, Debug)]
-#[command(next_help_heading = "Reports")]
-pub(super) struct ReportFlags {
-    /// Write a page for reviewing the results to DIR/index.html
-    #[arg(long, value_name = "DIR")]
-    pub report: Option<PathBuf>,
-    /// Write JUnit XML, with one testcase for each scene
-    #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
-}
-
-impl ReportFlags {
-    /// Whether anyone will see exhibits, which take time to make.
-    pub fn wants_exhibits(&self) -> bool {
-        self.report.is_some()
-    }
-
-    /// Writes the files that were asked for, and prints nothing.
-    pub fn write(&self, review: &Review) -> Result<(), Failure> {
-        if let Some(path) = &self.junit {
-            write_named(path, review.junit()?.as_bytes())?;
-        }
-        if let Some(path) = self.page() {
-            write_whole(path, review.page())?;
-        }
-        Ok(())
-    }
-
-    /// Prints the review, writes the files that were asked for, and gives the exit status.
-    pub fn publish(&self, review: &Review) -> Result<Status, Failure> {
-        print(review)?;
-        self.write(review)?;
-        if let Some(path) = self.page() {
-            print(format_args!("Report: {}", path.display()))?;
-        }
-        Ok(match review.count(Standing::Error) {
-            0 => Status::of_check(review.passed()),
-            _ => Status::BadInput,
-        })
-    }
-
-    fn page(&self) -> Option<PathBuf> {
-        self.report.as_ref().map(|folder| folder.join("index.html"))
     }
 }
 
