@@ -1,5 +1,7 @@
 //! How a frame's pixels are sampled and blended.
 
+use super::{ColorSpace, DrawList};
+
 /// How many places in a pixel have a colour, a depth and a stencil value of their own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -44,4 +46,14 @@ pub enum BlendSpace {
     Linear,
     /// sRGB codes, as in a WebGL canvas: a fragment is encoded before it is blended.
     Encoded,
+}
+
+impl DrawList {
+    /// The space in which the target's codes are blended, resolved and premultiplied.
+    pub fn target_space(&self) -> ColorSpace {
+        match self.blend_space {
+            BlendSpace::Linear => self.color_space,
+            BlendSpace::Encoded => ColorSpace::Gamma,
+        }
+    }
 }

@@ -3,14 +3,20 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use super::{Name, Size};
+use super::{ColorSpace, Name, Size};
 use crate::Arc;
+
+#[cfg(feature = "std")]
+#[path = "mip.rs"]
+mod mip;
 
 /// 8-bit RGBA pixels, top row first.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Image {
     size: Size,
     pixels: Vec<[u8; 4]>,
+    #[cfg(feature = "std")]
+    chains: mip::Chains,
 }
 
 /// The number of pixels does not fit the size.
@@ -22,11 +28,20 @@ pub struct ImageError {
 }
 
 impl Image {
+    fn of(size: Size, pixels: Vec<[u8; 4]>) -> Self {
+        Self {
+            size,
+            pixels,
+            #[cfg(feature = "std")]
+            chains: mip::Chains::default(),
+        }
+    }
+
     /// An image from its rows, top first.
     pub fn new(size: Size, pixels: Vec<[u8; 4]>) -> Result<Self, ImageError> {
         match pixels.len() {
             found if found != size.pixels() => Err(ImageError { size, found }),
-            _ => Ok(Self { size, pixels }),
+            _ => Ok(Self::of(size, pixels)),
         }
     }
 
@@ -36,7 +51,7 @@ impl Image {
         for y in 0..size.height() {
             pixels.extend((0..size.width()).map(|x| pixel(x, y)));
         }
-        Self { size, pixels }
+        Self::of(size, pixels)
     }
 
     /// An image whose row y is filled in by `fill(y, row)`.
@@ -44,7 +59,7 @@ impl Image {
     pub(crate) fn from_rows(size: Size, mut fill: impl FnMut(u32, &mut [[u8; 4]])) -> Self {
         let mut pixels = alloc::vec![[0; 4]; size.pixels()];
         (0..).zip(pixels.chunks_mut(size.width() as usize)).for_each(|(y, row)| fill(y, row));
-        Self { size, pixels }
+        Self::of(size, pixels)
     }
 
     /// Width and height.
@@ -69,7 +84,7 @@ impl Image {
                 *channel = ((u16::from(*channel) * u16::from(*a) + 127) / 255) as u8;
             }
         }
-        self
+        Self::of(self.size, self.pixels)
     }
 }
 
@@ -170,6 +185,14 @@ impl Texture {
             mipmaps: Mipmaps::None,
             mipmaps_optional: false,
             mipmaps_dropped: false,
+        }
+    }
+
+    /// The space that its codes are read in, in a scene that works in `scene`.
+    pub fn space(&self, scene: ColorSpace) -> ColorSpace {
+        match self.texels {
+            Texels::Color => scene,
+            Texels::Data => ColorSpace::Gamma,
         }
     }
 }
