@@ -163,3 +163,22 @@ fn a_normal_that_is_not_a_number_warns() {
     assert_eq!(loaded.geometry().vertices().normals[1], [0.0; 3]);
     assert!(loaded.warned()[0].contains("not finite"));
 }
+
+#[test]
+fn utf16_text_and_loosely_spelt_links_load_as_clean_ones_do() {
+    let gltf = Gltf::of(&TRIANGLE);
+    let clean = gltf.load().world_triangles();
+    for uri in ["data/grün.bin", "DATA/Gru%CC%88n.BIN", "C:\\Users\\ann\\data\\grün.bin"] {
+        let text = format!("\u{feff}{}", gltf.text(uri));
+        let text: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let loaded = load_files(&[("a.gltf", &text), ("data/grün.bin", &gltf.buffer)]);
+        assert_eq!(loaded.unwrap().world_triangles(), clean, "{uri}");
+    }
+    let text = gltf.text("b.bin");
+    let files = [("a.gltf", text.as_bytes()), ("B.bin", &[]), ("b.BIN", &[])];
+    let message = load_files(&files).unwrap_err().to_string();
+    assert!(
+        message.starts_with("a.gltf: buffers[0]: b.bin: could mean B.bin or b.BIN"),
+        "{message}"
+    );
+}

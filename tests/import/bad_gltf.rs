@@ -55,6 +55,11 @@ fn each_fault_is_named_and_placed() {
         ("/images/0", json!({"uri": "gone.png"}), "images[0]: gone.png: no such file"),
         ("/bufferViews/2/byteLength", json!(50), "images[0]: the image is damaged"),
         ("/samplers/0/minFilter", json!(1), "samplers[0]: 1 is not a filter"),
+        (
+            "/asset",
+            json!({"version": "2.1", "minVersion": "2.1"}),
+            "asset.minVersion: the file needs",
+        ),
         ("/asset/version", json!("1.0"), "asset.version: this is glTF 1.0"),
     ];
     for (pointer, value, expected) in cases {
@@ -103,9 +108,8 @@ fn every_truncation_is_an_error() {
 
 #[test]
 fn something_else_altogether_is_recognised() {
-    let utf16: Vec<u8> = "\u{feff}{}".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let cases: [(&str, &[u8], &str); 6] = [
-        ("a.gltf", &utf16, "a.gltf:1: this is not UTF-8 text"),
+        ("a.gltf", b"{\"\xe9\": 1}", "a.gltf:1: this is not UTF-8 text"),
         (
             "a.gltf",
             b"{\n  \"asset\": ,",

@@ -75,7 +75,7 @@ fn images_too_large_together() {
     }
     assert_gltf_refused(
         &gltf,
-        "images: the model decodes to more than the limit of 2147483648 bytes",
+        &format!("images: the model decodes to more than the limit of {}", limits::DECODED_BYTES),
     );
 }
 
@@ -132,6 +132,12 @@ fn collections_that_multiply() {
             json!({"objects": vec![next; 10]});
     }
     assert_gltf_refused(&gltf, "limit of 1000000 nodes");
+}
+
+#[test]
+fn json_that_would_swell_when_parsed() {
+    let text = format!(r#"{{"materials": [{}{{}}]}}"#, "{},".repeat(4_000_000));
+    assert_refused(inspect_bytes("a.gltf", text.as_bytes()), "decodes to more than the limit");
 }
 
 #[test]

@@ -9,9 +9,10 @@ use std::{
 };
 
 use crate::{
-    draw::Image,
+    draw::{Image, Size},
     format::input::{
-        ErrorKind, LoadError, LoadOptions, Place, Root, Warning, decode_image, image_size, limits,
+        ErrorKind, LoadError, LoadOptions, Place, Root, Warning, decode_image, folder_of, limits,
+        measure_image,
     },
 };
 
@@ -38,6 +39,21 @@ impl<'a> Context<'a> {
         })
     }
 
+    /// Where the model's links lead.
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    /// The file that `reference`, written in `file`, means.
+    pub fn find(&self, file: &Path, reference: &str) -> Result<PathBuf, LoadError> {
+        self.root().find(&*self.options.files, folder_of(file), reference)
+    }
+
+    /// The frame's size, for a file that states one or none.
+    pub fn size(&self, stated: Option<Size>) -> Size {
+        self.options.size.or(stated).or(self.options.overrides.default_size).unwrap_or_default()
+    }
+
     /// Whether `path` exists, and lies where the model may read.
     pub fn can_read(&self, path: &Path) -> bool {
         let files = &*self.options.files;
@@ -61,7 +77,7 @@ impl<'a> Context<'a> {
 
     /// Decodes an image that is, or lies inside, `file`.
     pub fn decode_image(&self, bytes: &[u8], file: &Path) -> Result<Arc<Image>, LoadError> {
-        let size = image_size(bytes).map_err(|error| error.in_file(file))?;
+        let size = measure_image(file, bytes)?;
         self.spend(size.pixels() as u64 * 4, file, "")?;
         decode_image(bytes).map(Arc::new).map_err(|error| error.in_file(file))
     }

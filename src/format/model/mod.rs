@@ -76,10 +76,6 @@ fn read<'a>(path: &Path, options: &'a LoadOptions) -> Result<(Scene, Context<'a>
     }
     let max_bytes = if extension(path) == "glb" { limits::FILE_BYTES } else { limits::TEXT_BYTES };
     let bytes = options.read_at_most(path, max_bytes)?;
-    if bytes.starts_with(b"version https://git-lfs") {
-        let cause = "this is a Git LFS pointer, not the model; run `git lfs pull`";
-        return Err(LoadError::invalid(path, cause));
-    }
     let context = Context::new(path, options)?;
     let scene = match &*extension(path) {
         "obj" => obj::read(&context, path, bytes)?,

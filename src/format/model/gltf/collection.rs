@@ -3,14 +3,14 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt::Display,
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use glam::Vec3;
 use serde::Deserialize;
 
 use super::{file::File, json::Int, library::Library, tetra3d};
-use crate::format::input::{ErrorKind, LoadError, folder_of, limits, resolve};
+use crate::format::input::{ErrorKind, LoadError, limits};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
@@ -38,7 +38,7 @@ pub(super) struct Collections {
     definitions: BTreeMap<usize, BTreeMap<String, Definition>>,
     nodes_by_name: BTreeMap<usize, BTreeMap<String, Int>>,
     members: BTreeMap<(usize, String), Members>,
-    /// `None` for a Blender file that has no export to read.
+    /// By the path of the export. `None` if there is none to read.
     linked: BTreeMap<PathBuf, Option<usize>>,
 }
 
@@ -141,14 +141,20 @@ impl Collections {
     ) -> Result<Option<usize>, LoadError> {
         let Library { file, dialect, .. } = &libraries[from];
         // Blender starts a relative path with two slashes.
-        let blend = resolve(folder_of(&file.path), path.strip_prefix("//").unwrap_or(path));
-        if let Some(&known) = self.linked.get(&blend) {
+        let blend = Path::new(path.strip_prefix("//").unwrap_or(path));
+        let find = |extension: &str| {
+            let found =
+                file.context.find(&file.path, &blend.with_extension(extension).to_string_lossy());
+            found.map_err(|error| error.within(&file.path, at.to_string()))
+        };
+        let mut export = find("glb")?;
+        if !file.context.can_read(&export) {
+            export =
+                Some(find("gltf")?).filter(|gltf| file.context.can_read(gltf)).unwrap_or(export);
+        }
+        if let Some(&known) = self.linked.get(&export) {
             return Ok(known);
         }
-        let gltf = blend.with_extension("gltf");
-        let glb = blend.with_extension("glb");
-        let export =
-            if file.context.can_read(&gltf) && !file.context.can_read(&glb) { gltf } else { glb };
         let library = match file.context.read_linked(&export) {
             Ok(bytes) => Some(Library::new(File::parse(file.context, &export, bytes)?, *dialect)?),
             Err(error)
@@ -161,7 +167,7 @@ impl Collections {
         };
         let index = library.is_some().then_some(libraries.len());
         libraries.extend(library);
-        self.linked.insert(blend, index);
+        self.linked.insert(export, index);
         Ok(index)
     }
 }

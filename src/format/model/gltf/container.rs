@@ -5,17 +5,25 @@ use std::{ops::Range, path::Path};
 use serde::de::DeserializeOwned;
 
 use super::{extensions, json};
-use crate::format::input::{ErrorKind, LoadError, Place, decode_text, extension, limits};
+use crate::format::{
+    input::{ErrorKind, LoadError, Place, extension, identify, limits, text_of},
+    model::context::Context,
+};
 
 /// Parses a `.gltf` or `.glb` file, told apart by content. The range is a `.glb`'s binary chunk.
 pub(super) fn parse(
+    context: &Context,
     path: &Path,
     bytes: &[u8],
 ) -> Result<(json::Document, Option<Range<usize>>), LoadError> {
     let (text, binary) = match bytes.starts_with(b"glTF") {
         true => split_glb(path, bytes)?,
         false if extension(path) == "glb" && !bytes.trim_ascii_start().starts_with(b"{") => {
-            return Err(LoadError::invalid(path, "this is not a GLB file: it lacks the header"));
+            let cause = match identify(bytes) {
+                Some(what) => format!("this is not a GLB file: it is {what}"),
+                None => "this is not a GLB file: it lacks the header".to_owned(),
+            };
+            return Err(LoadError::invalid(path, cause));
         }
         false => (bytes, None),
     };
@@ -23,8 +31,10 @@ pub(super) fn parse(
         let cause = format!("the JSON is larger than the limit of {} bytes", limits::TEXT_BYTES);
         return Err(LoadError::new(ErrorKind::OverLimit, path, cause));
     }
+    context.spend(parsed_bytes(text), path, "")?;
+    let text = text_of(path, text)?;
     // Some exporters pad the JSON chunk with zeros, not spaces.
-    let text = decode_text(path, text)?.trim_end_matches('\0');
+    let text = text.trim_end_matches('\0');
     match serde_json::from_str::<json::Document>(text) {
         Ok(document) => {
             check_header(path, document.asset.as_ref(), &document.extensions_required)?;
@@ -40,17 +50,32 @@ pub(super) fn parse(
     }
 }
 
+/// About the most that JSON takes once it is parsed, which can be a hundred times its text.
+fn parsed_bytes(text: &[u8]) -> u64 {
+    let cost = |byte: &u8| match byte {
+        b'{' => 512,
+        b'"' | b'[' => 24,
+        b',' => 8,
+        _ => 1,
+    };
+    text.iter().map(cost).sum()
+}
+
 fn check_header(
     path: &Path,
     asset: Option<&json::Asset>,
     required: &[String],
 ) -> Result<(), LoadError> {
-    let version = match asset {
-        Some(asset) => &asset.version,
+    let json::Asset { version, min_version } = match asset {
+        Some(asset) => asset,
         None => return Err(LoadError::invalid(path, "this is not glTF: it has no \"asset\"")),
     };
     if version.split('.').next() != Some("2") {
         return Err(wrong_version(path, version).at("asset.version"));
+    }
+    if let Some(least) = min_version.as_deref().filter(|least| !matches!(*least, "2" | "2.0")) {
+        let cause = format!("the file needs a reader of glTF {least}, and refrast reads 2.0");
+        return Err(LoadError::new(ErrorKind::Unsupported, path, cause).at("asset.minVersion"));
     }
     extensions::check_required(path, required)
 }

@@ -31,7 +31,7 @@ pub(super) struct File<'a> {
 
 impl<'a> File<'a> {
     pub fn parse(context: &'a Context<'a>, path: &Path, bytes: Vec<u8>) -> Result<Self, LoadError> {
-        let (json, binary) = container::parse(path, &bytes)?;
+        let (json, binary) = container::parse(context, path, &bytes)?;
         extensions::warn_about_used(context, path, &json.extensions_used);
         Ok(Self {
             context,
@@ -89,7 +89,12 @@ impl<'a> File<'a> {
     }
 
     pub fn target(&self, uri: &str, at: impl Display) -> Result<Target, LoadError> {
-        uri::target(&self.path, uri).map_err(|error| error.at(at.to_string()))
+        uri::target(self.context, &self.path, uri).map_err(|error| {
+            match error.file() == self.path {
+                true => error.at(at.to_string()),
+                false => error.within(&self.path, at.to_string()),
+            }
+        })
     }
 
     /// A buffer view's bytes, and its stride if it states one.

@@ -54,8 +54,10 @@ pub(super) struct Header {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Asset {
     pub version: String,
+    pub min_version: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -420,7 +422,7 @@ pub(super) struct Meshopt {
     pub filter: MeshoptFilter,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub(super) enum MeshoptMode {
     Attributes,
@@ -428,7 +430,7 @@ pub(super) enum MeshoptMode {
     Indices,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub(super) enum MeshoptFilter {
     #[default]

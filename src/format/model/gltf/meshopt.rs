@@ -37,9 +37,7 @@ fn check_layout(stream: &Meshopt) -> Result<(), String> {
         _ => false,
     };
     if !stride_fits {
-        return Err(format!(
-            "meshopt mode {mode:?} with filter {filter:?} cannot have a stride of {byte_stride}"
-        ));
+        return Err(format!("its meshopt mode and filter do not allow a stride of {byte_stride}"));
     }
     if mode == MeshoptMode::Triangles && !count.0.is_multiple_of(3) {
         return Err(format!("{count} meshopt indices are not a whole number of triangles"));

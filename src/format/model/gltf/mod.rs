@@ -43,7 +43,7 @@ pub(super) fn read(context: &Context, path: &Path, bytes: Vec<u8>) -> Result<Sce
     let level = Level::detect(&file, chosen);
 
     let mut scene = Scene::default();
-    scene.size = options.size.or(level.as_ref().and_then(|level| level.size)).unwrap_or_default();
+    scene.size = context.size(level.as_ref().and_then(|level| level.size));
     (scene.color_space, scene.depth) = match level {
         Some(_) => (ColorSpace::Gamma, DepthMode::BetweenCalls),
         None => (ColorSpace::Linear, DepthMode::PerPixel),

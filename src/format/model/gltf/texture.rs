@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     draw::{Filter, Image, Size, Texture, Wrap},
-    format::input::{ErrorKind, LoadError, image_size},
+    format::input::{ErrorKind, LoadError, measure_image},
 };
 
 #[derive(Default)]
@@ -97,7 +97,7 @@ pub(super) fn check_total_size(
             }
             Some(_) => return None,
         };
-        image_size(&bytes).ok()
+        measure_image(&file.path, &bytes).ok()
     };
     let bytes: u64 = images.into_iter().filter_map(size).map(|size| size.pixels() as u64 * 4).sum();
     file.context.check_room(bytes, &file.path, "images")

@@ -8,7 +8,10 @@ use base64::{
 };
 use percent_encoding::percent_decode_str;
 
-use crate::format::input::{ErrorKind, LoadError, folder_of, resolve};
+use crate::format::{
+    input::{ErrorKind, LoadError, lossy_text},
+    model::context::Context,
+};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,
@@ -23,7 +26,7 @@ pub(super) enum Target {
 }
 
 /// Interprets a `uri` written in `file`.
-pub(super) fn target(file: &Path, uri: &str) -> Result<Target, LoadError> {
+pub(super) fn target(context: &Context, file: &Path, uri: &str) -> Result<Target, LoadError> {
     match split_scheme(uri) {
         Some((scheme, rest)) if scheme.eq_ignore_ascii_case("data") => {
             data(rest).map(Target::Data).map_err(|cause| LoadError::invalid(file, cause))
@@ -33,8 +36,8 @@ pub(super) fn target(file: &Path, uri: &str) -> Result<Target, LoadError> {
             Err(LoadError::new(ErrorKind::OutsideRoot, file, cause))
         }
         None => {
-            let path = percent_decode_str(uri).decode_utf8_lossy();
-            Ok(Target::File(resolve(folder_of(file), &path)))
+            let bytes: Vec<u8> = percent_decode_str(uri).collect();
+            context.find(file, &lossy_text(&bytes)).map(Target::File)
         }
     }
 }
