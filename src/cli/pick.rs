@@ -1,7 +1,7 @@
 //! `refrast pick`.
 
 use std::{
-    io,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     draw::{Name, Pick, Size},
-    format::input::{LoadError, Place, decode_text},
+    format::input::{LoadError, Place, text_of},
 };
 
 /// Say what is drawn at one pixel or at many
@@ -107,7 +107,11 @@ fn pixel_in(size: Size, [x, y]: [i64; 2]) -> Result<[u32; 2], Failure> {
 
 fn read_points(path: &Path) -> Result<Vec<[i64; 2]>, Failure> {
     let text = match path.to_str() {
-        Some("-") => decode_text(path, io::read_to_string(io::stdin())?.as_bytes())?.to_owned(),
+        Some("-") => {
+            let mut bytes = Vec::new();
+            io::stdin().read_to_end(&mut bytes)?;
+            text_of(path, &bytes)?.into_owned()
+        }
         _ => reading().read_text(path)?,
     };
     let point = |(number, line): (usize, &str)| {

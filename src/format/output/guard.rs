@@ -5,6 +5,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    ffi::OsString,
     fs,
     io::{self, Read, Seek, SeekFrom},
     ops::Range,
@@ -16,7 +17,7 @@ use tempfile::SpooledTempFile;
 
 use super::{
     file::{WriteError, write_whole_from},
-    made::is_made_by_refrast,
+    made::Sort,
 };
 use crate::format::input::{Files, LoadOptions};
 
@@ -50,6 +51,12 @@ pub(crate) struct Change {
     claim: Claim,
     /// Where the new bytes lie among the staged ones. `None` removes the file.
     bytes: Option<Range<u64>>,
+}
+
+impl Change {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
 }
 
 impl Default for Guard {
@@ -150,13 +157,20 @@ impl Guard {
             return Err(refusal(path, format!("this run reads it{alias}; choose another output")));
         }
         let is_free = || file.symlink_metadata().is_err();
-        let is_ours = || file.is_file() && (is_made_by_refrast(file) || self.repeats(change, file));
+        let is_ours =
+            || file.is_file() && (self.succeeds(change, file) || self.repeats(change, file));
         if *claim == Claim::Derived && !is_free() && !is_ours() {
             let cause = "a file that refrast did not make, or that was edited since, is there; \
                          move it, or choose another folder";
             return Err(refusal(path, cause));
         }
         Ok(())
+    }
+
+    /// Whether refrast made `file`, as an earlier output of the same sort.
+    fn succeeds(&self, change: &Change, file: &Path) -> bool {
+        let sort = |bytes| self.with_staged(bytes, |new| Ok(Sort::of(new))).ok().flatten();
+        Sort::of_our(file).is_some_and(|old| change.bytes.iter().all(|new| sort(new) == Some(old)))
     }
 
     /// Whether `file` already holds what the change would put there.
@@ -250,5 +264,9 @@ impl Files for Watched {
 
     fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
         self.0.canonical(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        self.0.list(folder)
     }
 }

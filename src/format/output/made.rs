@@ -6,20 +6,37 @@ use super::png::{Compression, is_our_png};
 
 /// Enough to hold any of the marks.
 const HEAD_BYTES: u64 = 512;
-/// How each kind of text begins, and what follows soon after: a report, JUnit, and draw calls.
-const TEXT_MARKS: [(&str, &str); 3] = [
-    ("<!DOCTYPE html><html lang=\"en\"><head>", "<title>refrast "),
-    ("<?xml ", "<testsuites name=\"refrast "),
-    ("refrast draw calls, ", "version "),
-];
 
-/// A golden picture does not count: only `bless` replaces those.
-pub(super) fn is_made_by_refrast(path: &Path) -> bool {
-    let mut head = Vec::new();
-    if File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).is_err() {
-        return false;
+/// The sorts of file that show who made them. One never replaces another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sort {
+    Picture,
+    Page,
+    Junit,
+    DrawCalls,
+}
+
+impl Sort {
+    /// Going by how some bytes begin. Any PNG counts.
+    pub fn of(bytes: impl Read) -> Option<Self> {
+        let mut head = Vec::new();
+        bytes.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+        let text = String::from_utf8_lossy(&head);
+        let marks = [
+            (Self::Picture, "\u{fffd}PNG", "IHDR"),
+            (Self::Page, "<!DOCTYPE html><html lang=\"en\"><head>", "<title>refrast "),
+            (Self::Junit, "<?xml ", "<testsuites name=\"refrast "),
+            (Self::DrawCalls, "refrast draw calls, ", "version "),
+        ];
+        let found =
+            marks.iter().find(|(_, start, mark)| text.starts_with(start) && text.contains(mark));
+        found.map(|&(sort, ..)| sort)
     }
-    let text = String::from_utf8_lossy(&head);
-    TEXT_MARKS.iter().any(|(start, mark)| text.starts_with(start) && text.contains(mark))
-        || is_our_png(path, Compression::Fast)
+
+    /// `None` unless refrast made the file. A golden picture does not count, since only `bless`
+    /// replaces those.
+    pub fn of_our(file: &Path) -> Option<Self> {
+        let sort = Self::of(File::open(file).ok()?)?;
+        (sort != Self::Picture || is_our_png(file, Compression::Fast)).then_some(sort)
+    }
 }

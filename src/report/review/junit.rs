@@ -19,6 +19,11 @@ impl Review {
         if !lines.is_empty() {
             suite.set_system_err(printable(&lines.join("\n")));
         }
+        let facts: Vec<_> =
+            self.facts.iter().map(|(what, fact)| format!("{what}: {fact}")).collect();
+        if !facts.is_empty() {
+            suite.set_system_out(printable(&facts.join("\n")));
+        }
         let mut report = Report::new(&self.title);
         report.add_test_suite(suite);
         report.to_string()
