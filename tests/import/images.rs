@@ -1,6 +1,6 @@
-//! PNG and JPEG decoding.
+//! Image decoding.
 
-use refrast::format::input::{DecodeError, decode_image};
+use refrast::format::input::{DecodeError, LoadOptions, MemoryFiles, decode_image};
 
 use crate::{
     build::Png,
@@ -101,4 +101,41 @@ fn an_image_cut_short_is_an_error() {
     // The last 20 bytes are checksums and the end marker.
     assert!((0..png.len() - 20).all(|length| decode_image(&png[..length]).is_err()));
     assert_eq!(decode_image(b"GIF89a"), Err(DecodeError::Format));
+}
+
+#[test]
+fn tga_bmp_and_webp_decode_and_say_plainly_when_they_are_damaged() {
+    use image::ImageFormat::{Bmp, Png, Tga, WebP};
+    let pixels = [RED, GREEN, BLUE, [1, 2, 3, 4]];
+    let source = image::RgbaImage::from_raw(2, 2, pixels.concat()).unwrap();
+    for format in [Tga, Bmp, WebP, Png] {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        source.write_to(&mut bytes, format).unwrap();
+        let bytes = bytes.into_inner();
+        assert_eq!(decode_image(&bytes).unwrap().pixels(), pixels, "{format:?}");
+        assert!(decode_image(&bytes[..bytes.len() / 2]).is_err(), "{format:?}");
+        for at in 0..bytes.len() {
+            let mut damaged = bytes.clone();
+            damaged[at] ^= 0x10;
+            let message = decode_image(&damaged).err().map(|error| error.to_string());
+            assert!(!message.unwrap_or_default().contains(['{', '[', '"']), "{format:?} {at}");
+        }
+    }
+}
+
+#[test]
+fn what_is_not_an_image_is_named() {
+    let xcode = b"\x89PNG\r\n\x1a\n\0\0\0\x04CgBI\x50\0\x20\x06";
+    for (bytes, words) in [
+        (&xcode[..], "Xcode's optimised PNG"),
+        (b"DDS \x7c\0\0\0", "this is a DDS texture, not a PNG"),
+        (b"8BPS\0\x01", "a Photoshop document"),
+        (b"CCZ!\0\0", ".pvr.ccz"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
+    ] {
+        let options = LoadOptions::with_files(MemoryFiles::default().with("a.png", bytes));
+        let error = options.read_image("a.png".as_ref()).unwrap_err();
+        assert!(error.cause().contains(words), "{error}");
+        assert_eq!(error.is_lfs_pointer(), words.contains("LFS"));
+    }
 }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use refrast::{
-    draw::{Color, Shading, Wrap},
+    draw::{Color, Shading, Topology, Wrap},
     format::{
         input::LoadOptions,
         model::{self, Loaded},
@@ -14,7 +14,7 @@ use refrast::{
 use crate::{
     build::{Png, load_files},
     mutation::seeded,
-    observe::{Observe, RED, assert_near, corpus},
+    observe::{BLUE, Observe, RED, WHITE, assert_near, corpus},
 };
 
 const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
@@ -49,6 +49,10 @@ fn a_file_as_people_save_it_reads_the_same() {
         format!("{SQUARE}f -4 -3 -2 -1").into(),
         format!("f 1/ 2// 3 4\n{SQUARE}\0\0").into(),
         [b"# caf\xe9\n", clean.as_bytes()].concat(),
+        [b"g \x95\x5c\n", clean.as_bytes()].concat(),
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        format!("{SQUARE}vn nan nan nan\nvn 0 0 0\nf 1//1 2//1 3//2 4//2").into(),
     ];
     for bytes in variants {
         let loaded = load_files(&[("A.OBJ", &bytes)]).unwrap();
@@ -166,13 +170,12 @@ fn one_line_may_name_several_libraries() {
 
 #[test]
 fn what_is_missing_or_not_drawn_warns() {
-    let loaded = load(&format!(
-        "mtllib gone.mtl\nusemtl m\n{SQUARE}f 1 2 3\nl 1 2\nf 1 2\nvn -nan(ind) 0 0"
-    ));
+    let loaded =
+        load(&format!("mtllib gone.mtl\nusemtl m\n{SQUARE}f 1 2 3\nl 1\nf 1 2\nvt -nan(ind) 0"));
     let expected = [
-        "a.obj:8: points and lines are not drawn",
+        "a.obj:8: a line with fewer than two vertices is not drawn",
         "a.obj:9: a face with fewer than three corners is not drawn",
-        "a.obj:10: normals or texture coordinates that are not finite are read as zero",
+        "a.obj:10: texture coordinates that are not finite are read as zero",
         "a.obj:1: materials are left grey: gone.mtl: no such file",
     ];
     assert_eq!(loaded.warned(), expected);
@@ -296,4 +299,84 @@ fn a_large_concave_face_is_cut_along_its_outline() {
         (b - a).cross(c - a).length() / 2.0
     };
     assert_eq!(geometry.triangles().iter().map(area).sum::<f32>(), 599.0);
+}
+
+#[test]
+fn names_in_a_code_page_are_compared_as_bytes() {
+    let mtl = b"newmtl \xe9\nKd 1 0 0\nnewmtl \xe8\nKd 0 0 1\nnewmtl \x95\x5c\nKd 0 1 0\n";
+    let faces = b"o \xe9\nusemtl \xe9\nf 1 2 3\no \xe8\nusemtl \x95\x5c\nf 1 2 3\n";
+    let obj = [b"mtllib a.mtl\n", SQUARE.as_bytes(), faces].concat();
+    let loaded = load_files(&[("a.obj", &obj), ("a.mtl", mtl)]).unwrap();
+    let colors: Vec<_> = loaded.parts().iter().map(|part| part.material().unwrap().color).collect();
+    assert_eq!(colors, [Color::rgb(1.0, 0.0, 0.0), Color::rgb(0.0, 1.0, 0.0)]);
+    assert_eq!((loaded.names(), loaded.warned()), (vec!["%E9", "%E8"], vec![]));
+}
+
+#[test]
+fn the_first_library_that_has_a_material_wins() {
+    for libraries in ["mtllib red.mtl blue.mtl", "mtllib red.mtl\nmtllib blue.mtl"] {
+        let obj = format!("{libraries}\nusemtl m\n{SQUARE}f 1 2 3");
+        let (red, blue) = (b"newmtl m\nKd 1 0 0", b"newmtl m\nKd 0 0 1\nd 0.5");
+        let files = [("a.obj", obj.as_bytes()), ("red.mtl", red), ("blue.mtl", blue)];
+        assert_eq!(load_files(&files).unwrap().material().color, Color::rgb(1.0, 0.0, 0.0));
+    }
+}
+
+#[test]
+fn a_maps_levels_and_a_mask_reach_the_texture() {
+    let grey = |row: &[u8]| {
+        Png { size: [2, 1], depth: 8, color_type: 0, interlaced: false }.encode(&[], &[row])
+    };
+    let texture = |statements: &str| {
+        let obj = format!("mtllib a.mtl\nusemtl m\n{SQUARE}vt 0 0\nf 1/1 2/1 3/1\n");
+        let loaded = load_files(&[
+            ("a.obj", obj.as_bytes()),
+            ("a.mtl", format!("newmtl m\n{statements}").as_bytes()),
+            ("soft.png", &grey(&[60, 100])),
+            ("hard.png", &grey(&[0, 255])),
+            ("blue.png", &Png::rgba(&[[BLUE]])),
+        ]);
+        let material = loaded.unwrap().material().clone();
+        (material.texture.unwrap().image.pixels().to_vec(), material.transparency)
+    };
+    let cutout = Transparency::Cutout { cutoff: 0.5 };
+    let halved = vec![[81, 81, 81, 255], [101, 101, 101, 255]];
+    assert_eq!(texture("map_Kd -mm 0.2 0.5 soft.png"), (halved, Transparency::Opaque));
+    let soft = vec![[60; 4], [100; 4]];
+    assert_eq!(texture("map_Kd soft.png\nmap_d soft.png"), (soft, Transparency::Blend));
+    assert_eq!(texture("map_Kd blue.png\nmap_d hard.png"), (vec![[0, 0, 255, 0], BLUE], cutout));
+    assert_eq!(texture("map_d -mm 1 -1 hard.png"), (vec![WHITE, [255, 255, 255, 0]], cutout));
+    assert_eq!(texture("map_Kd blue.png\nmap_d blue.png"), (vec![BLUE], cutout));
+    assert_eq!(texture("map_d -imfchan r blue.png").0, [[255, 255, 255, 0]]);
+}
+
+#[test]
+fn the_two_sides_of_a_smooth_sheet_keep_their_own_normals() {
+    let loaded = load(&format!("{SQUARE}s 1\nf 1 2 3\nf 3 2 1"));
+    assert_eq!(loaded.geometry().vertices().normals[..2], [[0.0, 0.0, 1.0], [0.0, 0.0, -1.0]]);
+}
+
+#[test]
+fn lines_and_points_are_unlit_parts_after_the_faces() {
+    let loaded = load(&format!("{SQUARE}p 4 1\nl 1 2 3\nl -1 1\nf 1 2 3"));
+    let parts = loaded.parts();
+    let kinds = parts
+        .iter()
+        .map(|part| (part.geometry().topology(), part.material().unwrap().surface.shading));
+    let (phong, unlit) = (Shading::Phong, Shading::Unlit);
+    assert!(kinds.eq([
+        (Topology::Triangles, phong),
+        (Topology::Lines, unlit),
+        (Topology::Points, unlit)
+    ]));
+    assert_eq!(parts[1].geometry().triangles(), [[0, 1, 1], [1, 2, 2], [3, 0, 0]]);
+    assert_eq!(parts[2].geometry().triangles(), [[1; 3], [0; 3]]);
+    assert_eq!(loaded.warnings, []);
+
+    let cloud = load(SQUARE);
+    assert_eq!(
+        (cloud.geometry().topology(), cloud.geometry().triangles().len()),
+        (Topology::Points, 4)
+    );
+    assert_eq!(cloud.warned(), ["a.obj: the file has only vertices, which are drawn as points"]);
 }

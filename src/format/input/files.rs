@@ -6,6 +6,7 @@ use std::{
     fmt, fs,
     io::{self, Read},
     path::{Component, Path, PathBuf},
+    sync::Arc,
 };
 
 use super::error::{LoadError, Place};
@@ -27,7 +28,7 @@ pub trait Files: fmt::Debug + Send + Sync {
 
 /// The file system. It reads regular files only, since a pipe or a device may never end.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Disk;
+pub(super) struct Disk;
 
 impl Files for Disk {
     fn read(&self, path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
@@ -50,6 +51,33 @@ impl Files for Disk {
 
     fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
         fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+}
+
+/// Other files, and someone to tell of each one that is asked for.
+pub(super) struct Observed<F> {
+    pub files: Arc<dyn Files>,
+    pub on_read: F,
+}
+
+impl<F> fmt::Debug for Observed<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.files.fmt(f)
+    }
+}
+
+impl<F: Fn(&Path) + Send + Sync> Files for Observed<F> {
+    fn read(&self, path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+        (self.on_read)(path);
+        self.files.read(path, max_bytes)
+    }
+
+    fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
+        self.files.canonical(path)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        self.files.list(folder)
     }
 }
 

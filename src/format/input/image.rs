@@ -83,6 +83,11 @@ pub(crate) fn measure_image(file: &Path, bytes: &[u8]) -> Result<Size, LoadError
     })
 }
 
+/// Whether the file stores alpha, even if all of it is opaque.
+pub(crate) fn has_alpha_channel(bytes: &[u8]) -> bool {
+    contained(|| open(bytes).map(|(decoder, _)| decoder.color_type().has_alpha())) == Ok(true)
+}
+
 fn contained<T>(decode: impl FnOnce() -> Result<T, DecodeError>) -> Result<T, DecodeError> {
     contain_panic(decode).unwrap_or_else(|| Err(damaged("the decoder failed")))
 }

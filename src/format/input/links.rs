@@ -79,11 +79,17 @@ impl Root {
         reference: &str,
     ) -> Result<PathBuf, LoadError> {
         let reference = reference.replace('\\', "/");
-        self.find_path(files, folder, Path::new(&reference))
+        let path = self.find_path(files, folder, Path::new(&reference))?;
+        if reference.contains('%') && !self.holds(files, &path) {
+            let unescaped = self.find_path(files, folder, &unescaped(&reference))?;
+            if self.holds(files, &unescaped) {
+                return Ok(unescaped);
+            }
+        }
+        Ok(path)
     }
 
-    /// As [`find`](Self::find), for a reference whose slashes have been put right.
-    pub(crate) fn find_path(
+    fn find_path(
         &self,
         files: &dyn Files,
         folder: &Path,
@@ -162,8 +168,17 @@ impl Root {
 }
 
 /// Whether `reference` is absolute on any system.
-pub(crate) fn is_absolute(reference: &Path) -> bool {
-    matches!(reference.as_os_str().as_encoded_bytes(), [b'/' | b'\\', ..] | [_, b':', ..])
+pub(crate) fn is_absolute(reference: impl AsRef<OsStr>) -> bool {
+    matches!(reference.as_ref().as_encoded_bytes(), [b'/' | b'\\', ..] | [_, b':', ..])
+}
+
+/// Undoes [`escaped`](super::escaped). Only Unix has names that are not Unicode.
+fn unescaped(reference: &str) -> PathBuf {
+    let bytes = percent_encoding::percent_decode_str(reference);
+    #[cfg(unix)]
+    return <OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes.collect()).into();
+    #[cfg(not(unix))]
+    bytes.decode_utf8_lossy().as_ref().into()
 }
 
 fn check_length(path: &Path) -> Result<(), LoadError> {

@@ -12,7 +12,7 @@ mod signature;
 mod text;
 
 pub use self::image::{DecodeError, decode_image};
-pub(crate) use self::image::{image_size, measure_image};
+pub(crate) use self::image::{has_alpha_channel, image_size, measure_image};
 pub(crate) use contain::contain_panic;
 pub use error::{ErrorKind, LoadError, Place, Warning};
 pub use files::{Files, MemoryFiles};
@@ -21,4 +21,4 @@ pub(crate) use links::{Root, is_absolute};
 pub use options::{Choice, LoadOptions};
 pub use overrides::{Exposure, Overrides};
 pub(crate) use signature::identify;
-pub(crate) use text::{decode, lossy_text, text_of};
+pub(crate) use text::{decode, encoding_hint, escaped, lossy_text, text_of, unmarked};

@@ -10,7 +10,7 @@ use std::{
 
 use super::{
     error::{ErrorKind, LoadError},
-    files::{Disk, Files},
+    files::{Disk, Files, Observed},
     image::{decode_image, measure_image},
     limits,
     overrides::Overrides,
@@ -58,6 +58,12 @@ impl LoadOptions {
             camera: None,
             files,
         }
+    }
+
+    /// These options, with `on_read` told the path of each file that is about to be read.
+    #[must_use]
+    pub fn observed(self, on_read: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        Self { files: Arc::new(Observed { files: self.files, on_read }), ..self }
     }
 
     /// A whole file, of at most [`limits::FILE_BYTES`]. A Git LFS pointer is an error.

@@ -85,6 +85,11 @@ impl SpriteAssets {
         self.warnings
     }
 
+    /// The bytes that all that was read takes.
+    pub(crate) fn decoded_bytes(&self) -> u64 {
+        self.decoded_bytes
+    }
+
     fn read(&self, path: &Path) -> Result<Vec<u8>, LoadError> {
         let bytes = self.options.read_at_most(path, MAX_FILE_BYTES)?;
         if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path};
 use glam::{DVec3, Vec3};
 
 use super::{
-    parse::{Corner, Face, Obj},
+    parse::{Corner, Element, Face, Obj},
     polygon,
 };
 use crate::{
@@ -80,13 +80,13 @@ pub(super) fn build(
     file: &Path,
     obj: &Obj,
     smooth: &SmoothNormals,
-    faces: &[Face],
+    (element, faces): (Element, &[Face]),
     place_uv: impl Fn([f32; 2]) -> [f32; 2],
 ) -> Result<Geometry, LoadError> {
-    let (vertices, indices) = weld(obj, faces);
+    let (vertices, indices) = weld(obj, smooth, element, faces);
     let (mut triangles, mut face_normals) = (Vec::new(), Vec::new());
     let (mut points, mut cut, mut first) = (Vec::new(), Vec::new(), 0);
-    for face in faces {
+    for face in faces.iter().filter(|_| element == Element::Polygon) {
         let points = outline(obj, face, &mut points);
         polygon::triangulate(points, &mut cut);
         triangles.extend(cut.iter().map(|corners| corners.map(|corner| indices[first + corner])));
@@ -113,16 +113,32 @@ pub(super) fn build(
     if vertices.iter().any(|vertex| color(vertex).is_some()) {
         attributes.colors = vertices.iter().map(|v| color(v).unwrap_or([1.0; 4])).collect();
     }
-    Geometry::new(attributes, triangles).map_err(|error| LoadError::invalid(file, error))
+    let geometry = match element {
+        Element::Polygon => Geometry::new(attributes, triangles),
+        Element::Polyline => Geometry::lines(attributes, &segments(faces, &indices)),
+        Element::Points => Geometry::points(attributes, &indices),
+    };
+    geometry.map_err(|error| LoadError::invalid(file, error))
+}
+
+/// `indices` has the corners of each of `polylines` in turn.
+fn segments(polylines: &[Face], mut indices: &[u32]) -> Vec<[u32; 2]> {
+    let corners = polylines.iter().filter_map(|line| indices.split_off(..line.corners.len()));
+    corners.flat_map(|corners| corners.windows(2).map(|ends| [ends[0], ends[1]])).collect()
 }
 
 /// The distinct vertices of `faces`, and the index among them of each corner in turn.
-fn weld(obj: &Obj, faces: &[Face]) -> (Vec<Vertex>, Vec<u32>) {
+fn weld(
+    obj: &Obj,
+    smooth: &SmoothNormals,
+    element: Element,
+    faces: &[Face],
+) -> (Vec<Vertex>, Vec<u32>) {
     let corners_of = |face: &Face| &obj.corners[face.corners.clone()];
     let is_flat = |face: &Face| {
         face.smoothing_group == 0 && corners_of(face).iter().all(|corner| corner.normal.is_none())
     };
-    let all_flat = faces.iter().all(is_flat);
+    let all_flat = element != Element::Polygon || faces.iter().all(is_flat);
     let mut corners = Vec::new();
     for (face, number) in faces.iter().zip(0..) {
         for &Corner { position, uv, normal } in corners_of(face) {
@@ -130,6 +146,8 @@ fn weld(obj: &Obj, faces: &[Face]) -> (Vec<Vertex>, Vec<u32>) {
                 _ if all_flat => Normal::None,
                 (Some(index), _) => Normal::Given(index),
                 (None, 0) => Normal::Face(number),
+                // The two sides of a sheet cancel each other.
+                (None, group) if smooth.0[&(position, group)] == Vec3::ZERO => Normal::Face(number),
                 (None, group) => Normal::Smooth(group),
             };
             corners.push((Vertex { position, uv, normal }, corners.len() as u32));

@@ -7,9 +7,9 @@ use std::{
 
 use super::statements::Statement;
 use crate::{
-    draw::{Filter, Texture, Wrap},
+    draw::Image,
     format::{
-        input::{ErrorKind, LoadError, Place, folder_of, resolve},
+        input::{ErrorKind, LoadError, Place, encoding_hint, folder_of, is_absolute},
         model::context::Context,
     },
 };
@@ -19,7 +19,11 @@ pub(super) struct Map {
     pub name: String,
     pub offset: [f32; 2],
     pub scale: [f32; 2],
-    clamp: bool,
+    pub clamp: bool,
+    /// `-mm`: a texel counts as the first number plus itself times the second.
+    pub levels: [f32; 2],
+    /// `-imfchan`: which of `r`, `g`, `b`, `m` (alpha) and `l` (luminance) a mask lies in.
+    pub channel: Option<char>,
     library: PathBuf,
     place: Place,
 }
@@ -27,16 +31,18 @@ pub(super) struct Map {
 impl Map {
     pub fn parse(statement: &Statement) -> Self {
         let (mut offset, mut scale, mut clamp) = ([0.0; 2], [1.0; 2], false);
-        let mut rest = statement.rest;
+        let (mut levels, mut channel, mut rest) = ([0.0, 1.0], None, statement.rest);
         loop {
             let (option, after) = first_word(rest);
             rest = match option {
                 "-o" => take_numbers(after, &mut offset),
                 "-s" => take_numbers(after, &mut scale),
-                "-t" | "-mm" | "-bm" | "-boost" | "-texres" => take_numbers(after, &mut [0.0; 2]),
+                "-mm" => take_numbers(after, &mut levels),
+                "-t" | "-bm" | "-boost" | "-texres" => take_numbers(after, &mut [0.0; 2]),
                 "-blendu" | "-blendv" | "-cc" | "-clamp" | "-imfchan" | "-type" | "-colorspace" => {
                     let (value, after) = first_word(after);
                     clamp |= (option, value) == ("-clamp", "on");
+                    channel = value.chars().next().filter(|_| option == "-imfchan").or(channel);
                     after
                 }
                 _ => break,
@@ -44,38 +50,42 @@ impl Map {
         }
         let name = rest.trim_matches('"').to_owned();
         let (library, place) = (statement.file.to_owned(), statement.place());
-        Self { name, offset, scale, clamp, library, place }
+        Self { name, offset, scale, clamp, levels, channel, library, place }
     }
 
-    /// The texture, or `None` with a warning if it is missing or is not a PNG or JPEG.
-    pub fn load(&self, context: &Context) -> Result<Option<Arc<Texture>>, LoadError> {
-        match context.read_image(&linked_path(context, &self.library, &self.name)) {
-            Ok(image) => {
-                let wrap = if self.clamp { Wrap::Clamp } else { Wrap::Repeat };
-                Ok(Some(Arc::new(Texture::new(&*self.name, image, Filter::Bilinear, wrap))))
-            }
+    /// The image and its file, or `None` with a warning if it is missing or in another format.
+    pub fn load(&self, context: &Context) -> Result<Option<(PathBuf, Arc<Image>)>, LoadError> {
+        let path = linked_path(context, &self.library, &self.name);
+        match path.and_then(|path| context.read_image(&path).map(|image| (path, image))) {
+            Ok(found) => Ok(Some(found)),
             Err(error)
                 if matches!(error.kind(), ErrorKind::Unreadable | ErrorKind::Unsupported) =>
             {
-                let message = format!("the texture is left out: {error}");
-                context.warn(&self.library, self.place.clone(), message);
+                let hint = encoding_hint(&self.name);
+                self.warn(context, &format!("the texture is left out: {error}{hint}"));
                 Ok(None)
             }
             Err(error) => Err(error.within(&self.library, self.place.clone())),
         }
     }
+
+    pub fn warn(&self, context: &Context, message: &str) {
+        context.warn(&self.library, self.place.clone(), message);
+    }
 }
 
-/// The file that `name` means in `file`. Exporters often write an absolute path on the author's
-/// machine; unless it may be read, it stands for a file of that name in the same folder.
-pub(super) fn linked_path(context: &Context, file: &Path, name: &str) -> PathBuf {
-    let path = resolve(folder_of(file), name);
-    let has_drive = name.as_bytes().get(1) == Some(&b':');
-    let is_absolute = has_drive || name.starts_with(['/', '\\']);
-    match path.file_name() {
-        Some(last) if is_absolute && !context.can_read(&path) => folder_of(file).join(last),
+/// The file that `name` means in `file`. An absolute path that leads to nothing here is the
+/// author's, so its file is missing rather than forbidden.
+pub(super) fn linked_path(
+    context: &Context,
+    file: &Path,
+    name: &str,
+) -> Result<PathBuf, LoadError> {
+    let path = context.find(file, name)?;
+    Ok(match path.file_name() {
+        Some(last) if is_absolute(name) && !context.can_read(&path) => folder_of(file).join(last),
         _ => path,
-    }
+    })
 }
 
 fn first_word(text: &str) -> (&str, &str) {

@@ -1,6 +1,6 @@
 //! MTL libraries, and the materials that an OBJ file takes from them.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::BTreeSet, path::Path, sync::Arc};
 
 use glam::Vec3;
 
@@ -8,11 +8,12 @@ use super::{
     map::{Map, linked_path},
     parse::Obj,
     statements::{self, Statement},
+    texture::Textures,
 };
 use crate::{
     draw::{Cull, Shading, Surface},
     format::{
-        input::{ErrorKind, LoadError, Place},
+        input::{ErrorKind, LoadError, Place, encoding_hint},
         model::context::Context,
     },
     scene::{Material, Transparency},
@@ -22,12 +23,23 @@ use crate::{
 const GREY: Vec3 = Vec3::splat(0.8);
 
 /// A material, and where its texture lies.
-pub(super) struct Look {
+pub(super) struct Paint {
     pub material: Arc<Material>,
     map: Option<Map>,
+    /// For lines and points, without the texture and with it.
+    unlit: [Option<Arc<Material>>; 2],
 }
 
-impl Look {
+impl Paint {
+    /// The material for lines or points, which have no normals to take light by.
+    pub fn unlit(&mut self, has_uvs: bool) -> Arc<Material> {
+        let texture = self.material.texture.clone().filter(|_| has_uvs);
+        let slot = &mut self.unlit[usize::from(texture.is_some())];
+        let surface = Surface::new(Shading::Unlit);
+        let make = || Arc::new(Material { surface, texture, ..(*self.material).clone() });
+        slot.get_or_insert_with(make).clone()
+    }
+
     /// Applies the texture's scale and offset, which are given with v pointing up.
     pub fn place_uv(&self, [u, v]: [f32; 2]) -> [f32; 2] {
         let Some(Map { offset, scale, .. }) = &self.map else { return [u, v] };
@@ -53,16 +65,17 @@ struct Definition {
     filters_light: bool,
 }
 
-/// A look for each of the names in `obj.materials`.
-pub(super) fn looks(context: &Context, file: &Path, obj: &Obj) -> Result<Vec<Look>, LoadError> {
+/// A paint for each of the names in `obj.materials`.
+pub(super) fn paints(context: &Context, file: &Path, obj: &Obj) -> Result<Vec<Paint>, LoadError> {
     let mut definitions = vec![None; obj.materials.list.len()];
     let mut all_found = true;
     for (name, line) in &obj.libraries.list {
         let (path, place) = (linked_path(context, file, name), Place::line(*line));
-        match context.read_linked(&path) {
-            Ok(bytes) => read_library(context, &path, &bytes, obj, &mut definitions)?,
+        match path.and_then(|path| Ok((context.read_linked(&path)?, path))) {
+            Ok((bytes, path)) => read_library(context, &path, &bytes, obj, &mut definitions)?,
             Err(error) if error.kind() == ErrorKind::Unreadable => {
-                context.warn(file, place, format_args!("materials are left grey: {error}"));
+                let hint = encoding_hint(name);
+                context.warn(file, place, format_args!("materials are left grey: {error}{hint}"));
                 all_found = false;
             }
             Err(error) => return Err(error.within(file, place)),
@@ -72,18 +85,20 @@ pub(super) fn looks(context: &Context, file: &Path, obj: &Obj) -> Result<Vec<Loo
         context.warn(file, "", "no `usemtl` chooses a material from the library");
     }
     let plain = if obj.colors.is_empty() { GREY } else { Vec3::ONE };
-    let look = |((name, line), definition): (&(String, usize), Option<Definition>)| {
+    let mut textures = Textures::default();
+    let paint = |((name, line), definition): (&(String, usize), Option<Definition>)| {
         // Blender writes `(null)` or `None` for faces without a material.
         if definition.is_none() && all_found && !matches!(&**name, "" | "(null)" | "None") {
-            let message = format!("material {name:?} is in no library, and is left grey");
+            let hint = encoding_hint(name);
+            let message = format!("material {name:?} is in no library, and is left grey{hint}");
             context.warn(file, Place::line(*line), message);
         }
-        definition.unwrap_or_default().into_look(context, file, name, plain)
+        definition.unwrap_or_default().into_paint(context, &mut textures, file, name, plain)
     };
-    obj.materials.list.iter().zip(definitions).map(look).collect()
+    obj.materials.list.iter().zip(definitions).map(paint).collect()
 }
 
-/// Fills in the definitions of those materials that `obj` uses.
+/// Fills in the definitions of those materials that `obj` uses, unless an earlier library has.
 fn read_library(
     context: &Context,
     file: &Path,
@@ -91,10 +106,12 @@ fn read_library(
     obj: &Obj,
     definitions: &mut [Option<Definition>],
 ) -> Result<(), LoadError> {
-    let mut current = None;
+    let (mut current, mut own) = (None, BTreeSet::new());
     statements::for_each(file, bytes, |statement| {
         if statement.keyword == "newmtl" {
-            current = obj.materials.find(statement.rest);
+            let used = obj.materials.find(statement.rest);
+            current = used.filter(|index| definitions[*index].is_none() || own.contains(index));
+            own.extend(current);
             current.iter().for_each(|&index| definitions[index] = Some(Definition::default()));
         } else if let Some(definition) = current.and_then(|index| definitions[index].as_mut()) {
             definition.set(context, &statement)?;
@@ -139,18 +156,22 @@ impl Definition {
         Ok(())
     }
 
-    fn into_look(
+    fn into_paint(
         self,
         context: &Context,
+        textures: &mut Textures,
         file: &Path,
         name: &str,
         plain: Vec3,
-    ) -> Result<Look, LoadError> {
+    ) -> Result<Paint, LoadError> {
         let mut material = Material::new(if name.is_empty() { "default" } else { name });
-        material.texture = self.diffuse_map.as_ref().map_or(Ok(None), |map| map.load(context))?;
+        let maps = [self.diffuse_map.as_ref(), self.alpha_map.as_ref()];
+        let (texture, by_texture) = textures.combine(context, maps)?.unzip();
+        let has_colors = texture.is_some() && self.diffuse_map.is_some();
+        material.texture = texture.map(Arc::new);
         // Maya writes black beside a map, meaning that the map replaces the colour.
         let diffuse = self.diffuse.filter(|&kd| kd != Vec3::ZERO || self.diffuse_map.is_none());
-        let diffuse = diffuse.unwrap_or(if material.texture.is_some() { Vec3::ONE } else { plain });
+        let diffuse = diffuse.unwrap_or(if has_colors { Vec3::ONE } else { plain });
         let alpha = self.alpha();
         let warn = |what| context.warn(file, "", format_args!("material {name:?} {what}"));
         if alpha == 0.0 {
@@ -163,23 +184,15 @@ impl Definition {
             warn("has no `map_Kd`, and its `map_Ka` is ignored");
         }
         material.color = diffuse.extend(alpha).to_array().into();
-        let has_holes = match (&self.alpha_map, &self.diffuse_map) {
-            (Some(alpha), Some(diffuse)) if alpha.name == diffuse.name => true,
-            (Some(_), _) => {
-                context.warn(file, "", "a `map_d` that is not also the `map_Kd` is ignored");
-                false
-            }
-            (None, _) => false,
-        };
-        material.transparency = match has_holes {
+        material.transparency = match by_texture {
             _ if alpha < 1.0 => Transparency::Blend,
-            true => Transparency::Cutout { cutoff: 0.5 },
-            false => Transparency::Opaque,
+            by_texture => by_texture.unwrap_or(Transparency::Opaque),
         };
         material.surface = self.surface();
         // The format promises no winding.
         material.cull = Cull::None;
-        Ok(Look { material: Arc::new(material), map: self.diffuse_map })
+        let map = self.diffuse_map.or(self.alpha_map);
+        Ok(Paint { material: Arc::new(material), map, unlit: [None, None] })
     }
 
     fn alpha(&self) -> f32 {

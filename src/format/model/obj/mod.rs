@@ -6,9 +6,11 @@ mod material;
 mod parse;
 mod polygon;
 mod statements;
+mod texture;
 
 use std::{path::Path, sync::Arc};
 
+use self::parse::Element;
 use super::{context::Context, studio};
 use crate::{
     format::input::LoadError,
@@ -25,20 +27,26 @@ pub(super) fn read(context: &Context, file: &Path, bytes: Vec<u8>) -> Result<Sce
     let obj = parse::parse(context, file, &bytes)?;
     drop(bytes);
     let smooth = geometry::prepare(file, &obj)?;
-    let looks = material::looks(context, file, &obj)?;
+    let mut paints = material::paints(context, file, &obj)?;
     let mut parts = vec![Vec::new(); obj.objects.list.len()];
-    for (&(object, material), faces) in &obj.parts {
-        let look = &looks[material];
-        let geometry = geometry::build(file, &obj, &smooth, faces, |uv| look.place_uv(uv))?;
-        if look.material.texture.is_some() && geometry.vertices().uvs.is_empty() {
-            let name = &look.material.name;
+    for (&(object, element, material), faces) in &obj.parts {
+        let paint = &mut paints[material];
+        let geometry =
+            geometry::build(file, &obj, &smooth, (element, faces), |uv| paint.place_uv(uv))?;
+        let has_uvs = !geometry.vertices().uvs.is_empty();
+        if element != Element::Polygon {
+            parts[object].push(Part::new(geometry, paint.unlit(has_uvs)));
+            continue;
+        }
+        if paint.material.texture.is_some() && !has_uvs {
+            let name = &paint.material.name;
             let message = format!("material {name:?} has a texture, but its faces have no `vt`");
             context.warn(file, "", message);
         }
-        parts[object].push(Part::new(geometry, look.material.clone()));
+        parts[object].push(Part::new(geometry, paint.material.clone()));
     }
     let mut scene = Scene::default();
-    scene.size = options.size.unwrap_or_default();
+    scene.size = context.size(None);
     scene.color_space = options.color_space.unwrap_or_default();
     let stem = file.file_stem().unwrap_or_default().to_string_lossy();
     let objects = obj.objects.list.iter().zip(parts).filter(|(_, parts)| !parts.is_empty());

@@ -8,6 +8,9 @@ use crate::format::{
     model::context::Context,
 };
 
+/// Each corner is kept, is sorted, and may become a vertex.
+const CORNER_BYTES: u64 = 64;
+
 /// A face's corner, as indices from 0. They may lie ahead, so they are checked afterwards.
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
@@ -16,6 +19,15 @@ pub(super) struct Corner {
     pub normal: Option<u32>,
 }
 
+/// The statements that draw, in the order in which an object's parts hold them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Element {
+    Polygon,
+    Polyline,
+    Points,
+}
+
+/// One `f`, `l` or `p` statement.
 pub(super) struct Face {
     pub corners: Range<usize>,
     /// Faces in one group other than 0 are smooth across their edges.
@@ -59,8 +71,8 @@ pub(super) struct Obj {
     pub uvs: Vec<[f32; 2]>,
     pub normals: Vec<[f32; 3]>,
     pub corners: Vec<Corner>,
-    /// Faces by the numbers of their object and material. The empty name stands for none.
-    pub parts: BTreeMap<(usize, usize), Vec<Face>>,
+    /// Faces by their object's number, kind and material's number. The empty name stands for none.
+    pub parts: BTreeMap<(usize, Element, usize), Vec<Face>>,
     pub objects: Names,
     pub materials: Names,
     /// Each material library, and the line that names it.
@@ -95,10 +107,19 @@ pub(super) fn parse(context: &Context, file: &Path, bytes: &[u8]) -> Result<Obj,
     if obj.positions.is_empty() {
         return Err(LoadError::invalid(file, "this is not an OBJ model: it has no vertices"));
     }
+    if obj.corners.is_empty() {
+        context.warn(file, "", "the file has only vertices, which are drawn as points");
+        context.spend(obj.positions.len() as u64 * CORNER_BYTES, file, "")?;
+        let point = |position| Corner { position, uv: None, normal: None };
+        obj.corners.extend((0..obj.positions.len() as u32).map(point));
+        let cloud = Face { corners: 0..obj.corners.len(), smoothing_group: 0, line: 0 };
+        obj.parts.insert((parser.object, Element::Points, parser.material), vec![cloud]);
+    }
     // Some exporters write `1/1/1` whether or not they write those lists.
     for corner in &mut obj.corners {
         corner.uv = corner.uv.filter(|_| !obj.uvs.is_empty());
-        corner.normal = corner.normal.filter(|_| !obj.normals.is_empty());
+        let points_nowhere = |index| obj.normals.get(index as usize) == Some(&[0.0; 3]);
+        corner.normal = corner.normal.filter(|&at| !obj.normals.is_empty() && !points_nowhere(at));
     }
     // Scanners write colours from 0 to 255, and everything else from 0 to 1.
     if obj.colors.iter().flatten().flatten().any(|&channel| channel >= 2.0) {
@@ -110,12 +131,6 @@ pub(super) fn parse(context: &Context, file: &Path, bytes: &[u8]) -> Result<Obj,
 impl Parser<'_> {
     fn statement(&mut self, statement: &Statement) -> Result<(), LoadError> {
         let Statement { keyword, rest, line, .. } = *statement;
-        let is_name = matches!(keyword, "o" | "g" | "usemtl" | "mtllib");
-        if is_name && rest.contains(char::REPLACEMENT_CHARACTER) {
-            let message =
-                "a name is not UTF-8, and may be taken for another; save the file as UTF-8";
-            self.warn(statement, message);
-        }
         match keyword {
             "v" => self.position(statement)?,
             "vt" => {
@@ -126,7 +141,9 @@ impl Parser<'_> {
                 let normal = self.optional_numbers(statement, 3)?;
                 self.obj.normals.push(normal);
             }
-            "f" | "fo" => self.face(statement)?,
+            "f" | "fo" => self.face(statement, Element::Polygon)?,
+            "l" => self.face(statement, Element::Polyline)?,
+            "p" => self.face(statement, Element::Points)?,
             "o" => (self.object, self.has_objects) = (self.obj.objects.number(rest, line), true),
             "g" if !self.has_objects => self.object = self.obj.objects.number(rest, line),
             "usemtl" => self.material = self.obj.materials.number(rest, line),
@@ -139,7 +156,6 @@ impl Parser<'_> {
             }
             "g" | "mg" | "lod" | "bevel" | "c_interp" | "d_interp" | "shadow_obj" | "trace_obj" => {
             }
-            "p" | "l" => self.warn(statement, "points and lines are not drawn"),
             "vp" | "cstype" | "deg" | "bmat" | "step" | "curv" | "curv2" | "surf" | "parm"
             | "trim" | "hole" | "scrv" | "sp" | "end" | "con" | "ctech" | "stech" => {
                 self.warn(statement, "free-form curves and surfaces are not drawn");
@@ -182,40 +198,44 @@ impl Parser<'_> {
             if !["nan", "inf", "#ind"].iter().any(|spelling| text.contains(spelling)) {
                 return Err(error);
             }
-            self.warn(
-                statement,
-                "normals or texture coordinates that are not finite are read as zero",
-            );
+            if statement.keyword == "vt" {
+                self.warn(statement, "texture coordinates that are not finite are read as zero");
+            }
             Ok([0.0; N])
         })
     }
 
-    fn face(&mut self, statement: &Statement) -> Result<(), LoadError> {
+    fn face(&mut self, statement: &Statement, element: Element) -> Result<(), LoadError> {
         let start = self.obj.corners.len();
         for (count, word) in statement.words().enumerate() {
-            if count == limits::FACE_CORNERS {
+            if count == limits::FACE_CORNERS && element == Element::Polygon {
                 let cause = format!("the face has more than the limit of {count} corners");
                 return Err(over_limit(statement, cause));
             }
+            self.context.spend(CORNER_BYTES, statement.file, "")?;
             let corner = self.corner(statement, word)?;
             self.obj.corners.push(corner);
         }
         let corners = start..self.obj.corners.len();
-        // Each corner is kept, is sorted, and may become a vertex.
-        self.context.spend(corners.len() as u64 * 64, statement.file, "")?;
-        if corners.len() > limits::SMALL_FACE_CORNERS {
+        if corners.len() > limits::SMALL_FACE_CORNERS && element == Element::Polygon {
             self.squared_corners += corners.len().pow(2) as u64;
             if self.squared_corners > limits::SQUARED_CORNERS {
                 let cause = "there are too many large faces; cut them into triangles on export";
                 return Err(over_limit(statement, cause.to_owned()));
             }
         }
-        if corners.len() < 3 {
-            self.warn(statement, "a face with fewer than three corners is not drawn");
+        let (least, too_few) = match element {
+            Element::Polygon => (3, "a face with fewer than three corners is not drawn"),
+            Element::Polyline => (2, "a line with fewer than two vertices is not drawn"),
+            Element::Points => (1, "a `p` without a vertex is not drawn"),
+        };
+        if corners.len() < least {
+            self.warn(statement, too_few);
             return Ok(());
         }
-        let face = Face { corners, smoothing_group: self.smoothing_group, line: statement.line };
-        self.obj.parts.entry((self.object, self.material)).or_default().push(face);
+        let smoothing_group = if element == Element::Polygon { self.smoothing_group } else { 0 };
+        let face = Face { corners, smoothing_group, line: statement.line };
+        self.obj.parts.entry((self.object, element, self.material)).or_default().push(face);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, fmt::Display, path::Path};
 
-use crate::format::input::{LoadError, Place};
+use crate::format::input::{LoadError, Place, escaped, unmarked};
 
 /// One line, with any that a backslash joins to it.
 pub(super) struct Statement<'a> {
@@ -58,24 +58,32 @@ pub(super) fn for_each(
     bytes: &[u8],
     mut handle: impl FnMut(Statement) -> Result<(), LoadError>,
 ) -> Result<(), LoadError> {
-    // The format names no encoding, and older exporters write comments in a Windows code page.
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
-    if text.contains('\0') {
+    // The format names no encoding, and older exporters write in a Windows code page.
+    let bytes = unmarked(bytes);
+    let bytes = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    if bytes.contains(&0) {
         return Err(LoadError::invalid(file, "this is not UTF-8 text; save the file as UTF-8"));
     }
-    let mut lines = text.split(if text.contains('\n') { '\n' } else { '\r' }).zip(1..);
+    let newline = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
+    let mut lines = bytes.split(|&byte| byte == newline).map(<[u8]>::trim_ascii).zip(1..);
     while let Some((first, line)) = lines.next() {
-        let mut whole = Cow::from(first.trim());
-        if whole.is_empty() || whole.starts_with('#') {
+        if first.is_empty() || first.starts_with(b"#") {
             continue;
         }
-        while whole.ends_with('\\') {
+        let mut whole = Cow::from(first);
+        // In Shift-JIS, GBK and Big5, a backslash after a high byte is half of a character.
+        while let [.., 0..0x80, b'\\'] | [b'\\'] = *whole {
             let joined = whole.to_mut();
             joined.pop();
-            joined.extend([" ", lines.next().map_or("", |(next, _)| next.trim())]);
+            joined.push(b' ');
+            joined.extend(lines.next().map_or(&[][..], |(next, _)| next));
         }
-        let (keyword, rest) = whole.split_once([' ', '\t']).unwrap_or((&whole, ""));
+        let whole = escaped(&whole);
+        let whole = whole.trim();
+        if whole.is_empty() {
+            continue;
+        }
+        let (keyword, rest) = whole.split_once([' ', '\t']).unwrap_or((whole, ""));
         let rest = rest.split(" # ").next().unwrap_or(rest).trim();
         handle(Statement { file, line, keyword, rest })?;
     }
