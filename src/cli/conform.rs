@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use super::{
     batch::{ReportFlags, SelectFlags, for_each_case},
-    common::{Failure, Status, print},
+    common::{Failure, Status, print, reading},
     examine::{BackendFlags, Examination},
     flags::{RasterFlags, SceneFlags},
 };
 use crate::{
     check::{backend::KnownFailures, golden::Corpus},
-    report::{conformance, review::Standing},
+    report::{
+        conformance,
+        review::{Review, Standing},
+    },
 };
 
 /// Run another backend over a corpus, and check its pixels, draw calls and picks
@@ -39,8 +42,16 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
+    args.reports.run("refrast conform", || review(&args))
+}
+
+fn review(args: &Args) -> Result<Review, Failure> {
     let corpus = args.select.corpus(&args.corpus)?;
-    let known = args.known_failures.as_deref().map(KnownFailures::read).transpose()?;
+    let known = args
+        .known_failures
+        .as_deref()
+        .map(|file| KnownFailures::read(file, &reading()))
+        .transpose()?;
     let mut run = Examination::start(&args.backend, &args.scene, &args.raster)?;
     run.known = known.unwrap_or_default();
     run.wants_exhibits = args.reports.wants_exhibits();
@@ -52,7 +63,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         }
         (outcome, totals)
     })?;
-    let mut review = run.review("refrast conform", results);
+    let mut review = run.review(results);
     review.facts.push(("Corpus", args.corpus.display().to_string()));
     review.problems.extend(corpus.why_empty());
     if let Some(file) = args.known_failures.as_deref().filter(|_| args.corpus.is_dir()) {
@@ -60,7 +71,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
     }
     drop(run);
     print(conformance::preface(&review))?;
-    args.reports.publish(&review)
+    Ok(review)
 }
 
 /// An entry that names no scene would excuse whatever took that name later.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    common::{Failure, command_line},
+    common::{Failure, command_line, guard},
     flags::{RasterFlags, SceneFlags, argument, in_frame},
 };
 use crate::{
@@ -16,6 +16,7 @@ use crate::{
         backend::{Backend, CommandLine, Examiner, KnownFailures, Subject},
         oracle::Rules,
     },
+    format::export::Feature,
     report::{
         conformance::{self, Account, Totals},
         review::{Outcome, Review, Standing},
@@ -39,7 +40,7 @@ pub(super) struct BackendFlags {
     /// Replace the rules that the backend declares: gl, vulkan, d3d11, exact or jet
     #[arg(long, value_name = "NAME", requires = "backend")]
     profile: Option<Rules>,
-    /// Fail draw calls that are valid but more than are needed
+    /// Fail frames whose draw calls are not reported, or are more than are needed
     #[arg(long, requires = "backend")]
     exact_calls: bool,
 }
@@ -52,10 +53,12 @@ pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
 impl BackendFlags {
     pub fn start(&self, scene: &SceneFlags) -> Result<Examiner, Failure> {
         let command = self.backend.as_ref().ok_or_else(|| Failure::new("--backend is needed"))?;
+        command.words().for_each(|word| guard().protect(Path::new(word)));
         let mut examiner =
             Examiner::new(Backend::start(command, self.timeout.unwrap_or(DEFAULT_TIMEOUT))?);
         examiner.profile.rules = self.profile.unwrap_or(examiner.profile.rules);
         examiner.planning = scene.plan_options();
+        examiner.overrides = scene.load_options().overrides;
         examiner.exact_calls = self.exact_calls;
         Ok(examiner)
     }
@@ -100,6 +103,11 @@ impl<'a> Examination<'a> {
         })
     }
 
+    /// Whether the backend takes frames with this feature.
+    pub fn has(&self, feature: Feature) -> bool {
+        self.examiner.hello().has(feature)
+    }
+
     /// Puts every frame of a scene to the backend.
     pub fn scene(&self, name: &str, path: &Path) -> (Outcome, Totals) {
         if self.has_given_up() {
@@ -119,7 +127,7 @@ impl<'a> Examination<'a> {
         } else if account.totals.frames > 0 && !self.has_given_up() {
             self.breakdowns.store(0, Ordering::Relaxed);
         }
-        let totals = account.totals;
+        let totals = account.totals.clone();
         let mut outcome = account.into_outcome(name, is_known);
         outcome.duration = started.elapsed();
         (outcome, totals)
@@ -137,8 +145,8 @@ impl<'a> Examination<'a> {
         ]
     }
 
-    pub fn review(&self, title: &str, results: Vec<(Outcome, Totals)>) -> Review {
-        let mut review = conformance::review(title, &self.examiner, results);
+    pub fn review(&self, results: Vec<(Outcome, Totals)>) -> Review {
+        let mut review = conformance::review(&self.examiner, results);
         if self.has_given_up() {
             let problem = format!("the backend broke down on {MOST_BREAKDOWNS} scenes in a row");
             review.problems.push(problem);

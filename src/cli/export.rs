@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{
-    common::{Failure, Status},
+    common::{Failure, Status, guard},
     flags::{FrameFlag, RasterFlags, SceneFlags, hide_raster_flag},
 };
 use crate::format::export;
@@ -32,6 +32,6 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
     let document = args.scene.load(&args.path)?;
     let frame = args.frame.choose(&args.path, &document)?;
-    export::write(&args.scene.plan(&args.path, frame)?, &args.output)?;
+    export::write_guarded(&args.scene.plan(&args.path, frame)?, &args.output, guard())?;
     Ok(Status::Success)
 }

@@ -6,14 +6,17 @@ use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
 use super::{
     batch::{ReportFlags, progress_bar},
-    common::{Failure, Status, print},
+    common::{Failure, Status, guard, print},
     examine::{BackendFlags, Examination},
     flags::{RasterFlags, SceneFlags},
 };
 use crate::{
-    check::{generate, shrink::scene_text},
-    format::output::write_whole,
-    report::{conformance, review::counted},
+    check::{backend::Scratch, generate, shrink::scene_text},
+    format::output::Claim,
+    report::{
+        conformance,
+        review::{Review, counted},
+    },
 };
 
 /// Make seeded random scenes and put them to a backend, keeping those that it fails
@@ -46,32 +49,44 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
-    let seed = |index: u32| args.seed.wrapping_add(index.into());
-    let write = |seed: u64| {
-        let name = format!("seed-{seed}.json");
-        let path = args.output.join(&name);
-        write_whole(&path, scene_text(&generate::scene(seed))).map(|()| (name, path))
-    };
-    if args.backend.backend.is_none() {
-        if args.reports.report.is_some() || args.reports.junit.is_some() {
-            return Err(Failure::new("without --backend there is nothing to report"));
-        }
-        (0..args.count.get()).try_for_each(|index| write(seed(index)).map(drop))?;
-        print(format_args!("Wrote {} to {}", counted(args.count, "scene"), args.output.display()))?;
-        return Ok(Status::Success);
+    if args.backend.backend.is_some()
+        || args.reports.report.is_some()
+        || args.reports.junit.is_some()
+    {
+        return args.reports.run("refrast fuzz", || review(&args));
     }
+    args.check_output()?;
+    for seed in args.seeds() {
+        let text = scene_text(&generate::scene(seed, |_| true));
+        guard().write_now(args.output.join(file_name(seed)), text, Claim::Own)?;
+    }
+    print(format_args!("Wrote {} to {}", counted(args.count, "scene"), args.output.display()))?;
+    Ok(Status::Success)
+}
 
+fn review(args: &Args) -> Result<Review, Failure> {
+    if args.backend.backend.is_none() {
+        return Err(Failure::new("without --backend there is nothing to report"));
+    }
+    args.check_output()?;
     let mut run = Examination::start(&args.backend, &args.scene, &args.raster)?;
     run.wants_exhibits = args.reports.wants_exhibits();
-    let bar = progress_bar(args.count.get() as usize);
+    let (scratch, bar) = (Scratch::new()?, progress_bar(args.count.get() as usize));
     let one = |index| {
-        let (name, path) = write(seed(index))?;
-        let (mut outcome, totals) = run.scene(&name, &path);
-        if outcome.standing.fails_the_run() {
-            outcome.commands = run.commands(&path);
-        } else if !args.keep {
-            fs::remove_file(&path)?;
+        let seed = args.seed_at(index);
+        let (name, text) = (file_name(seed), scene_text(&generate::scene(seed, |f| run.has(f))));
+        let (tried, kept) = (scratch.path().join(&name), args.output.join(&name));
+        fs::write(&tried, &text)?;
+        let (mut outcome, totals) = run.scene(&name, &tried);
+        fs::remove_file(&tried)?;
+        let fails = outcome.standing.fails_the_run();
+        if fails {
+            outcome.commands = run.commands(&kept);
         }
+        guard().commit(vec![match fails || args.keep {
+            true => guard().write(&kept, text, Claim::Own)?,
+            false => guard().remove(&kept, Claim::Own),
+        }])?;
         bar.inc(1);
         Ok((outcome, totals))
     };
@@ -80,9 +95,36 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
     let results: Result<_, Failure> =
         pool.build()?.install(|| (0..args.count.get()).into_par_iter().map(one).collect());
     bar.finish_and_clear();
-    let mut review = run.review("refrast fuzz", results?);
-    review.facts.push(("Seeds", format!("{} to {}", seed(0), seed(args.count.get() - 1))));
+    let mut review = run.review(results?);
+    review
+        .facts
+        .push(("Seeds", format!("{} to {}", args.seed, args.seed_at(args.count.get() - 1))));
     drop(run);
     print(conformance::preface(&review))?;
-    args.reports.publish(&review)
+    Ok(review)
+}
+
+fn file_name(seed: u64) -> String {
+    format!("seed-{seed}.json")
+}
+
+impl Args {
+    fn seed_at(&self, index: u32) -> u64 {
+        self.seed.wrapping_add(index.into())
+    }
+
+    fn seeds(&self) -> impl Iterator<Item = u64> {
+        (0..self.count.get()).map(|index| self.seed_at(index))
+    }
+
+    /// Refuses at the start, since a failure that could not be kept would be lost.
+    fn check_output(&self) -> Result<(), Failure> {
+        for seed in self.seeds() {
+            let path = self.output.join(file_name(seed));
+            if !fs::read_to_string(&path).is_ok_and(|text| generate::is_scene(&text, seed)) {
+                guard().check(&path, Claim::Derived)?;
+            }
+        }
+        Ok(())
+    }
 }

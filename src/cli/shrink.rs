@@ -8,16 +8,19 @@ use std::{
 use indicatif::ProgressBar;
 
 use super::{
-    common::{Failure, Status, command_line, print, warn},
+    common::{Failure, Status, command_line, guard, print, warn},
     examine::{BackendFlags, seconds},
     flags::{FrameFlag, RasterFlags, SceneFlags, in_frame},
 };
 use crate::{
     check::{
         backend::{Examiner, Subject, Symptom, Trial},
-        shrink::Draft,
+        shrink::{self, Draft},
     },
-    format::scene_file::{self, Document, NamedFrame},
+    format::{
+        output::Claim,
+        scene_file::{self, Document, NamedFrame},
+    },
     report::{conformance, review::counted},
     scene::Scene,
 };
@@ -32,9 +35,9 @@ pub(super) struct Args {
     /// A .json, .gltf, .glb or .obj file
     #[arg(value_name = "SCENE")]
     path: PathBuf,
-    /// The scene file to write
-    #[arg(long, short, value_name = "FILE", default_value = "shrunk.json")]
-    output: PathBuf,
+    /// The scene file to write [default: shrunk.json]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
     /// Stop after this long, and write the smallest scene so far
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "300")]
     time_limit: Duration,
@@ -58,10 +61,12 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
     let (started, file) = (Instant::now(), args.path.display());
     let document = args.scene.load(&args.path)?;
     args.frame.choose(&args.path, &document)?;
-    if !args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+    let (output, claim) = args.output();
+    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
         return Err(Failure::new("the output is a scene file, so its name must end in .json"));
     }
     let trials = Trials { args: &args, examiner: args.backend.start(&args.scene)? };
+    guard().check(output, claim)?;
     let Some((frame, symptom)) = trials.first(&args.path, &document, None)? else {
         return Err(Failure::new(format_args!("the backend does not fail on {file}")));
     };
@@ -86,9 +91,9 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         warn("time ran out; shrink the result again, or raise --time-limit");
     }
     let name = args.path.file_name().unwrap_or_default().display();
-    draft.save(&args.output, &format!("Shrunk from {name}, keeping {way}."))?;
+    draft.save(output, claim, guard(), &format!("Shrunk from {name}, keeping {way}."))?;
 
-    let (output, seconds) = (args.output.display(), started.elapsed().as_secs_f32());
+    let (output, seconds) = (output.display(), started.elapsed().as_secs_f32());
     let (before, after) = (counted(before, "object"), counted(after, "object"));
     print(format_args!("{file} gives {way}"))?;
     print(format_args!(
@@ -104,6 +109,18 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
     let again = ["conform".to_owned(), output.to_string()].into_iter().chain(flags);
     print(format_args!("Reproduce: {}", command_line(again)))?;
     Ok(Status::Success)
+}
+
+impl Args {
+    /// Where the result goes. A file that the user did not name is replaced only if it is ours.
+    fn output(&self) -> (&Path, Claim) {
+        let default = Path::new("shrunk.json");
+        match &self.output {
+            Some(named) => (named, Claim::Named),
+            None if shrink::is_unedited(default) => (default, Claim::Own),
+            None => (default, Claim::Derived),
+        }
+    }
 }
 
 impl Trials<'_> {
@@ -126,7 +143,7 @@ impl Trials<'_> {
                 return Ok(Some((frame, symptom)));
             }
             match trial {
-                Trial::Skipped(reason) => skipped = Some(reason),
+                Trial::Skipped(skip) => skipped = Some(skip.reason),
                 _ => any_drawn = true,
             }
         }

@@ -2,19 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, mock, sprites};
+use crate::support::{Folder, mock, requests, sprites, with};
 
 fn two_scenes() -> Folder {
     Folder::with_corpus(&[("first", sprites()), ("second", sprites())])
-}
-
-fn with(mut scene: Value, key: &str, value: Value) -> Value {
-    scene[key] = value;
-    scene
-}
-
-fn requests(folder: &Folder) -> Vec<Value> {
-    folder.read("requests.log").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 #[test]

@@ -98,9 +98,7 @@ fn a_backend_that_takes_scenes_gets_the_submissions_unjoined() {
     for (input, joinable) in
         [("scene", json!([null, true, null, null])), ("draw_list", json!([null, null, null]))]
     {
-        folder
-            .conform(&mock(json!({ "hello": { "input": input } })), &["--exact-calls"])
-            .expect(0, &[]);
+        folder.conform(&mock(json!({ "hello": { "input": input } })), &[]).expect(0, &[]);
         let calls = folder.json("last_draw_list.json")["calls"].take();
         let found: Value =
             calls.as_array().unwrap().iter().map(|c| c["joinable"].clone()).collect();

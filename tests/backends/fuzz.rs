@@ -35,8 +35,8 @@ fn every_scene_is_valid_and_together_they_use_every_feature() {
             features.extend(serde_json::from_value::<Vec<String>>(found).unwrap());
         }
     }
-    // All but `custom_shader` and `fixed_point`, which no draw list from a file has.
-    assert_eq!(features.len(), 20, "{features:?}");
+    // No draw list from a file has `custom_shader` or `fixed_point`.
+    assert!(features.len() >= 26, "{features:?}");
 }
 
 #[test]

@@ -5,9 +5,11 @@
 mod conform;
 mod draw_calls;
 mod export;
+mod false_greens;
 mod found;
 mod fuzz;
 mod misbehaviour;
 mod mock;
+mod outputs;
 mod shrink;
 mod support;

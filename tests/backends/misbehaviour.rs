@@ -107,7 +107,7 @@ fn nonsense_fails_the_scene_and_says_what_was_wrong() {
 #[test]
 fn a_crash_costs_one_scene_and_an_error_not_even_the_process() {
     for (fault, why, greetings) in
-        [("panic", "| out of video memory", 2), ("error", "no shader", 1)]
+        [("panic", "| out of video memory", 2), ("error", "| 0:7: syntax error", 1)]
     {
         let folder = Folder::with_corpus(&[("a", sprites()), ("bad", sprites()), ("c", sprites())]);
         let backend = mock(json!({ "fault": fault, "only": "bad" }));

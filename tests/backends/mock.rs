@@ -3,7 +3,7 @@
 use std::{fs, io, io::Write, path::Path};
 
 use refrast::{
-    draw::{DrawList, Image, Size},
+    draw::{BlendSpace, DrawList, Image, Samples, Shading, Size},
     format::{input::LoadOptions, output, scene_file},
     plan,
     raster::{Frame, Rasterizer, Renderer},
@@ -20,7 +20,7 @@ struct Settings {
     /// Replaces keys of each reply.
     reply: Map<String, Value>,
     fault: String,
-    /// The fault is made only in scenes whose names hold this.
+    /// The fault is made only where the scene's name or the frame's holds this.
     only: String,
 }
 
@@ -47,9 +47,10 @@ fn serve() {
 
 fn draw(settings: &Settings, hello: &Value, request: &Value) -> Value {
     let text = |key: &str| request[key].as_str().unwrap();
-    let fault = if text("name").contains(&settings.only) { settings.fault.as_str() } else { "" };
+    let is_chosen = format!("{} {}", text("name"), text("frame")).contains(&settings.only);
+    let fault = if is_chosen { settings.fault.as_str() } else { "" };
     fs::copy(text("draw_list"), "last_draw_list.json").unwrap();
-    let document = scene_file::load(Path::new(text("scene")), &LoadOptions::default()).unwrap();
+    let document = scene_file::load(Path::new(text("scene")), &load_options(request)).unwrap();
     let mut scene = document.frames.into_iter().find(|f| f.name == text("frame")).unwrap().scene;
     let [width, height] = serde_json::from_value(request["size"].clone()).unwrap();
     scene.size = Size::new(width, height).unwrap();
@@ -57,7 +58,10 @@ fn draw(settings: &Settings, hello: &Value, request: &Value) -> Value {
         "panic" => panic!("out of video memory"),
         "panic on two" if scene.find("one").and(scene.find("two")).is_some() => panic!("two"),
         "skip" => return json!({ "type": "skip", "id": request["id"], "reason": "not today" }),
-        "error" => return json!({ "type": "error", "id": request["id"], "message": "no shader" }),
+        "error" => {
+            eprintln!("0:7: syntax error");
+            return json!({ "type": "error", "id": request["id"], "message": "no shader" });
+        }
         "no depth" => scene.depth = DepthMode::Painter { buckets: 1 },
         _ => {}
     }
@@ -83,6 +87,20 @@ fn draw(settings: &Settings, hello: &Value, request: &Value) -> Value {
     }
     reply.as_object_mut().unwrap().extend(settings.reply.clone());
     reply
+}
+
+/// The settings that the request puts in place of the scene's own.
+fn load_options(request: &Value) -> LoadOptions {
+    let mut options = LoadOptions::default();
+    let number = |key: &str| request[key].as_u64().unwrap() as u32;
+    let overrides = &mut options.overrides;
+    overrides.samples = Samples::new(number("samples"));
+    overrides.no_mipmaps = request["mipmaps"] == false;
+    overrides.textures_per_call = number("textures_per_call").try_into().ok();
+    overrides.blend_space = (request["blend_space"] == "linear").then_some(BlendSpace::Linear);
+    let lacks_pbr = request["without"].as_array().unwrap().contains(&json!("pbr"));
+    overrides.shading = lacks_pbr.then_some(Shading::Phong);
+    options
 }
 
 fn encode(frame: &Frame, hello: &Value, spoilt: bool) -> Vec<u8> {

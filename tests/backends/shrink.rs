@@ -16,7 +16,9 @@ fn shrink(folder: &Folder, scene: &str, fault: &str, way: &str) -> Value {
         .run(&["shrink", scene, "--backend", &backend, "--size=48x32", "-o", "found/small.json"])
         .expect(0, &[way]);
     folder.conform(&backend, &["found"]).expect(1, &["1 failed"]);
-    folder.conform(&mock(json!({})), &["found"]).expect(0, &["1 passed"]);
+    // What is left of a crash may draw nothing, and a run of that alone proves too little to pass.
+    let status = i32::from(way == "a crash");
+    folder.conform(&mock(json!({})), &["found"]).expect(status, &["1 scene: 1 passed"]);
     folder.json("found/small.json")
 }
 

@@ -110,3 +110,12 @@ pub fn sprites() -> Value {
     let nodes = [rect("a", 2, "#ff0000"), rect("b", 14, "#0000ff"), glow, rect("c", 26, "#ffff00")];
     json!({ "version": 1, "size": [40, 24], "sprites": nodes })
 }
+
+pub fn with(mut scene: Value, key: &str, value: Value) -> Value {
+    scene[key] = value;
+    scene
+}
+
+pub fn requests(folder: &Folder) -> Vec<Value> {
+    folder.read("requests.log").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}

@@ -10,8 +10,8 @@ pub(crate) struct KnownFailures(BTreeMap<String, usize>);
 
 impl KnownFailures {
     /// One path in the corpus on each line. A `#` that starts a word starts a comment.
-    pub fn read(path: &Path) -> Result<Self, LoadError> {
-        let text = LoadOptions::default().read_text(path)?.replace("\r\n", "\n");
+    pub fn read(path: &Path, options: &LoadOptions) -> Result<Self, LoadError> {
+        let text = options.read_text(path)?.replace("\r\n", "\n");
 
         let names = text.split(['\n', '\r']).map(|line| {
             let starts_word =

@@ -7,6 +7,7 @@ pub(crate) mod calls;
 mod error;
 mod group;
 mod known;
+mod nearest;
 mod picks;
 mod process;
 mod protocol;

@@ -4,14 +4,14 @@
 
 use std::{
     collections::VecDeque,
-    io::{self, BufRead, BufReader, Read, Write},
+    io::{self, BufRead, BufReader, PipeWriter, Read, Write},
     path::Path,
     process::{Child, Command, ExitStatus, Stdio},
     sync::{
         Arc, Mutex, PoisonError,
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
-    thread::{self, JoinHandle},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -25,6 +25,9 @@ const SHOWN_STDERR_LINES: usize = 30;
 const GRACE: Duration = Duration::from_secs(1);
 /// How often to look for a death that the pipes hide, because a grandchild holds them open.
 const POLL: Duration = Duration::from_millis(100);
+/// Written into the child's standard error: all that came before has been read once this has.
+/// No UTF-8 text holds it.
+const BOOKMARK: u8 = 0xff;
 
 /// Why no line came back.
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +36,7 @@ pub(crate) enum Silence {
     Ended(ExitStatus),
     #[error("closed its standard output without answering")]
     Closed,
-    #[error("did not answer within {0:?}; it must flush each line, and --timeout gives it longer")]
+    #[error("did not answer within {}s; it must flush each line, and --timeout gives it longer", .0.as_secs_f64())]
     TimedOut(Duration),
     #[error("wrote a line of more than {} MiB", MAX_LINE_BYTES >> 20)]
     Endless,
@@ -44,7 +47,7 @@ pub(super) struct Process {
     requests: Option<Sender<Vec<u8>>>,
     replies: Receiver<Vec<u8>>,
     stderr: Arc<Mutex<VecDeque<u8>>>,
-    stderr_reader: JoinHandle<()>,
+    stderr_pipe: PipeWriter,
     scratch: Scratch,
 }
 
@@ -53,17 +56,19 @@ impl Process {
         let scratch = Scratch::new()?;
         let ((their_input, input), (output, their_output)) = (io::pipe()?, io::pipe()?);
         let (errors, their_errors) = io::pipe()?;
+        let stderr_pipe = their_errors.try_clone()?;
         let mut command = Command::new(program);
         command.args(arguments).stdin(Stdio::from(their_input));
         scratch.group.enlist(command.stdout(their_output).stderr(their_errors));
         let child = command.spawn()?;
         let stderr = Arc::default();
+        keep_tail(errors, Arc::clone(&stderr));
         Ok(Self {
             child,
             requests: Some(write_lines(input)),
             replies: read_lines(output),
-            stderr_reader: keep_tail(errors, Arc::clone(&stderr)),
             stderr,
+            stderr_pipe,
             scratch,
         })
     }
@@ -100,9 +105,17 @@ impl Process {
     /// Ends the process at once, and returns the last lines of its standard error.
     pub fn abort(mut self) -> Vec<String> {
         self.kill();
-        wait_until(|| self.stderr_reader.is_finished().then_some(()));
-        let mut tail = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
-        let text = String::from_utf8_lossy(tail.make_contiguous());
+        self.take_stderr()
+    }
+
+    /// The last lines of its standard error since they were last taken.
+    pub fn take_stderr(&mut self) -> Vec<String> {
+        let tail = || self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.stderr_pipe.write_all(&[BOOKMARK]).is_ok() {
+            wait_until(|| tail().contains(&BOOKMARK).then_some(()));
+        }
+        let bytes: Vec<_> = tail().drain(..).filter(|&byte| byte != BOOKMARK).collect();
+        let text = String::from_utf8_lossy(&bytes);
         let lines: Vec<_> = text.lines().filter(|line| !line.trim().is_empty()).collect();
         let shown = lines.iter().skip(lines.len().saturating_sub(SHOWN_STDERR_LINES));
         shown.map(|&line| line.to_owned()).collect()
@@ -160,10 +173,7 @@ fn read_lines(pipe: impl Read + Send + 'static) -> Receiver<Vec<u8>> {
     lines
 }
 
-fn keep_tail(
-    mut pipe: impl Read + Send + 'static,
-    tail: Arc<Mutex<VecDeque<u8>>>,
-) -> JoinHandle<()> {
+fn keep_tail(mut pipe: impl Read + Send + 'static, tail: Arc<Mutex<VecDeque<u8>>>) {
     thread::spawn(move || {
         let mut chunk = [0; KEPT_STDERR_BYTES];
         while let Ok(length @ 1..) = pipe.read(&mut chunk) {
@@ -172,5 +182,5 @@ fn keep_tail(
             let excess = tail.len().saturating_sub(KEPT_STDERR_BYTES);
             tail.drain(..excess);
         }
-    })
+    });
 }

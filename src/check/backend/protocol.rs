@@ -2,13 +2,13 @@
 //!
 //! Replies may hold no unknown key, since a misspelt `draw_calls` would quietly switch a check off.
 
-use std::{collections::BTreeSet, fmt::Display, path::Path, str::FromStr};
+use std::{collections::BTreeSet, fmt::Display, num::NonZeroU32, path::Path, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Value, json};
 
 use crate::{
-    check::oracle::Rules,
+    check::oracle::{DeviceTraits, MipChain, Rules, SamplePositions},
     draw::Name,
     format::{
         export::Feature,
@@ -33,13 +33,74 @@ pub(crate) struct Hello {
     pub origin: Origin,
     #[serde(default, deserialize_with = "by_name")]
     pub profile: Rules,
-    pub subpixel_bits: Option<u8>,
-    pub subtexel_bits: Option<u8>,
+    subpixel_bits: Option<u8>,
+    subtexel_bits: Option<u8>,
+    depth_bits: Option<u8>,
+    sample_positions: Option<SamplePositions>,
+    mip_chain: Option<MipChain>,
+    anisotropy: Option<u8>,
     #[serde(default)]
     pub unsupported: BTreeSet<Feature>,
+    #[serde(default)]
+    pub supports: BTreeSet<Feature>,
+    pub textures_per_call: Option<NonZeroU32>,
     pub max_size: Option<[u32; 2]>,
     #[serde(default)]
     pub picks: bool,
+}
+
+impl Hello {
+    pub fn device(&self) -> DeviceTraits {
+        let Self {
+            subpixel_bits,
+            subtexel_bits,
+            depth_bits,
+            sample_positions,
+            mip_chain,
+            anisotropy,
+            ..
+        } = *self;
+        DeviceTraits {
+            subpixel_bits,
+            subtexel_bits,
+            depth_bits,
+            sample_positions,
+            mip_chain,
+            anisotropy,
+        }
+    }
+
+    /// The first thing in it that cannot be so.
+    fn fault(&self) -> Option<String> {
+        if (self.format, self.origin) == (FrameFormat::Png, Origin::BottomLeft) {
+            return Some("a PNG's origin is always top-left".to_owned());
+        }
+        if let Some(both) = self.supports.intersection(&self.unsupported).next() {
+            return Some(format!("it lists {both} in both \"supports\" and \"unsupported\""));
+        }
+        let numbers = [
+            ("subpixel_bits", self.subpixel_bits, 4..=32),
+            ("subtexel_bits", self.subtexel_bits, 4..=32),
+            ("depth_bits", self.depth_bits, 16..=32),
+            ("anisotropy", self.anisotropy, 1..=16),
+        ];
+        let (key, _, legal) =
+            numbers.iter().find(|(_, n, legal)| n.is_some_and(|n| !legal.contains(&n)))?;
+        Some(format!("its {key} must be from {} to {}", legal.start(), legal.end()))
+    }
+
+    /// Whether frames with this feature may be sent.
+    pub fn has(&self, feature: Feature) -> bool {
+        let is_offered = match feature {
+            Feature::TransparentBackground => matches!(
+                self.format,
+                FrameFormat::Png | FrameFormat::Raw(PixelFormat::Rgba8 | PixelFormat::Bgra8)
+            ),
+            Feature::ItemTextures if self.textures_per_call.is_some() => true,
+            _ => !Feature::OPT_IN.contains(&feature) || self.supports.contains(&feature),
+        };
+        is_offered && !self.unsupported.contains(&feature)
+    }
 }
 
 /// What a backend draws from.
@@ -89,6 +150,24 @@ pub(super) struct DrawRequest<'a> {
     pub draw_list: &'a Path,
     pub output: &'a Path,
     pub picks: &'a [[u32; 2]],
+    #[serde(flatten)]
+    pub settings: &'a Settings<'a>,
+}
+
+/// What a backend that loads the scene for itself cannot read there, since flags or its own hello
+/// may have changed it.
+#[derive(Serialize)]
+pub(super) struct Settings<'a> {
+    pub samples: u32,
+    pub blend_space: &'static str,
+    pub clear: [u8; 4],
+    pub mipmaps: bool,
+    pub shading: Option<&'static str>,
+    pub textures_per_call: u32,
+    pub time: Option<f32>,
+    pub animation: Option<Value>,
+    pub exposure: Option<f32>,
+    pub without: &'a BTreeSet<Feature>,
 }
 
 pub(super) enum DrawReply {
@@ -120,7 +199,7 @@ pub(super) struct Refusal {
 
 /// One of a backend's draw calls, in the form that `inspect --json` has.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a draw call, as an object")]
 pub(crate) struct ReportedCall {
     pub objects: Vec<Name>,
     pub triangles: u32,
@@ -133,7 +212,7 @@ pub(crate) struct ReportedCall {
 
 /// One of a backend's picks, in the form that `pick --json` has.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a pick, as an object")]
 pub(crate) struct PickReply {
     pub hit: bool,
     pub object: Option<Name>,
@@ -163,20 +242,10 @@ pub(super) fn read_hello(line: &[u8]) -> Result<Hello, String> {
         ("hello", version) if version.is_number() && *version != VERSION => {
             Err(format!("it speaks version {version}, and this refrast speaks {VERSION}"))
         }
-        ("hello", _) => match typed::<Hello>(&kind, fields)? {
-            Hello { format: FrameFormat::Png, origin: Origin::BottomLeft, .. } => {
-                Err("a PNG's origin is always top-left".to_owned())
-            }
-            Hello { subpixel_bits, subtexel_bits, .. }
-                if [subpixel_bits, subtexel_bits]
-                    .iter()
-                    .flatten()
-                    .any(|bits| !(4..=32).contains(bits)) =>
-            {
-                Err("its sub-pixel and sub-texel bits must be from 4 to 32".to_owned())
-            }
-            hello => Ok(hello),
-        },
+        ("hello", _) => {
+            let hello: Hello = typed(&kind, fields)?;
+            hello.fault().map_or(Ok(hello), Err)
+        }
         _ => Err(format!("its first message has the type {kind:?}, not \"hello\"")),
     }
 }

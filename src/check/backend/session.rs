@@ -4,13 +4,14 @@ use std::{
     fmt, fs, io,
     path::{self, Path},
     str::FromStr,
+    thread,
     time::Duration,
 };
 
 use super::{
     error::{BackendError, Cause},
     process::Process,
-    protocol::{self, DrawReply, DrawRequest, FrameFormat, FrameReply, Hello},
+    protocol::{self, DrawReply, DrawRequest, FrameFormat, FrameReply, Hello, Settings},
 };
 use crate::{
     draw::{DrawList, Image},
@@ -22,6 +23,9 @@ use crate::{
     plan,
     raster::fixed,
 };
+
+/// How long a backend has, after an `error` reply, to finish saying why on standard error.
+const AFTERWORD: Duration = Duration::from_millis(30);
 
 /// A program and its arguments, split as a shell would and run without one.
 #[derive(Clone, Debug)]
@@ -41,6 +45,13 @@ impl FromStr for CommandLine {
     }
 }
 
+impl CommandLine {
+    /// The program and its arguments, any of which may name a file that it reads.
+    pub fn words(&self) -> impl Iterator<Item = &String> {
+        [&self.program].into_iter().chain(&self.arguments)
+    }
+}
+
 impl fmt::Display for CommandLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
@@ -56,6 +67,7 @@ pub(super) struct Job<'a> {
     pub fixed: Option<fixed::Options>,
     pub list: &'a DrawList,
     pub picks: &'a [[u32; 2]],
+    pub settings: Settings<'a>,
 }
 
 pub(super) enum Answer {
@@ -93,6 +105,11 @@ impl Backend {
             Err(cause @ (Cause::Silent { .. } | Cause::Nonsense(_))) => {
                 Err(BackendError { cause, stderr: process.abort() })
             }
+            Err(cause @ Cause::Reported(_)) => {
+                thread::sleep(AFTERWORD);
+                let stderr = self.process.insert(process).take_stderr();
+                Err(BackendError { cause, stderr })
+            }
             answer => {
                 self.process = Some(process);
                 Ok(answer?)
@@ -120,6 +137,7 @@ impl Backend {
             draw_list: &folder.path().join(export::MANIFEST),
             output: &output,
             picks: job.picks,
+            settings: &job.settings,
         };
         let line = serde_json::to_vec(&request).map_err(|error| files(&error))?;
         let silent = |silence| Cause::Silent { silence, asked: "to draw" };

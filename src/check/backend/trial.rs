@@ -1,7 +1,9 @@
 //! One frame, put to a backend and judged.
 
 use std::{
+    borrow::Cow,
     collections::BTreeSet,
+    fmt,
     path::Path,
     sync::{Mutex, PoisonError},
 };
@@ -9,15 +11,19 @@ use std::{
 use super::{
     calls::{self, CallCheck, CallFault},
     error::{BackendError, Cause},
+    nearest,
     picks::{self, WrongPick},
     process::Silence,
-    protocol::{FrameFormat, Hello, Input, ReportedCall},
+    protocol::{Hello, Input, ReportedCall, Settings},
     session::{self, Answer, Backend, Job},
 };
 use crate::{
     check::oracle::{self, Decision, Profile, Verdict},
     draw::{DrawList, Image},
-    format::{export::Feature, framebuffer::PixelFormat},
+    format::{
+        export::{self, Feature},
+        input::{Choice, Exposure, Overrides},
+    },
     plan::{self, PlanError},
     raster::{Rasterizer, Renderer, fixed},
     scene::Scene,
@@ -35,14 +41,29 @@ pub(crate) struct Subject<'a> {
 
 /// How a frame came out.
 pub(crate) enum Trial {
-    Skipped(String),
+    Skipped(Skip),
     Broke(BackendError),
     Judged(Box<Judged>),
+}
+
+/// Why a frame was not judged.
+pub(crate) struct Skip {
+    pub reason: String,
+    /// Whether the hello foretold it. A run may have only so many of the others.
+    pub is_declared: bool,
+}
+
+impl Trial {
+    fn unforeseen_skip(reason: impl fmt::Display) -> Self {
+        Self::Skipped(Skip { reason: reason.to_string(), is_declared: false })
+    }
 }
 
 /// A frame that the backend drew, and all that was found about it.
 pub(crate) struct Judged {
     pub list: DrawList,
+    /// What the scene asked for, and the backend was spared.
+    pub without: BTreeSet<Feature>,
     pub image: Image,
     pub profile: Profile,
     pub verdict: Verdict,
@@ -63,6 +84,7 @@ pub(crate) enum Symptom {
     WrongCalls(CallFault),
     WrongPicks,
     MoreCalls,
+    NoCalls,
 }
 
 /// A backend, and the terms on which it is judged. Threads may share it: the backend draws one
@@ -73,18 +95,19 @@ pub(crate) struct Examiner {
     /// As the backend declared it, until the caller says otherwise.
     pub profile: Profile,
     pub planning: plan::Options,
-    /// Whether valid draw calls fail for being more than are needed.
+    /// Those that the scenes were loaded with.
+    pub overrides: Overrides,
+    /// Whether draw calls must be reported, and be no more than are needed.
     pub exact_calls: bool,
 }
 
 impl Examiner {
     pub fn new(backend: Backend) -> Self {
         let hello = backend.hello().clone();
-        let mut profile = Profile::new(hello.profile);
-        profile.subpixel_bits = hello.subpixel_bits.unwrap_or(profile.subpixel_bits);
-        profile.subtexel_bits = hello.subtexel_bits.unwrap_or(profile.subtexel_bits);
-        let planning = plan::Options::default();
-        Self { backend: Mutex::new(backend), hello, profile, planning, exact_calls: false }
+        let profile = Profile::new(hello.profile).with_device(&hello.device());
+        let (backend, planning, overrides) =
+            (Mutex::new(backend), Default::default(), Default::default());
+        Self { backend, hello, profile, planning, overrides, exact_calls: false }
     }
 
     pub fn hello(&self) -> &Hello {
@@ -92,7 +115,10 @@ impl Examiner {
     }
 
     pub fn examine(&self, subject: &Subject<'_>) -> Result<Trial, PlanError> {
-        let list = plan::draw_list(subject.scene, &self.planning)?;
+        let mut without = BTreeSet::new();
+        let scene = self.as_batched(subject.scene, &mut without);
+        let mut list = plan::draw_list(&scene, &self.planning)?;
+        without.extend(nearest::frame(&mut list, |feature| self.hello.has(feature)));
         // A GPU's rules have no fixed-point options, so to it such a scene is like any other.
         let fixed = if let Rasterizer::Fixed(own) = *subject.rasterizer
             && let Rasterizer::Fixed(judged) = self.profile_for(Some(own)).rasterizer()
@@ -102,7 +128,7 @@ impl Examiner {
             None
         };
         if let Some(reason) = self.why_not(&list, subject) {
-            return Ok(Trial::Skipped(reason));
+            return Ok(Trial::Skipped(Skip { reason, is_declared: true }));
         }
         let submissions = (self.hello.input == Input::Scene).then(|| calls::unjoined(&list));
         let pixels = self.pick_pixels(&list);
@@ -114,21 +140,24 @@ impl Examiner {
             fixed,
             list: submissions.as_ref().unwrap_or(&list),
             picks: &pixels,
+            settings: self.settings(&scene, &list, &without),
         };
         let answer = self.backend.lock().unwrap_or_else(PoisonError::into_inner).draw(&job);
         let (image, reply) = match answer {
             Ok(Answer::Drawn(image, reply)) => (image, reply),
-            Ok(Answer::Skipped(reason)) => return Ok(Trial::Skipped(reason)),
+            Ok(Answer::Skipped(reason)) => return Ok(Trial::unforeseen_skip(reason)),
             Err(error) => return Ok(Trial::Broke(error)),
         };
         let profile = self.profile_for(fixed);
         let verdict = match oracle::verify(&list, &image, &profile) {
             Ok(verdict) => verdict,
-            Err(unjudgeable) => return Ok(Trial::Skipped(unjudgeable.to_string())),
+            Err(unjudgeable) => return Ok(Trial::unforeseen_skip(unjudgeable)),
         };
         let calls = reply.draw_calls.map(|calls| (calls::check(&list, &calls), calls));
-        let (checked_picks, wrong_picks) = picks::check(&list, &profile, &pixels, reply.picks);
-        let judged = Judged { list, image, profile, verdict, calls, checked_picks, wrong_picks };
+        let device = profile.with_device(&verdict.assumed);
+        let (checked_picks, wrong_picks) = picks::check(&list, &device, &pixels, reply.picks);
+        let judged =
+            Judged { list, without, image, profile, verdict, calls, checked_picks, wrong_picks };
         Ok(Trial::Judged(Box::new(judged)))
     }
 
@@ -140,13 +169,55 @@ impl Examiner {
             Trial::Judged(judged) => judged,
         };
         let pixels = (judged.verdict.decision == Decision::Fail).then_some(Symptom::IllegalPixels);
-        let calls = judged.calls.as_ref().and_then(|(check, _)| match check {
-            CallCheck::Wrong { fault, .. } => Some(Symptom::WrongCalls(*fault)),
-            CallCheck::MoreCalls { .. } => self.exact_calls.then_some(Symptom::MoreCalls),
-            CallCheck::Same => None,
-        });
+        let calls = match &judged.calls {
+            Some((CallCheck::Wrong { fault, .. }, _)) => Some(Symptom::WrongCalls(*fault)),
+            Some((CallCheck::MoreCalls { .. }, _)) if self.exact_calls => Some(Symptom::MoreCalls),
+            None if self.exact_calls && !judged.list.calls().is_empty() => Some(Symptom::NoCalls),
+            _ => None,
+        };
         let picks = (!judged.wrong_picks.is_empty()).then_some(Symptom::WrongPicks);
         [pixels, calls, picks].into_iter().flatten().collect()
+    }
+
+    /// The scene with as many textures in a call as the flag, or else the backend, says.
+    fn as_batched<'a>(&self, scene: &'a Scene, without: &mut BTreeSet<Feature>) -> Cow<'a, Scene> {
+        let asked = self.overrides.textures_per_call.or(self.hello.textures_per_call);
+        let mut most = asked.map_or(scene.limits.textures(), u32::from);
+        if most > 1 && !self.hello.has(Feature::ItemTextures) {
+            most = 1;
+            without.insert(Feature::ItemTextures);
+        }
+        let mut scene = Cow::Borrowed(scene);
+        if let Some(limits) = scene.limits.with_textures(most).filter(|new| *new != scene.limits) {
+            scene.to_mut().limits = limits;
+        }
+        scene
+    }
+
+    fn settings<'a>(
+        &self,
+        scene: &Scene,
+        list: &DrawList,
+        without: &'a BTreeSet<Feature>,
+    ) -> Settings<'a> {
+        Settings {
+            samples: list.samples().count(),
+            blend_space: export::blend_space(list.blend_space()),
+            clear: list.clear_codes(),
+            mipmaps: scene.mipmaps && self.hello.has(Feature::Mipmaps),
+            shading: scene.shading.map(export::shading),
+            textures_per_call: scene.limits.textures(),
+            time: self.overrides.time_seconds,
+            animation: self.overrides.animation.as_ref().map(|choice| match choice {
+                Choice::Index(index) => (*index).into(),
+                Choice::Name(name) => name.as_str().into(),
+            }),
+            exposure: match self.overrides.exposure {
+                Some(Exposure::Factor(factor)) => Some(factor),
+                _ => None,
+            },
+            without,
+        }
     }
 
     fn profile_for(&self, fixed: Option<fixed::Options>) -> Profile {
@@ -172,14 +243,8 @@ impl Examiner {
         needed.extend(
             matches!(subject.rasterizer, Rasterizer::Fixed(_)).then_some(Feature::FixedPoint),
         );
-        let keeps_alpha = matches!(
-            self.hello.format,
-            FrameFormat::Png | FrameFormat::Raw(PixelFormat::Rgba8 | PixelFormat::Bgra8)
-        );
-        let mut lacking: BTreeSet<_> = self.hello.unsupported.clone();
-        lacking.extend((!keeps_alpha).then_some(Feature::TransparentBackground));
-        let missing: Vec<_> = needed.intersection(&lacking).map(Feature::to_string).collect();
-        (!missing.is_empty()).then(|| format!("needs {}", missing.join(", ")))
+        needed.retain(|&feature| !self.hello.has(feature));
+        (!needed.is_empty()).then(|| format!("needs {}", Feature::listing(&needed)))
     }
 }
 

@@ -26,6 +26,14 @@ pub(super) fn textures(dice: &Dice) -> Value {
     })
 }
 
+/// Texels in squares of three colours, so that each smaller level differs from the last.
+pub(super) fn patches(dice: &Dice, [width, height]: [i32; 2]) -> Value {
+    let (translucent, side) = (dice.pick(&[0, 0, 50]), dice.pick(&[1, 2, 3, 4]));
+    let colors = [(); 3].map(|()| dice.color(translucent));
+    let patch = |at: i32| at % width / side + at / width / side * 2;
+    (0..width * height).map(|at| colors[patch(at) as usize % colors.len()].clone()).collect()
+}
+
 /// Each is often the one before with one change, or none: only identity then parts them.
 pub(super) fn materials(dice: &Dice) -> Value {
     let mut last = material(dice);

@@ -5,6 +5,7 @@
 //! often tiny, and positions often fall on pixel edges and centres. Every scene is valid.
 
 mod dice;
+mod extras;
 mod looks;
 mod models;
 mod sprites;
@@ -12,16 +13,38 @@ mod sprites;
 use serde_json::{Value, json};
 
 use self::dice::Dice;
+use super::shrink::scene_text;
+use crate::format::export::Feature;
 
 const SIZES: [[u32; 2]; 7] =
     [[64, 48], [64, 64], [96, 64], [65, 63], [128, 96], [47, 81], [130, 33]];
 
-/// The scene for `seed`, the same on every machine.
-pub(crate) fn scene(seed: u64) -> Value {
+/// The scene for `seed`, the same on every machine. Of the features that a backend opts in to, it
+/// uses only those that `has` allows, and its description names them.
+pub(crate) fn scene(seed: u64, has: impl Fn(Feature) -> bool) -> Value {
+    let (mut scene, mut used) = (plain_scene(seed), Vec::new());
+    for (number, (feature, percent, add)) in (1_u64..).zip(extras::ALL) {
+        // Each has dice of its own, so that leaving one out changes nothing else.
+        let dice = Dice::new(seed ^ number << 56);
+        if has(feature) && dice.chance(percent) {
+            let before = scene.clone();
+            add(&dice, &mut scene);
+            used.extend((scene != before).then(|| format!(", with {feature}")));
+        }
+    }
+    scene["description"] = format!("Random, from seed {seed}{}.", used.concat()).into();
+    scene
+}
+
+/// Whether `text` is the file that [`scene`] gives for `seed` and some backend, unedited.
+pub(crate) fn is_scene(text: &str, seed: u64) -> bool {
+    text == scene_text(&scene(seed, |feature| text.contains(&format!(", with {feature}"))))
+}
+
+fn plain_scene(seed: u64) -> Value {
     let dice = &Dice::new(seed);
     let size = dice.pick(&SIZES);
-    let mut scene =
-        json!({ "version": 1, "description": format!("Random, from seed {seed}."), "size": size });
+    let mut scene = json!({ "version": 1, "description": null, "size": size });
     dice.maybe(25, &mut scene, "color_space", || "linear".into());
     dice.maybe(70, &mut scene, "background", || dice.color(15));
     scene["textures"] = looks::textures(dice);

@@ -96,23 +96,26 @@ fn shape(dice: &Dice, limit: Option<i32>) -> Value {
 /// Triangles that share vertices, and that may cross, repeat or have no area.
 fn soup(dice: &Dice) -> Value {
     let count = dice.within(3..=6);
-    let each = |entry: &dyn Fn() -> Value| dice.list(count..=count, |_| entry());
     let triangle = |n: i32| json!([n % count, (n + 1) % count, dice.within(0..=count - 1)]);
-    let mut soup = json!({
-        "positions": each(&|| dice.numbers([-2..=2, -2..=2, -1..=1])),
-        "triangles": dice.list(2..=5, triangle),
-    });
-    dice.maybe(50, &mut soup, "uvs", || each(&|| dice.numbers([-1..=1, 0..=1])));
-    dice.maybe(50, &mut soup, "colors", || each(&|| dice.color(20)));
-    dice.maybe(40, &mut soup, "normals", || each(&|| dice.numbers([-1..=1, -1..=1, 1..=2])));
-    soup
+    loose(dice, count, "triangles", || dice.list(2..=5, triangle))
 }
 
-fn position(dice: &Dice) -> Value {
+/// A mesh of `count` vertices, whose `key` joins them as `indices` says.
+pub(super) fn loose(dice: &Dice, count: i32, key: &str, indices: impl FnOnce() -> Value) -> Value {
+    let each = |entry: &dyn Fn() -> Value| dice.list(count..=count, |_| entry());
+    let mut mesh =
+        json!({ "positions": each(&|| dice.numbers([-2..=2, -2..=2, -1..=1])), key: indices() });
+    dice.maybe(50, &mut mesh, "uvs", || each(&|| dice.numbers([-1..=1, 0..=1])));
+    dice.maybe(50, &mut mesh, "colors", || each(&|| dice.color(20)));
+    dice.maybe(40, &mut mesh, "normals", || each(&|| dice.numbers([-1..=1, -1..=1, 1..=2])));
+    mesh
+}
+
+pub(super) fn position(dice: &Dice) -> Value {
     dice.numbers([-3..=3, -2..=2, -2..=2])
 }
 
-fn rotation(dice: &Dice) -> Value {
+pub(super) fn rotation(dice: &Dice) -> Value {
     json!([dice.angle(), dice.angle(), dice.angle()])
 }
 

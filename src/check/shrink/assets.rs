@@ -1,6 +1,7 @@
 //! Keeps a scene's paths true as it moves from folder to folder.
 
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Component, Path, PathBuf},
 };
@@ -10,7 +11,7 @@ use serde_json::Value;
 use super::ShrinkError;
 use crate::format::{
     input::{LoadOptions, folder_of, resolve},
-    output::write_whole,
+    output::{Change, Claim, Guard},
 };
 
 /// Makes every path absolute. `file` is where the scene came from.
@@ -24,22 +25,31 @@ pub(super) fn anchor(scene: &mut Value, file: &Path) -> Result<(), ShrinkError> 
     Ok(())
 }
 
-/// Makes every path lead from `file`. What lies in `scratch` is copied to `assets` beside it.
-pub(super) fn relocate(scene: &mut Value, scratch: &Path, file: &Path) -> Result<(), ShrinkError> {
+/// Makes every path lead from `file`. What lies in `scratch` is staged for `assets` beside it.
+pub(super) fn relocate(
+    scene: &mut Value,
+    scratch: &Path,
+    file: &Path,
+    guard: &Guard,
+) -> Result<Vec<Change>, ShrinkError> {
     let folder = Path::new(".").join(folder_of(file));
     fs::create_dir_all(&folder).map_err(|cause| ShrinkError::Path { path: folder, cause })?;
     let (home, scratch) = (real_folder(file)?, real_folder(&scratch.join("file"))?);
+    let mut copies = BTreeSet::new();
     for reference in references(scene) {
         let mut path = PathBuf::from(&*reference);
         if let Ok(name) = path.strip_prefix(&scratch) {
             let stem = file.file_stem().unwrap_or_default().display();
             let copy = home.join("assets").join(format!("{stem}-{}", name.display()));
-            write_whole(&copy, LoadOptions::default().read(&path)?)?;
+            copies.insert((path, copy.clone()));
             path = copy;
         }
         *reference = relative(&home, &path);
     }
-    Ok(())
+    let stage = |(from, to): (PathBuf, _)| {
+        Ok(guard.write(to, LoadOptions::default().read(&from)?, Claim::Derived)?)
+    };
+    copies.into_iter().map(stage).collect()
 }
 
 fn real_folder(file: &Path) -> Result<PathBuf, ShrinkError> {

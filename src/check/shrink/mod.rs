@@ -21,12 +21,14 @@ use crate::format::{
     export,
     input::{LoadError, LoadOptions},
     model,
-    output::{WriteError, write_whole},
+    output::{Claim, Guard, WriteError},
     scene_file::{self, NamedFrame},
 };
 
 /// Entries that are still worth writing out one by one, even if few can then be removed.
 const FEW_ENTRIES: usize = 32;
+/// Ends a result's description, before the checksum of all the rest of the file.
+const SEAL: &str = " Checksum: ";
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ShrinkError {
@@ -109,13 +111,37 @@ impl Draft {
     }
 
     /// Writes the scene, with paths that lead from its new place to the files that it uses.
-    pub fn save(mut self, path: &Path, description: &str) -> Result<(), ShrinkError> {
-        assets::relocate(&mut self.scene, self.scratch.path(), path)?;
-        if let Some(keys) = self.scene.as_object_mut() {
-            keys.shift_insert(keys.len().min(1), "description".into(), description.into());
-        }
-        Ok(write_whole(path, scene_text(&self.scene))?)
+    pub fn save(
+        mut self,
+        path: &Path,
+        claim: Claim,
+        guard: &Guard,
+        description: &str,
+    ) -> Result<(), ShrinkError> {
+        let mut changes = assets::relocate(&mut self.scene, self.scratch.path(), path, guard)?;
+        let described = |mut scene: Value, description: String| {
+            if let Some(keys) = scene.as_object_mut() {
+                keys.shift_insert(keys.len().min(1), "description".into(), description.into());
+            }
+            scene_text(&scene)
+        };
+        let sum = export::checksum(
+            described(self.scene.clone(), format!("{description}{SEAL}")).as_bytes(),
+        );
+        changes.push(guard.write(
+            path,
+            described(self.scene, format!("{description}{SEAL}{sum}")),
+            claim,
+        )?);
+        Ok(guard.commit(changes)?)
     }
+}
+
+/// Whether a file is just as [`Draft::save`] left it.
+pub(crate) fn is_unedited(path: &Path) -> bool {
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    let sum = text.split_once(SEAL).and_then(|(_, rest)| rest.split('"').next());
+    sum.is_some_and(|sum| export::checksum(text.replacen(sum, "", 1).as_bytes()) == sum)
 }
 
 fn on_file(folder: &Path, mut test: impl FnMut(&Path) -> bool) -> impl FnMut(&Value) -> bool {

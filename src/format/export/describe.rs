@@ -1,42 +1,39 @@
 //! The JSON half of an export. Every word is spelled out here, so that renaming a Rust type cannot
 //! change the format.
 
-use std::{collections::BTreeMap, ptr, sync::Arc};
+use std::collections::BTreeMap;
 
 use glam::{Mat4, Vec3};
 use serde_json::{Value, json};
 
+use super::textures::Textures;
 use crate::draw::{
-    Blend, BlendEquation, BlendFactor, BlendOp, ColorSpace, Cull, DepthTest, DrawCall, DrawList,
-    Facing, Falloff, Filter, Fog, FogCurve, FogMode, Image, Light, Projection, Reason, Shading,
-    Space, State, Surface, Texture, TextureMode, Wrap,
+    Blend, BlendEquation, BlendFactor, BlendOp, BlendSpace, ColorSpace, Cull, DepthTest, DrawCall,
+    DrawList, Facing, Falloff, Fog, FogCurve, FogMode, Light, MapRole, Pbr, Projection, Reason,
+    Shading, Space, State, Surface, TextureMode, Topology,
 };
 
-/// A list's distinct states, and the textures and images that they use.
+/// A list's distinct states.
 #[derive(Default)]
 pub(super) struct States {
-    pub states: Vec<Value>,
-    pub textures: Vec<Value>,
-    pub images: Vec<Arc<Image>>,
-    /// For each of the list's states, its index in `states`.
+    pub records: Vec<Value>,
+    /// For each of the list's states, its index in `records`.
     numbers: Vec<usize>,
-    texture_numbers: BTreeMap<*const Texture, usize>,
-    image_numbers: BTreeMap<*const Image, usize>,
 }
 
 impl States {
-    pub fn of(list: &DrawList) -> Self {
+    pub fn of<'a>(list: &'a DrawList, textures: &mut Textures<'a>) -> Self {
         let mut all = Self::default();
         let mut seen = BTreeMap::new();
         let mut last = None;
         for this in list.states() {
             let number = match last {
-                Some((state, number)) if state == this => number,
+                Some((state, number)) if this.is_same(state) => number,
                 _ => {
-                    let record = state(this, this.texture.as_ref().map(|used| all.texture(used)));
+                    let record = state(this, textures);
                     *seen.entry(record.to_string()).or_insert_with(|| {
-                        all.states.push(record);
-                        all.states.len() - 1
+                        all.records.push(record);
+                        all.records.len() - 1
                     })
                 }
             };
@@ -45,32 +42,6 @@ impl States {
         }
         all
     }
-
-    fn texture(&mut self, texture: &Texture) -> usize {
-        *self.texture_numbers.entry(ptr::from_ref(texture)).or_insert_with(|| {
-            let image =
-                self.image_numbers.entry(Arc::as_ptr(&texture.image)).or_insert_with(|| {
-                    self.images.push(texture.image.clone());
-                    self.images.len() - 1
-                });
-            let size = texture.image.size();
-            self.textures.push(json!({
-                "name": texture.name,
-                "image": image_file(*image),
-                "size": [size.width(), size.height()],
-                "min_filter": filter(texture.min_filter),
-                "mag_filter": filter(texture.mag_filter),
-                "wrap_u": wrap(texture.wrap_u),
-                "wrap_v": wrap(texture.wrap_v),
-                "mipmaps_dropped": texture.mipmaps_dropped,
-            }));
-            self.textures.len() - 1
-        })
-    }
-}
-
-pub(super) fn image_file(index: usize) -> String {
-    format!("image-{index}.png")
 }
 
 pub(super) fn call(call: &DrawCall, states: &States) -> Value {
@@ -99,6 +70,13 @@ pub(crate) fn color_space(space: ColorSpace) -> &'static str {
     }
 }
 
+pub(crate) fn blend_space(space: BlendSpace) -> &'static str {
+    match space {
+        BlendSpace::Linear => "linear",
+        BlendSpace::Encoded => "encoded",
+    }
+}
+
 pub(super) fn view(list: &DrawList) -> Value {
     let view = list.view();
     let rows = |matrix: Mat4| matrix.transpose().to_cols_array_2d();
@@ -120,10 +98,13 @@ fn finite(value: f32) -> Option<f32> {
 pub(super) fn light(light: &Light) -> Value {
     let triple = |vector: Vec3| vector.to_array();
     match *light {
-        // PENDING: `Sky`, `SoftBounded` and `Pbr` in this file.
-        Light::Ambient { color } | Light::Sky { above: color, .. } => {
-            json!({ "kind": "ambient", "color": triple(color) })
-        }
+        Light::Ambient { color } => json!({ "kind": "ambient", "color": triple(color) }),
+        // To all but physically based surfaces it is ambient light, so it needs no word of its own.
+        Light::Sky { above, below } => json!({
+            "kind": "ambient",
+            "color": triple((above + below) * 0.5),
+            "sky": { "above": triple(above), "below": triple(below) },
+        }),
         Light::Directional { color, direction } => {
             json!({ "kind": "directional", "color": triple(color), "direction": triple(direction) })
         }
@@ -168,34 +149,43 @@ pub(super) fn fog(fog: &Fog) -> Value {
             FogCurve::OutCircle => "out_circle",
             FogCurve::InCircle => "in_circle",
         },
+        "window": fog.window,
     })
 }
 
-fn state(state: &State, texture: Option<usize>) -> Value {
+fn state<'a>(state: &'a State, textures: &mut Textures<'a>) -> Value {
     let (depth, stencil) = (state.depth, state.stencil);
     json!({
         "space": match state.space {
             Space::World => "world",
             Space::Screen => "screen",
         },
+        "topology": match state.topology {
+            Topology::Triangles => "triangles",
+            Topology::Lines => "lines",
+            Topology::Points => "points",
+        },
         "cull": match state.cull {
             Cull::None => "none",
             Cull::Back => "back",
             Cull::Front => "front",
         },
-        "texture": texture,
+        "texture": state.texture.as_ref().map(|texture| textures.number(texture)),
         "texture_mode": match state.texture_mode {
             TextureMode::Modulate => "modulate",
             TextureMode::AlphaOnly => "alpha_only",
         },
         "surface": surface(&state.surface),
+        "pbr": pbr_of(state).map(|material| pbr(material, textures)),
         "fogged": state.fogged,
         "shader": state.shader.as_ref().map(|shader| {
             json!({ "name": shader.program.name(), "uniforms": shader.uniforms })
         }),
+        "stands_in_for": state.stands_in_for,
         "texel_alpha_threshold": state.texel_alpha_threshold,
         "alpha_cutoff": state.alpha_cutoff,
         "force_opaque": state.force_opaque,
+        "premultiply": state.premultiply,
         "depth": {
             "test": match depth.test {
                 DepthTest::Off => "off",
@@ -217,26 +207,63 @@ fn state(state: &State, texture: Option<usize>) -> Value {
     })
 }
 
+/// The physically based material that a state shades with, if it does.
+pub(super) fn pbr_of(state: &State) -> Option<&Pbr> {
+    static DEFAULT: Pbr = Pbr::new(0.0, 1.0);
+    (state.surface.shading == Shading::Pbr).then(|| state.pbr.as_deref().unwrap_or(&DEFAULT))
+}
+
+fn pbr<'a>(pbr: &'a Pbr, textures: &mut Textures<'a>) -> Value {
+    let maps = pbr.maps().map(|(role, map)| {
+        let role = match role {
+            MapRole::MetallicRoughness => "metallic_roughness",
+            MapRole::Normal => "normal",
+            MapRole::Occlusion => "occlusion",
+            MapRole::Emissive => "emissive",
+            MapRole::Specular => "specular",
+            MapRole::SpecularColor => "specular_color",
+        };
+        let columns = map.transform.to_cols_array_2d();
+        let rows = [0, 1].map(|row| columns.map(|column| column[row]));
+        let texture = textures.number(&map.texture);
+        (role, json!({ "texture": texture, "uv_set": map.uv_set, "transform": rows }))
+    });
+    json!({
+        "metallic": pbr.metallic,
+        "roughness": pbr.roughness,
+        "ior": pbr.ior,
+        "specular": pbr.specular,
+        "specular_color": pbr.specular_color.to_array(),
+        "normal_scale": pbr.normal_scale,
+        "occlusion_strength": pbr.occlusion_strength,
+        "maps": maps.collect::<Value>(),
+    })
+}
+
+pub(crate) fn shading(shading: Shading) -> &'static str {
+    match shading {
+        Shading::Unlit => "unlit",
+        Shading::Flat => "flat",
+        Shading::Gouraud => "gouraud",
+        Shading::Phong => "phong",
+        Shading::Pbr => "pbr",
+    }
+}
+
 fn surface(surface: &Surface) -> Value {
     json!({
-            "shading": match surface.shading {
-                Shading::Unlit => "unlit",
-                Shading::Flat => "flat",
-                Shading::Gouraud => "gouraud",
-                Shading::Phong => "phong",
-    Shading::Pbr => "pbr",
-            },
-            "facing": match surface.facing {
-                Facing::Seen => "seen",
-                Facing::Normal => "normal",
-                Facing::Both => "both",
-                Facing::Light => "light",
-            },
-            "diffuse": surface.diffuse,
-            "specular": surface.specular,
-            "shininess": surface.shininess,
-            "emissive": surface.emissive.to_array(),
-        })
+        "shading": shading(surface.shading),
+        "facing": match surface.facing {
+            Facing::Seen => "seen",
+            Facing::Normal => "normal",
+            Facing::Both => "both",
+            Facing::Light => "light",
+        },
+        "diffuse": surface.diffuse,
+        "specular": surface.specular,
+        "shininess": surface.shininess,
+        "emissive": surface.emissive.to_array(),
+    })
 }
 
 fn equation(equation: BlendEquation) -> Value {
@@ -264,20 +291,5 @@ fn factor(factor: BlendFactor) -> &'static str {
         BlendFactor::OneMinusDestinationColor => "one_minus_destination_color",
         BlendFactor::DestinationAlpha => "destination_alpha",
         BlendFactor::OneMinusDestinationAlpha => "one_minus_destination_alpha",
-    }
-}
-
-fn filter(filter: Filter) -> &'static str {
-    match filter {
-        Filter::Nearest => "nearest",
-        Filter::Bilinear => "bilinear",
-    }
-}
-
-fn wrap(wrap: Wrap) -> &'static str {
-    match wrap {
-        Wrap::Repeat => "repeat",
-        Wrap::Clamp => "clamp",
-        Wrap::Mirror => "mirror",
     }
 }

@@ -1,11 +1,14 @@
-//! What a draw list asks of a backend, in the words that a backend uses to decline it.
+//! What a draw list asks of a backend, in the words that a backend uses to decline it or
+//! to ask for it.
 
 use std::{collections::BTreeSet, fmt};
 
 use serde::{Deserialize, Serialize};
 
+use super::describe::pbr_of;
 use crate::draw::{
-    Blend, ColorSpace, DepthTest, DrawList, Filter, Shading, Space, State, Stencil, Wrap,
+    Blend, BlendSpace, ColorSpace, DepthTest, DrawList, Falloff, Filter, Light, Mipmaps, Samples,
+    Shading, Space, State, Stencil, Texture, Topology, Wrap,
 };
 
 /// Something that not every backend can do.
@@ -35,38 +38,93 @@ pub(crate) enum Feature {
     CustomShader,
     /// The scene asks for the fixed-point rasterizer. No draw list shows this.
     FixedPoint,
+    Mipmaps,
+    Multisampling,
+    Lines,
+    Points,
+    EncodedBlending,
+    Pbr,
+    ItemTextures,
+    Premultiply,
+    SoftBoundedFalloff,
+    FogWindow,
 }
 
 impl Feature {
+    /// Those that a backend gets only by asking. It gets the others unless it declines them.
+    #[cfg(feature = "cli")]
+    pub const OPT_IN: [Self; 10] = [
+        Self::Mipmaps,
+        Self::Multisampling,
+        Self::Lines,
+        Self::Points,
+        Self::EncodedBlending,
+        Self::Pbr,
+        Self::ItemTextures,
+        Self::Premultiply,
+        Self::SoftBoundedFalloff,
+        Self::FogWindow,
+    ];
+
     pub fn needed_by(list: &DrawList) -> BTreeSet<Self> {
-        let call_of = |item: u32| list.items()[item as usize].call;
-        let whole = [
-            (Self::LinearColor, list.color_space() == ColorSpace::Linear),
-            (Self::TransparentBackground, list.clear_codes()[3] != u8::MAX),
-            (Self::InterleavedCalls, !list.runs().is_sorted_by_key(|run| call_of(run.item))),
-        ];
-        let states = list.calls().iter().map(|call| &list.states()[call.state as usize]);
-        let of_states = states.flat_map(|state| Self::of_state(state, list.fog().is_some()));
-        let all = of_states.chain(whole);
-        all.filter_map(|(feature, needed)| needed.then_some(feature)).collect()
+        let states = || list.calls().iter().map(|call| &list.states()[call.state as usize]);
+        let maps = states().filter_map(pbr_of).flat_map(|pbr| pbr.maps());
+        let textures = list.items().iter().filter_map(|item| list.texture(item));
+        let textures = textures.chain(maps.map(|(_, map)| &map.texture));
+        let all = states().flat_map(|state| Self::of_state(state, list));
+        let all = all.chain(textures.flat_map(|texture| Self::of_texture(texture)));
+        all.chain(Self::of_frame(list)).filter_map(|(feature, is)| is.then_some(feature)).collect()
     }
 
-    fn of_state(state: &State, fog: bool) -> [(Self, bool); 18] {
-        let texture = state.texture.as_deref();
-        let filters = texture.map(|texture| [texture.min_filter, texture.mag_filter]);
-        let wraps = texture.map(|texture| [texture.wrap_u, texture.wrap_v]);
+    /// Their names, with commas between.
+    #[cfg(feature = "cli")]
+    pub fn listing(features: &BTreeSet<Self>) -> String {
+        features.iter().map(Self::to_string).collect::<Vec<_>>().join(", ")
+    }
+
+    fn of_frame(list: &DrawList) -> [(Self, bool); 7] {
+        let call_of = |item: u32| list.items()[item as usize].call;
+        let is_linear = list.color_space() == ColorSpace::Linear;
+        let is_soft_bounded = |light: &Light| {
+            matches!(light, Light::Point { falloff: Falloff::SoftBounded { .. }, .. })
+        };
+        [
+            (Self::LinearColor, is_linear),
+            (Self::TransparentBackground, list.clear_codes()[3] != u8::MAX),
+            (Self::InterleavedCalls, !list.runs().is_sorted_by_key(|run| call_of(run.item))),
+            (Self::Multisampling, list.samples() != Samples::One),
+            (Self::EncodedBlending, is_linear && list.blend_space() == BlendSpace::Encoded),
+            (Self::ItemTextures, list.items().iter().any(|item| item.texture.is_some())),
+            (Self::SoftBoundedFalloff, list.lights().iter().any(is_soft_bounded)),
+        ]
+    }
+
+    fn of_texture(texture: &Texture) -> [(Self, bool); 5] {
+        let Texture { min_filter, mag_filter, wrap_u, wrap_v, mipmaps, .. } = *texture;
+        [
+            (Self::Textures, true),
+            (Self::Bilinear, [min_filter, mag_filter].contains(&Filter::Bilinear)),
+            (Self::MixedFilters, min_filter != mag_filter),
+            (Self::MirrorWrap, [wrap_u, wrap_v].contains(&Wrap::Mirror)),
+            (Self::Mipmaps, mipmaps != Mipmaps::None),
+        ]
+    }
+
+    fn of_state(state: &State, list: &DrawList) -> [(Self, bool); 19] {
         let alpha_test = state.alpha_cutoff.or(state.texel_alpha_threshold);
+        let fog = list.fog().filter(|_| state.fogged);
         [
             (Self::Models, state.space == Space::World),
             (Self::Sprites, state.space == Space::Screen),
-            (Self::Textures, texture.is_some()),
-            (Self::Bilinear, filters.is_some_and(|both| both.contains(&Filter::Bilinear))),
-            (Self::MixedFilters, filters.is_some_and(|[min, mag]| min != mag)),
-            (Self::MirrorWrap, wraps.is_some_and(|both| both.contains(&Wrap::Mirror))),
+            (Self::Lines, state.topology == Topology::Lines),
+            (Self::Points, state.topology == Topology::Points),
             (Self::FlatShading, state.surface.shading == Shading::Flat),
             (Self::GouraudShading, state.surface.shading == Shading::Gouraud),
             (Self::PhongShading, state.surface.shading == Shading::Phong),
-            (Self::Fog, fog && state.fogged),
+            (Self::Pbr, state.surface.shading == Shading::Pbr),
+            (Self::Fog, fog.is_some()),
+            (Self::FogWindow, fog.is_some_and(|fog| fog.window.is_some())),
+            (Self::Premultiply, state.premultiply),
             (Self::AlphaTest, alpha_test.is_some()),
             (Self::Blending, state.blend != Blend::Replace),
             (Self::XorBlend, state.blend == Blend::Xor),

@@ -4,21 +4,29 @@
 //! (vertices, items, drawing order) is in one little-endian buffer, ready for upload.
 
 mod describe;
+mod earlier;
 mod feature;
 mod tables;
+mod textures;
 
 use std::{
-    fs, io,
+    io,
     path::{Path, PathBuf},
 };
 
 use serde_json::{Value, json};
 
-pub(crate) use feature::Feature;
 #[cfg(feature = "cli")]
-pub(crate) use {describe::color_space, tables::stretches};
+pub(crate) use {
+    describe::{blend_space, color_space, shading},
+    tables::stretches,
+};
+pub(crate) use {earlier::checksum, feature::Feature};
 
-use crate::{draw::DrawList, format::output};
+use crate::{
+    draw::DrawList,
+    format::output::{self, Claim, Guard, WriteError},
+};
 
 /// The version of the files. It rises only when a reader of the last version would go wrong.
 const VERSION: u32 = 1;
@@ -36,7 +44,14 @@ pub struct ExportError {
     cause: io::Error,
 }
 
-/// Writes `list` into `folder`, which is made if need be.
+impl From<WriteError> for ExportError {
+    fn from(WriteError { path, cause }: WriteError) -> Self {
+        Self { path, cause }
+    }
+}
+
+/// Writes `list` into `folder`, which is made if need be. It takes the place of an earlier export
+/// there, and refuses to replace any other file.
 ///
 /// `draw_list.json` is written last, so a folder that has one holds a whole export.
 ///
@@ -51,50 +66,71 @@ pub struct ExportError {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write(list: &DrawList, folder: &Path) -> Result<(), ExportError> {
-    write_with(list, folder, |path, bytes| output::write_whole(path, bytes).map_err(|e| e.cause))
+    write_guarded(list, folder, &Guard::default())
 }
 
-/// As [`write`], into a scratch folder, where waiting for the disk would be wasted.
-#[cfg(feature = "cli")]
-pub(crate) fn write_scratch(list: &DrawList, folder: &Path) -> Result<(), ExportError> {
-    write_with(list, folder, |path, bytes| fs::write(path, bytes))
-}
-
-fn write_with(
+/// As [`write`], and never over a file that `guard` has seen read.
+pub(crate) fn write_guarded(
     list: &DrawList,
     folder: &Path,
-    put: impl Fn(&Path, &[u8]) -> io::Result<()>,
+    guard: &Guard,
 ) -> Result<(), ExportError> {
-    let failed = |path: &Path, cause| ExportError { path: path.to_owned(), cause };
-    let put = |name: &str, bytes: &[u8]| {
-        let path = folder.join(name);
-        put(&path, bytes).map_err(|cause| failed(&path, cause))
-    };
-    fs::create_dir_all(folder).map_err(|cause| failed(folder, cause))?;
+    let mut earlier = earlier::files(folder);
     // An older manifest must not come to describe a newer buffer.
-    match fs::remove_file(folder.join(MANIFEST)) {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-            return Err(failed(&folder.join(MANIFEST), cause));
-        }
-        _ => {}
-    }
-
-    let states = describe::States::of(list);
-    let tables = tables::Tables::of(list);
-    for (index, image) in states.images.iter().enumerate() {
-        let png = output::encode_png(image, false, output::Compression::Fast);
-        put(&describe::image_file(index), &png)?;
-    }
-    put(BUFFER, &tables.bytes)?;
-    put(MANIFEST, lay_out(&manifest(list, states, tables)).as_bytes())
+    let old_manifest =
+        earlier.contains(MANIFEST).then(|| guard.remove(folder.join(MANIFEST), Claim::Own));
+    let mut changes = Vec::from_iter(old_manifest);
+    let mut stage = |name: &str, bytes: &[u8]| {
+        let claim = if earlier.remove(name) { Claim::Own } else { Claim::Derived };
+        guard.write(folder.join(name), bytes, claim).map(|change| changes.push(change))
+    };
+    let mut checksums = serde_json::Map::new();
+    let mut manifest = encode(list, |name, bytes| {
+        checksums.insert(name.to_owned(), checksum(bytes).into());
+        stage(name, bytes)
+    })?;
+    manifest["checksums"] = checksums.into();
+    stage(MANIFEST, lay_out(&manifest).as_bytes())?;
+    changes.extend(earlier.iter().map(|unused| guard.remove(folder.join(unused), Claim::Own)));
+    Ok(guard.commit(changes)?)
 }
 
-fn manifest(list: &DrawList, states: describe::States, tables: tables::Tables) -> Value {
+/// As [`write`], into an empty scratch folder, where waiting for the disk would be wasted.
+#[cfg(feature = "cli")]
+pub(crate) fn write_scratch(list: &DrawList, folder: &Path) -> io::Result<()> {
+    let put = |name: &str, bytes: &[u8]| std::fs::write(folder.join(name), bytes);
+    put(MANIFEST, lay_out(&encode(list, put)?).as_bytes())
+}
+
+/// Hands each file but the manifest to `put`, and returns the manifest.
+fn encode<E>(
+    list: &DrawList,
+    mut put: impl FnMut(&str, &[u8]) -> Result<(), E>,
+) -> Result<Value, E> {
+    let mut textures = textures::Textures::new(list.color_space());
+    let states = describe::States::of(list, &mut textures);
+    let tables = tables::Tables::of(list, &mut textures);
+    for (index, image) in textures.images.iter().enumerate() {
+        let png = output::encode_png(image, false, output::Compression::Fast);
+        put(&textures::image_file(index), &png)?;
+    }
+    put(BUFFER, &tables.bytes)?;
+    Ok(manifest(list, states, textures, tables))
+}
+
+fn manifest(
+    list: &DrawList,
+    states: describe::States,
+    textures: textures::Textures,
+    tables: tables::Tables,
+) -> Value {
     let calls = list.calls().iter().map(|call| describe::call(call, &states));
     json!({
         "version": VERSION,
         "size": [list.size().width(), list.size().height()],
         "color_space": describe::color_space(list.color_space()),
+        "blend_space": describe::blend_space(list.blend_space()),
+        "samples": list.samples().count(),
         "clear": list.clear_codes(),
         "features": Feature::needed_by(list),
         "view": describe::view(list),
@@ -102,11 +138,12 @@ fn manifest(list: &DrawList, states: describe::States, tables: tables::Tables) -
         "fog": list.fog().map(describe::fog),
         "buffer": BUFFER,
         "items": tables.items,
+        "item_textures": tables.item_textures,
         "runs": tables.runs,
         "sources": tables.sources,
         "geometries": tables.geometries,
-        "textures": states.textures,
-        "states": states.states,
+        "textures": textures.records,
+        "states": states.records,
         "calls": calls.collect::<Value>(),
         "names": tables.names,
     })

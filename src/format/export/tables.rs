@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, ops::Range, ptr};
 
 use serde_json::{Value, json};
 
+use super::textures::Textures;
 use crate::draw::{DrawList, Geometry, Item};
 
 /// The buffer, and the JSON that points into it.
@@ -12,13 +13,15 @@ pub(super) struct Tables {
     pub bytes: Vec<u8>,
     pub geometries: Vec<Value>,
     pub items: Value,
+    /// Null unless some item has a texture of its own.
+    pub item_textures: Value,
     pub runs: Value,
     pub sources: Value,
     pub names: Vec<String>,
 }
 
 impl Tables {
-    pub fn of(list: &DrawList) -> Self {
+    pub fn of<'a>(list: &'a DrawList, textures: &mut Textures<'a>) -> Self {
         let mut tables = Self::default();
         // Addresses only find repeats. The numbers follow first use.
         let mut numbers = BTreeMap::new();
@@ -35,6 +38,11 @@ impl Tables {
         );
         let sources = tables.source_records(list);
         tables.sources = tables.push(sources);
+        if list.items().iter().any(|item| item.texture.is_some()) {
+            tables.item_textures = tables.push(list.items().iter().map(|item| {
+                [list.texture(item).map_or(u32::MAX, |texture| textures.number(texture) as u32)]
+            }));
+        }
         tables
     }
 
@@ -56,6 +64,8 @@ impl Tables {
             "normals": self.attribute(&vertices.normals),
             "uvs": self.attribute(&vertices.uvs),
             "colors": self.attribute(&vertices.colors),
+            "tangents": self.attribute(geometry.tangents()),
+            "more_uvs": geometry.more_uvs.iter().map(|set| self.attribute(set)).collect::<Vec<_>>(),
             "triangles": self.push(geometry.triangles().iter().copied()),
         });
         self.geometries.push(record);

@@ -7,18 +7,23 @@ use crate::{
         oracle::Decision,
     },
     report::{
-        review::{Exhibit, Outcome, Standing},
+        review::{Exhibit, Outcome, Standing, counted, grouped},
         verdict,
     },
 };
 
+/// A scene's line names this many frames, and counts the rest.
+const FRAMES_NAMED: usize = 5;
+
 /// What has been found in a scene so far. It keeps words and compressed pictures, not frames.
 #[derive(Default)]
 pub(crate) struct Account {
-    names_frames: bool,
+    frames: usize,
     wants_exhibits: bool,
     failures: Vec<String>,
-    /// Remarks on frames that did not fail: skips, and draw calls that could be fewer.
+    /// Frames that were not judged, or that the oracle could not decide.
+    skips: Vec<String>,
+    /// Remarks on frames that passed, such as draw calls that could be fewer.
     remarks: Vec<String>,
     details: Vec<String>,
     exhibits: Vec<Exhibit>,
@@ -30,14 +35,19 @@ pub(crate) struct Account {
 
 impl Account {
     pub fn new(frames: usize, wants_exhibits: bool) -> Self {
-        Self { names_frames: frames > 1, wants_exhibits, ..Self::default() }
+        Self { frames, wants_exhibits, ..Self::default() }
     }
 
     pub fn add(&mut self, frame: &str, trial: &Trial, symptoms: &[Symptom]) {
-        let place = if self.names_frames { format!("frame {frame:?}: ") } else { String::new() };
+        let place = if self.frames > 1 { format!("frame {frame:?}: ") } else { String::new() };
         match trial {
-            Trial::Skipped(reason) => self.remarks.push(format!("{place}{reason}")),
+            Trial::Skipped(skip) => {
+                self.totals.declared_skips += u64::from(skip.is_declared);
+                self.totals.undeclared_skips += u64::from(!skip.is_declared);
+                self.skips.push(format!("{place}{}", skip.reason));
+            }
             Trial::Broke(error) => {
+                self.totals.unanswered += 1;
                 self.broke_down = symptoms != [Symptom::Error];
                 self.failures.push(format!("{place}{}", error.cause));
                 self.details.extend(error.stderr.iter().map(|line| format!("| {line}")));
@@ -48,21 +58,32 @@ impl Account {
 
     fn add_judged(&mut self, frame: &str, place: &str, judged: &Judged, symptoms: &[Symptom]) {
         let Judged { verdict, .. } = judged;
+        let is_undecided = verdict.decision == Decision::Inconclusive && symptoms.is_empty();
+        let sharp_pixels = match verdict.decision {
+            Decision::Inconclusive => 0,
+            _ => verdict.sharply_checked + verdict.illegal_pixels,
+        };
         self.totals += Totals {
-            frames: 1,
+            frames: u64::from(!is_undecided),
+            inconclusive: u64::from(is_undecided),
+            spared: judged.without.iter().map(|&feature| (feature, 1)).collect(),
+            sharp_pixels,
             drawn_pixels: verdict.drawn_pixels,
             illegal_pixels: verdict.illegal_pixels,
             legal_differences: verdict.legal_differences,
             weakly_checked: verdict.weakly_checked,
             draw_calls: judged.calls.as_ref().map_or(0, |(_, calls)| calls.len() as u64),
             picks: judged.checked_picks as u64,
+            ..Totals::default()
         };
-        let (summary, details) = (words::summary(judged), words::details(judged));
+        let (summary, details) = (words::summary(judged, symptoms), words::details(judged));
         if !symptoms.is_empty() {
             self.failures.push(format!("{place}{summary}"));
             self.details.extend(details.iter().map(|line| format!("{place}{line}")));
+        } else if is_undecided {
+            self.skips.push(format!("{place}{summary}"));
         } else {
-            self.has_passed_a_frame |= verdict.decision == Decision::Pass;
+            self.has_passed_a_frame = true;
             self.remarks.extend((!summary.is_empty()).then(|| format!("{place}{summary}")));
         }
         if self.wants_exhibits && !summary.is_empty() {
@@ -78,19 +99,35 @@ impl Account {
 
     /// `is_known` says that the scene is listed as a known failure.
     pub fn into_outcome(self, name: &str, is_known: bool) -> Outcome {
-        let (standing, summary) = match (self.failures.is_empty(), self.has_passed_a_frame) {
-            (false, _) if is_known => (Standing::KnownFailure, self.failures.join("; ")),
-            (false, _) => (Standing::Failed, self.failures.join("; ")),
+        let (standing, mut lines) = match (self.failures.is_empty(), self.has_passed_a_frame) {
+            (false, _) if is_known => (Standing::KnownFailure, self.failures),
+            (false, _) => (Standing::Failed, self.failures),
             (true, true) if is_known => {
-                (Standing::Failed, "it now passes; take it off the known failures".to_owned())
+                (Standing::Failed, vec!["it now passes; take it off the known failures".to_owned()])
             }
-            (true, true) => (Standing::Passed, self.remarks.join("; ")),
-            (true, false) => (Standing::Skipped, self.remarks.join("; ")),
+            (true, true) => (Standing::Passed, self.remarks),
+            (true, false) => (Standing::Skipped, Vec::new()),
         };
+        let mut details = self.details;
+        let mut shortened = |lines: &mut Vec<String>| {
+            let rest = lines.split_off(lines.len().min(FRAMES_NAMED));
+            lines.extend((!rest.is_empty()).then(|| format!("and {} more", grouped(rest.len()))));
+            details.extend(rest);
+            lines.join("; ")
+        };
+        let (skipped, mut skips) = (grouped(self.skips.len()), self.skips);
+        let mut summary = vec![shortened(&mut lines)];
+        summary.push(match (shortened(&mut skips), self.frames) {
+            (why, frames @ 2..) if !why.is_empty() => {
+                format!("{skipped} of {} skipped: {why}", counted(frames, "frame"))
+            }
+            (why, _) => why,
+        });
+        summary.retain(|part| !part.is_empty());
         Outcome {
-            details: self.details,
+            details,
             exhibits: self.exhibits,
-            ..Outcome::new(name, standing, summary)
+            ..Outcome::new(name, standing, summary.join("; "))
         }
     }
 }

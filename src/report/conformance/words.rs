@@ -27,11 +27,12 @@ pub(crate) fn symptom(symptom: Symptom) -> &'static str {
         Symptom::WrongCalls(CallFault::Arrangement) => "wrongly arranged draw calls",
         Symptom::WrongPicks => "wrong picks",
         Symptom::MoreCalls => "more draw calls than are needed",
+        Symptom::NoCalls => "no report of its draw calls",
     }
 }
 
 /// All that is worth saying on one line. Empty for a plain pass.
-pub(super) fn summary(judged: &Judged) -> String {
+pub(super) fn summary(judged: &Judged, symptoms: &[Symptom]) -> String {
     let pixels = match judged.verdict.illegal_pixels {
         _ if judged.verdict.passed() => None,
         0 => Some(verdict::summary(&judged.verdict)),
@@ -46,6 +47,10 @@ pub(super) fn summary(judged: &Judged) -> String {
             grouped(planned)
         )),
     });
+    let unreported = symptoms.contains(&Symptom::NoCalls);
+    let calls = calls
+        .or(unreported
+            .then(|| "no draw calls were reported, and --exact-calls needs them".to_owned()));
     let wrong_picks = judged.wrong_picks.len();
     let picks = (wrong_picks > 0).then(|| counted(wrong_picks, "wrong pick"));
     [pixels, calls, picks].into_iter().flatten().collect::<Vec<_>>().join(", ")
