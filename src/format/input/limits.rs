@@ -11,8 +11,9 @@ pub const TEXT_BYTES: u64 = 1 << 29;
 /// The bytes in the path of a file that a model names.
 pub const PATH_BYTES: usize = 4096;
 
-/// The bytes of buffers, geometry and textures that one model file may decode to: 2 GiB.
-pub const DECODED_BYTES: u64 = 1 << 31;
+/// The bytes of buffers, geometry and textures that one scene may load: 1.5 GiB. With the 2 GiB
+/// that a frame may take to draw, that fits in 4 GB.
+pub const DECODED_BYTES: u64 = 3 << 29;
 
 /// The elements of a glTF accessor that has no buffer view, and so costs the file nothing.
 pub const UNSTORED_ELEMENTS: usize = 1 << 24;

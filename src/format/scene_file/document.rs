@@ -32,9 +32,8 @@ pub struct NamedFrame {
 }
 
 impl NamedFrame {
-    pub(super) fn main(scene: Scene) -> Self {
-        Self { name: "main".to_owned(), scene }
-    }
+    /// The name of the one frame of a scene without `frame` steps.
+    pub(super) const MAIN: &str = "main";
 }
 
 impl Document {
@@ -57,6 +56,7 @@ impl Document {
 impl From<Scene> for Document {
     fn from(scene: Scene) -> Self {
         let (raster, fixed, description, warnings) = Default::default();
-        Self { frames: vec![NamedFrame::main(scene)], raster, fixed, description, warnings }
+        let frames = vec![NamedFrame { name: NamedFrame::MAIN.to_owned(), scene }];
+        Self { frames, raster, fixed, description, warnings }
     }
 }

@@ -4,17 +4,20 @@ use std::path::Path;
 
 use schemars::generate::SchemaSettings;
 
-use super::build::build;
+use super::build::play;
 use super::document::Document;
-use super::json::{Fault, check_syntax, place, position};
+use super::reel::Reel;
+use super::source::Source;
 use super::spec::file::SceneFile;
-use crate::format::input::{ErrorKind, LoadError, LoadOptions, extension};
+use crate::format::input::{ErrorKind, LoadError, LoadOptions, extension, text_of};
 use crate::format::model;
 
 /// What errors call text that came from no file.
 const NO_FILE: &str = "<scene>";
 
 /// Loads a scene `.json`, or a `.gltf`, `.glb` or `.obj` file as a scene of one frame.
+///
+/// It keeps every frame, sharing what they have in common. [`open`] keeps one at a time.
 ///
 /// ```
 /// use refrast::format::{input::LoadOptions, scene_file};
@@ -25,7 +28,28 @@ const NO_FILE: &str = "<scene>";
 /// # Ok::<(), refrast::format::input::LoadError>(())
 /// ```
 pub fn load(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Document, LoadError> {
-    load_path(path.as_ref(), options)
+    match path.as_ref() {
+        path if model::is_model(path) => load_model(path, options),
+        path => play_all(&read(path, options)?),
+    }
+}
+
+/// Like [`load`], for going through any number of frames in the memory of one.
+///
+/// ```
+/// use refrast::format::{input::LoadOptions, scene_file};
+///
+/// let reel = scene_file::open("corpus/basics/steps/set.json", &LoadOptions::default())?;
+/// for (frame, name) in reel.frames().zip(reel.frame_names()) {
+///     assert_eq!(frame?.name, *name);
+/// }
+/// # Ok::<(), refrast::format::input::LoadError>(())
+/// ```
+pub fn open(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Reel, LoadError> {
+    match path.as_ref() {
+        path if model::is_model(path) => load_model(path, options).map(Reel::still),
+        path => Reel::of(read(path, options)?),
+    }
 }
 
 /// Loads a scene from its text. The paths in it are relative to `folder`.
@@ -45,7 +69,7 @@ pub fn from_json(
     folder: impl AsRef<Path>,
     options: &LoadOptions,
 ) -> Result<Document, LoadError> {
-    load_text(without_mark(text), &folder.as_ref().join(NO_FILE), options)
+    play_all(&parse(text, folder.as_ref(), options)?)
 }
 
 /// The JSON Schema (draft 2020-12) of a scene file.
@@ -62,36 +86,30 @@ pub(crate) fn expand(
     folder: &Path,
     options: &LoadOptions,
 ) -> Result<serde_json::Value, LoadError> {
-    let (text, path) = (without_mark(text), folder.join(NO_FILE));
-    // Loading checks the limits, and all that expanding takes for granted.
-    load_text(text, &path, options)?;
-    super::build::expand(text).map_err(|fault| located(fault, text, &path))
+    let source = parse(text, folder, options)?;
+    // Playing checks the limits, and all that expanding takes for granted.
+    let expanded = play(&source, usize::MAX).and_then(|_| super::build::expand(&source.text));
+    expanded.map_err(|fault| source.located(fault))
 }
 
-fn load_path(path: &Path, options: &LoadOptions) -> Result<Document, LoadError> {
-    if model::is_model(path) {
-        let loaded = model::load(path, options)?;
-        return Ok(Document { warnings: loaded.warnings, ..loaded.scene.into() });
-    }
+fn load_model(path: &Path, options: &LoadOptions) -> Result<Document, LoadError> {
+    let loaded = model::load(path, options)?;
+    Ok(Document { warnings: loaded.warnings, ..loaded.scene.into() })
+}
+
+fn read(path: &Path, options: &LoadOptions) -> Result<Source, LoadError> {
     if extension(path) != "json" {
         let cause = "a scene's file name ends in .json, .gltf, .glb or .obj";
         return Err(LoadError::new(ErrorKind::Unsupported, path, cause));
     }
-    load_text(&options.read_text(path)?, path, options)
+    Source::parse(options.read_text(path)?, path, options)
 }
 
-fn load_text(text: &str, path: &Path, options: &LoadOptions) -> Result<Document, LoadError> {
-    check_syntax(text)
-        .map_err(|fault| LoadError::invalid(path, fault.cause).at(position(text, fault.at)))?;
-    SceneFile::parse(text)
-        .and_then(|spec| build(&spec, text, path, options))
-        .map_err(|fault| located(fault, text, path))
+fn parse(text: &str, folder: &Path, options: &LoadOptions) -> Result<Source, LoadError> {
+    let path = folder.join(NO_FILE);
+    Source::parse(text_of(&path, text.as_bytes())?.into_owned(), &path, options)
 }
 
-fn located(fault: Fault, text: &str, path: &Path) -> LoadError {
-    LoadError::new(fault.kind, path, fault.cause).at(place(text, fault.at))
-}
-
-fn without_mark(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
+fn play_all(source: &Source) -> Result<Document, LoadError> {
+    play(source, 0).map_err(|fault| source.located(fault))
 }

@@ -7,12 +7,15 @@ mod build;
 mod document;
 mod json;
 mod load;
+mod reel;
+mod source;
 mod spec;
 
 pub use document::{Document, NamedFrame};
 #[cfg(feature = "cli")]
 pub(crate) use load::expand;
-pub use load::{from_json, load, schema};
+pub use load::{from_json, load, open, schema};
+pub use reel::Reel;
 pub use spec::raster::Raster;
 #[cfg(feature = "cli")]
 pub(crate) use spec::value::hex_codes;

@@ -6,7 +6,6 @@ use crate::format::scene_file::spec::step::{Action, Step};
 use crate::scene::AutoBatch;
 
 /// The mode of models that give none.
-#[derive(Default)]
 pub struct Automatic<'a> {
     mode: AutoBatch,
     /// Steps batch these, which they could not do once they were merged automatically.

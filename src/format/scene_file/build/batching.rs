@@ -1,17 +1,25 @@
-//! The steps that merge, batch, place and bake.
+//! The steps that merge, batch and bake.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::budget::Cost;
+use super::budget::{Cost, PLACEMENT_BYTES, geometry_bytes, merge_bytes};
 use super::builder::Builder;
-use crate::format::scene_file::json::{Offset, OrFault, Result};
+use crate::format::scene_file::json::{OrFault, Result};
 use crate::format::scene_file::spec::{step, value::Ref};
-use crate::scene::{Counts, Instances, Model, ModelId, SceneError};
+use crate::scene::{Counts, Model, SceneError};
 
 impl Builder<'_> {
     pub fn merge(&mut self, spec: &step::Merge) -> Result<()> {
         let (receiver, sources) = (self.model(&spec.into)?, self.models(&spec.models)?);
+        let is_new = self.scene.merged_parts(receiver).next().is_none();
+        let copied =
+            sources.iter().filter(|&&id| id != receiver).chain(is_new.then_some(&receiver));
+        for &id in copied.filter(|&&id| !self.scene.is_merged(id)) {
+            let held = geometry_bytes(self.scene.merged_parts(id).map(|(_, counts)| counts).sum());
+            let own = self.scene.model(id).map_or(0, merge_bytes);
+            self.budget.spend(Cost::Bytes, own.saturating_add(held), spec.at)?;
+        }
         self.scene.merge(receiver, &sources).or_fault(spec.at)
     }
 
@@ -29,31 +37,12 @@ impl Builder<'_> {
         self.scene.batch_remove(owner, &members).or_fault(spec.at)
     }
 
-    pub fn add_instances(&mut self, spec: &step::AddInstances) -> Result<()> {
-        let (owner, mut instances) = self.instances_to_edit(&spec.owner)?;
-        self.place_all(&spec.instances, &mut instances)?;
-        self.scene.edit(owner, |model| model.instances = instances).or_fault(spec.at)
-    }
-
-    pub fn set_instance(&mut self, spec: &step::SetInstance) -> Result<()> {
-        let (owner, mut instances) = self.instances_to_edit(&spec.instance.owner)?;
-        let index = spec.instance.index.value as usize;
-        let old = instances.get(index).map(|placement| placement.transform).unwrap_or_default();
-        let transform = spec.placing.edited(old.into())?.matrix();
-        instances.set_transform(index, transform).or_fault(spec.at)?;
-        self.scene.edit(owner, |model| model.instances = instances).or_fault(spec.at)
-    }
-
-    pub fn remove_instance(&mut self, spec: &step::Instance) -> Result<()> {
-        let (owner, mut instances) = self.instances_to_edit(&spec.owner)?;
-        instances.remove(spec.index.value as usize).or_fault(spec.index.at)?;
-        self.scene.edit(owner, |model| model.instances = instances).or_fault(spec.at)
-    }
-
     /// Bakes a scale, or without one the rotation.
     pub fn bake(&mut self, name: &Ref, factor: Option<f32>) -> Result<()> {
         for id in self.models(std::slice::from_ref(name))? {
-            self.spend_on_placements(id, name.at)?;
+            let placements = self.placements_of(id);
+            self.budget.spend(Cost::Edits, placements, name.at)?;
+            self.budget.spend(Cost::Bytes, placements * PLACEMENT_BYTES, name.at)?;
             let counts = self.scene.model(id).map(stored_counts).unwrap_or_default();
             self.spend_geometry(counts, name.at)?;
             match factor {
@@ -73,20 +62,8 @@ impl Builder<'_> {
             return Err(SceneError::HoldsMerged(model.name)).or_fault(spec.node.at);
         }
         let mesh = Arc::unwrap_or_clone(model.freeze().or_fault(spec.node.at)?);
-        self.budget.spend(Cost::Parts, mesh.parts().len() as u64, spec.at)?;
+        self.budget.spend_parts(mesh.parts().len() as u64, spec.at)?;
         self.library.meshes.insert(&spec.mesh, Arc::new(mesh.with_name(spec.mesh.as_str())))
-    }
-
-    /// An owner and its placements, which changing will copy.
-    fn instances_to_edit(&mut self, owner: &Ref) -> Result<(ModelId, Instances)> {
-        let id = self.model(owner)?;
-        self.spend_on_placements(id, owner.at)?;
-        Ok((id, self.scene.model(id).map(|model| model.instances.clone()).unwrap_or_default()))
-    }
-
-    fn spend_on_placements(&mut self, owner: ModelId, at: Offset) -> Result<()> {
-        let placements = self.scene.model(owner).map_or(0, |model| model.instances.len());
-        self.budget.spend(Cost::Edits, placements as u64, at)
     }
 }
 

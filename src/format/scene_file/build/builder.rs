@@ -1,6 +1,6 @@
 //! All that is kept while a file becomes frames.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,9 +11,9 @@ use super::names::{Names, Node};
 use super::table::Table;
 use super::textures::NamedTexture;
 use crate::draw::{ColorSpace, Image, Map};
-use crate::format::input::{LoadError, LoadOptions, Warning, resolve};
-use crate::format::scene_file::document::NamedFrame;
+use crate::format::input::{LoadError, LoadOptions, Root, Warning, folder_of};
 use crate::format::scene_file::json::{Offset, Result};
+use crate::format::scene_file::source::Source;
 use crate::format::scene_file::spec::setting::{Camera, Fog};
 use crate::format::scene_file::spec::value::Ref;
 use crate::format::sprite_assets::SpriteAssets;
@@ -27,18 +27,20 @@ const MAX_WARNINGS: usize = 50;
 pub struct Builder<'a> {
     pub text: &'a str,
     pub folder: &'a Path,
+    root: Root,
     pub options: &'a LoadOptions,
     pub scene: Scene,
     /// These two depend on the models and the background as each frame finds them.
     pub camera: Option<&'a Camera>,
     pub fog: Option<&'a Fog>,
     pub depth_buckets: Option<u32>,
-    pub frames: Vec<NamedFrame>,
     pub automatic: Automatic<'a>,
     pub names: Names,
     pub budget: Budget,
     pub library: Library<'a>,
     pub shared: Shared,
+    /// The owners whose placements a step has changed.
+    pub edited_owners: BTreeSet<ModelId>,
     pub warnings: Warnings,
 }
 
@@ -95,7 +97,9 @@ impl Warnings {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(text: &'a str, folder: &'a Path, options: &'a LoadOptions, scene: Scene) -> Self {
+    pub fn new(source: &'a Source, scene: Scene, automatic: Automatic<'a>) -> Self {
+        let Source { text, options, .. } = source;
+        let folder = folder_of(&source.path);
         let library = Library {
             textures: Table::new("texture"),
             materials: Table::new("material"),
@@ -109,22 +113,23 @@ impl<'a> Builder<'a> {
             sprite_textures: BTreeMap::new(),
             sprite_assets: SpriteAssets::new(options, scene.color_space),
         };
-        let (camera, fog, depth_buckets, frames) = Default::default();
+        let (camera, fog, depth_buckets) = Default::default();
         let (names, budget, shared, warnings) = Default::default();
         Self {
             text,
             folder,
+            root: Root::unconfined(folder),
             options,
             scene,
             camera,
             fog,
             depth_buckets,
-            frames,
-            automatic: Automatic::default(),
+            automatic,
             names,
             budget,
             library,
             shared,
+            edited_owners: BTreeSet::new(),
             warnings,
         }
     }
@@ -159,7 +164,7 @@ impl<'a> Builder<'a> {
         if file.contains(char::is_control) {
             return file.at.fail("the path has a control character: write `/` or `\\\\` for `\\`");
         }
-        Ok(resolve(self.folder, file))
+        self.root.find(&*self.options.files, self.folder, file).named_by(file)
     }
 }
 

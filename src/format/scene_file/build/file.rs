@@ -1,54 +1,106 @@
-//! The order in which a file's sections are built.
+//! The order in which a file's sections are built, and the way through its frames.
 
 use std::path::Path;
 
 use super::automatic::Automatic;
+use super::budget::{Cost, NODE_BYTES};
 use super::builder::Builder;
-use crate::format::input::{LoadOptions, Warning, folder_of};
+use super::count::count;
+use crate::format::input::Warning;
 use crate::format::scene_file::document::{Document, NamedFrame};
-use crate::format::scene_file::json::{Result, place};
+use crate::format::scene_file::json::{Offset, Result, place};
+use crate::format::scene_file::source::Source;
 use crate::format::scene_file::spec::file::SceneFile;
-use crate::format::scene_file::spec::step::{Action, Step};
+use crate::format::scene_file::spec::step::Step;
 use crate::scene::Scene;
 use crate::scene::sprite::Parent;
 
-/// Builds `spec`, which was read from `text`, the contents of the file at `path`.
-pub fn build(spec: &SceneFile, text: &str, path: &Path, options: &LoadOptions) -> Result<Document> {
-    let mut scene = Scene::default();
-    scene.size = options
-        .size
-        .or(spec.size.map(|size| size.0))
-        .or(options.overrides.default_size)
-        .unwrap_or_default();
-    scene.color_space = options.color_space.unwrap_or(spec.color_space.0);
-    let mut builder = Builder::new(text, folder_of(path), options, scene);
-    let auto_batch = options.overrides.auto_batch.or(spec.auto_batch.map(|mode| mode.0));
-    builder.automatic = Automatic::new(auto_batch.unwrap_or_default(), &spec.steps);
-    builder.set_settings(&spec.settings)?;
-    builder.define_all(spec)?;
-    builder.spend_ink(spec)?;
-    builder.add_models(&spec.models, None)?;
-    builder.add_sprites(&spec.sprites, Parent::Root)?;
-    spec.steps.iter().try_for_each(|step| builder.run_step(step))?;
+/// The names of a file's frames. There is at least one.
+pub fn frame_names(spec: &SceneFile) -> Vec<String> {
+    let names = spec.steps.iter().filter_map(Step::frame).map(|name| name.value.clone());
+    let names: Vec<String> = names.collect();
+    if names.is_empty() { vec![NamedFrame::MAIN.to_owned()] } else { names }
+}
 
-    let is_frame = |step: &Step| matches!(step.action, Some(Action::Frame(_)));
-    match spec.steps.iter().rposition(is_frame).map(|last| spec.steps.get(last + 1)) {
-        Some(Some(unseen)) => {
-            builder.warnings.add(unseen.at, "no frame follows, so this never shows")
+/// Runs all the steps, and keeps the frames from the one with the index `first` on.
+pub fn play(source: &Source, first: usize) -> Result<Document> {
+    let (spec, mut player) = (&source.spec, Player::start(source)?);
+    let mut frames: Vec<NamedFrame> = Vec::new();
+    for index in first..frame_names(spec).len() {
+        let frame = player.frame(index)?;
+        if let Some(earlier) = frames.last() {
+            let bytes = bytes_apart(&frame.scene, &earlier.scene);
+            player.builder.budget.spend(Cost::Bytes, bytes, player.at)?;
         }
-        Some(None) => {}
-        None => {
-            builder.settle(spec.at)?;
-            builder.frames.push(NamedFrame::main(std::mem::take(&mut builder.scene)));
-        }
+        frames.push(frame);
+    }
+    let Player { mut builder, steps, .. } = player;
+    let unseen = steps.as_slice().first().filter(|_| !frames.is_empty());
+    steps.into_iter().try_for_each(|step| builder.run_step(step))?;
+    if let Some(step) = unseen {
+        builder.warnings.add(step.at, "no frame follows, so this never shows");
     }
     Ok(Document {
-        frames: std::mem::take(&mut builder.frames),
+        frames,
         raster: spec.raster.0,
         fixed: spec.fixed.options(),
         description: spec.description.clone(),
-        warnings: builder.into_warnings(path),
+        warnings: builder.into_warnings(&source.path),
     })
+}
+
+/// The memory that keeping `scene` takes beside `earlier`.
+fn bytes_apart(scene: &Scene, _earlier: &Scene) -> u64 {
+    (scene.model_count() + scene.sprites.len()) as u64 * NODE_BYTES
+}
+
+/// A file part way through its steps.
+pub struct Player<'a> {
+    builder: Builder<'a>,
+    /// Those that have not run.
+    steps: std::slice::Iter<'a, Step>,
+    frames_passed: usize,
+    /// Where the file names the latest frame.
+    at: Offset,
+}
+
+impl<'a> Player<'a> {
+    /// Builds all but the steps.
+    pub fn start(source: &'a Source) -> Result<Self> {
+        let Source { spec, options, .. } = source;
+        let auto_batch = options.overrides.auto_batch.or(spec.auto_batch.map(|mode| mode.0));
+        let automatic = Automatic::new(auto_batch.unwrap_or_default(), &spec.steps);
+        count(source, &automatic)?;
+
+        let mut scene = Scene::default();
+        let size = options.size.or(spec.size.map(|size| size.0));
+        scene.size = size.or(options.overrides.default_size).unwrap_or_default();
+        scene.color_space = options.color_space.unwrap_or(spec.color_space.0);
+        let mut builder = Builder::new(source, scene, automatic);
+        builder.budget.spend(Cost::Bytes, source.bytes, spec.at)?;
+        builder.set_settings(&spec.settings)?;
+        builder.define_all(spec)?;
+        builder.spend_ink(spec)?;
+        builder.add_models(&spec.models, None)?;
+        builder.add_sprites(&spec.sprites, Parent::Root)?;
+        Ok(Self { builder, steps: spec.steps.iter(), frames_passed: 0, at: spec.at })
+    }
+
+    /// Runs on to the frame with this index, which must lie ahead.
+    pub fn frame(&mut self, index: usize) -> Result<NamedFrame> {
+        let mut name = NamedFrame::MAIN;
+        for step in self.steps.by_ref() {
+            self.builder.run_step(step)?;
+            if let Some(own) = step.frame() {
+                (name, self.at) = (own, own.at);
+                self.frames_passed += 1;
+                if self.frames_passed > index {
+                    break;
+                }
+            }
+        }
+        Ok(NamedFrame { name: name.to_owned(), scene: self.builder.settled()? })
+    }
 }
 
 impl<'a> Builder<'a> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::budget::Cost;
+use super::budget::{Cost, geometry_bytes, shape_bytes};
 use super::builder::{Builder, NamedBy};
 use super::topology::lines_or_points;
 use crate::draw::{Geometry, GeometryError, Topology, Vertices};
@@ -14,9 +14,6 @@ use crate::format::scene_file::spec::mesh::{self, Source, Triangles};
 use crate::format::scene_file::spec::value::{Color, Ref};
 use crate::scene::{Counts, Material, Mesh, Part, primitive};
 
-/// A vertex with every attribute.
-const VERTEX_BYTES: u64 = 48;
-const TRIANGLE_BYTES: u64 = 12;
 const MAX_UV_SET: usize = 15;
 
 impl Builder<'_> {
@@ -32,9 +29,7 @@ impl Builder<'_> {
     }
 
     pub fn spend_geometry(&mut self, counts: Counts, at: Offset) -> Result<()> {
-        let bytes = (counts.vertices.saturating_mul(VERTEX_BYTES))
-            .saturating_add(counts.triangles.saturating_mul(TRIANGLE_BYTES));
-        self.budget.spend(Cost::Bytes, bytes, at)
+        self.budget.spend(Cost::Bytes, geometry_bytes(counts), at)
     }
 
     /// Vertex colours in the working space.
@@ -68,10 +63,10 @@ impl Builder<'_> {
                 *part = self.dressed(part, material, spec.at)?;
             }
         }
-        self.budget.spend(Cost::Parts, parts.len() as u64, spec.at)?;
+        self.budget.spend_parts(parts.len() as u64, spec.at)?;
         let Some(bake) = &spec.bake else { return Ok(parts) };
         let mesh = Mesh::new("bake", parts);
-        self.spend_geometry(mesh.counts(), bake.at)?;
+        self.budget.spend(Cost::Bytes, stored_bytes(&mesh), bake.at)?;
         let baked = mesh.transformed(bake.transform(bake.pose())?.matrix()).or_fault(bake.at)?;
         Ok(baked.parts().to_vec())
     }
@@ -81,7 +76,8 @@ impl Builder<'_> {
         if !self.library.model_files.contains_key(&path) {
             let (mesh, mut warnings) =
                 load_mesh(&path, self.space(), self.options).named_by(file)?;
-            self.spend_geometry(mesh.counts(), file.at)?;
+            self.budget.spend(Cost::Bytes, stored_bytes(&mesh), file.at)?;
+            self.spend_textures_of(&mesh, file.at)?;
             self.warnings.other.append(&mut warnings);
             self.library.model_files.insert(path.clone(), mesh);
         }
@@ -96,6 +92,8 @@ impl Builder<'_> {
                     Some(triples) => triples,
                     None => (Topology::Triangles, indices(&spec.triangles, positions)?),
                 };
+                let (vertices, triangles) = (positions.len() as u64, triples.1.len() as u64);
+                self.spend_geometry(Counts { triangles, vertices }, spec.at)?;
                 (positions.value.clone().into(), triples)
             }
             _ => {
@@ -138,44 +136,60 @@ impl Builder<'_> {
     }
 
     fn shape(&mut self, spec: &mesh::Mesh) -> Result<Geometry> {
-        // A primitive refuses a size that is over its own limit, so that much is all it can cost.
-        let mut spend_cells = |across: u32, down: u32| {
-            let cells = (u64::from(across) * u64::from(down)).min(primitive::MAX_TRIANGLES.into());
-            self.spend_geometry(Counts { triangles: 2 * cells, vertices: cells }, spec.at)
-        };
+        self.budget.spend(Cost::Bytes, shape_bytes(shape_counts(spec)), spec.at)?;
         match &spec.source {
             Some(Source::Cube(cube)) => {
-                spend_cells(6, 4)?;
                 primitive::cube(Vec3::from(cube.size.0.map(|side| side.0))).or_fault(cube.at)
             }
             Some(Source::Sphere(ball)) => {
-                spend_cells(ball.segments, ball.rings)?;
                 primitive::sphere(ball.radius.0, ball.segments, ball.rings).or_fault(ball.at)
             }
             Some(Source::Plane(plane)) => {
                 let (size, cells) = (plane.size.0.map(|side| side.0), plane.subdivisions.0);
-                spend_cells(cells[0], cells[1])?;
                 primitive::plane(size.into(), cells).or_fault(plane.at)
             }
             Some(Source::Cylinder(can)) => {
-                spend_cells(can.segments, 4)?;
                 primitive::cylinder(can.radius.0, can.height.0, can.segments).or_fault(can.at)
             }
             Some(Source::Torus(ring)) => {
-                spend_cells(ring.segments, ring.sides)?;
                 primitive::torus(ring.radius.0, ring.tube_radius.0, ring.segments, ring.sides)
                     .or_fault(ring.at)
             }
             Some(Source::Quad(spec)) => quad(spec.size.0.map(|side| side.0)).or_fault(spec.at),
-            Some(Source::Mosaic(mosaic)) => {
-                let (triangles, vertices) = mosaic.counts()?;
-                let counts = Counts { triangles: triangles.into(), vertices: vertices.into() };
-                self.spend_geometry(counts, mosaic.at)?;
-                mosaic.geometry()
-            }
+            Some(Source::Mosaic(mosaic)) => mosaic.geometry(),
             _ => spec.at.fail("the mesh has no geometry"),
         }
     }
+}
+
+/// About what a mesh's shape makes. Other sources make nothing.
+pub fn shape_counts(spec: &mesh::Mesh) -> Counts {
+    let cells = |across: u32, down: u32| {
+        let cells = u64::from(across) * u64::from(down);
+        // A primitive refuses a size that is over its own limit, so that much is all it can cost.
+        let cells = cells.min(primitive::MAX_TRIANGLES.into());
+        Counts { triangles: 2 * cells, vertices: cells }
+    };
+    match &spec.source {
+        Some(Source::Cube(_)) => Counts { triangles: 12, vertices: 24 },
+        Some(Source::Quad(_)) => Counts { triangles: 2, vertices: 4 },
+        Some(Source::Sphere(ball)) => cells(ball.segments, ball.rings.saturating_sub(1)),
+        Some(Source::Plane(plane)) => cells(plane.subdivisions.0[0], plane.subdivisions.0[1]),
+        Some(Source::Cylinder(can)) => {
+            cells(can.segments, 2) + Counts { triangles: 0, ..cells(can.segments, 2) }
+        }
+        Some(Source::Torus(ring)) => cells(ring.segments, ring.sides),
+        Some(Source::Mosaic(mosaic)) => {
+            let (triangles, vertices) = mosaic.counts().unwrap_or_default();
+            Counts { triangles: triangles.into(), vertices: vertices.into() }
+        }
+        _ => Counts::default(),
+    }
+}
+
+/// The bytes of a mesh's geometry, as if no two of its parts shared any.
+fn stored_bytes(mesh: &Mesh) -> u64 {
+    mesh.parts().iter().map(|part| part.geometry().bytes() as u64).sum()
 }
 
 /// Refuses keys that the mesh's source would ignore.

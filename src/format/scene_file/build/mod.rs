@@ -6,6 +6,7 @@ mod budget;
 mod builder;
 mod contents;
 mod copies;
+mod count;
 #[cfg(feature = "cli")]
 mod expand;
 mod file;
@@ -15,6 +16,7 @@ mod meshes;
 mod models;
 mod mosaic;
 mod names;
+mod placements;
 mod settings;
 mod sprites;
 mod steps;
@@ -24,4 +26,4 @@ mod topology;
 
 #[cfg(feature = "cli")]
 pub(super) use expand::expand;
-pub(super) use file::build;
+pub(super) use file::{Player, frame_names, play};

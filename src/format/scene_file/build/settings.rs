@@ -2,11 +2,10 @@
 
 use glam::{Affine3, Mat3, Vec3};
 
-use super::budget::Cost;
 use super::builder::Builder;
 use super::copies::assign;
-use crate::draw::{Bounds, ColorSpace, Cone, Falloff, Fog, Light, Projection};
-use crate::format::scene_file::json::{At, Offset, Result};
+use crate::draw::{Bounds, ColorSpace, Cone, Falloff, Fog, Light, Projection, Size};
+use crate::format::scene_file::json::{At, Result};
 use crate::format::scene_file::spec::setting::{self, Glow, Lens, LightKind, Settings};
 use crate::format::scene_file::spec::value::{Color, NonNegative};
 use crate::scene::{Camera, DepthMode, Limits, Scene};
@@ -47,16 +46,22 @@ impl<'a> Builder<'a> {
         }
         assign(&mut self.camera, spec.camera.0.as_ref().map(Option::as_ref));
         assign(&mut self.fog, spec.fog.0.as_ref().map(Option::as_ref));
-        self.settle(spec.at)
+        // Faults show at once, though only a frame that is taken needs the models measured.
+        self.camera.map(|spec| camera(spec, Bounds::EMPTY, self.scene.size)).transpose()?;
+        self.fog.map(|spec| fog(spec, &self.scene)).transpose()?;
+        Ok(())
     }
 
-    /// Works out the camera and the fog for the scene as it stands, under the caller's overrides.
-    pub fn settle(&mut self, at: Offset) -> Result<()> {
-        self.budget.spend(Cost::Edits, self.scene.model_count() as u64, at)?;
-        self.scene.camera = self.camera.map(|spec| camera(spec, &self.scene)).transpose()?;
-        self.options.overrides.apply(&mut self.scene);
-        self.scene.fog = self.fog.map(|spec| fog(spec, &self.scene)).transpose()?;
-        Ok(())
+    /// The scene as it stands, with its camera and fog worked out and the caller's overrides.
+    pub fn settled(&self) -> Result<Scene> {
+        let mut scene = self.scene.clone();
+        if let Some(spec) = self.camera {
+            let bounds = if spec.goes_by_models() { scene.bounds() } else { Bounds::EMPTY };
+            scene.camera = Some(camera(spec, bounds, scene.size)?);
+        }
+        self.options.overrides.apply(&mut scene);
+        scene.fog = self.fog.map(|spec| fog(spec, &scene)).transpose()?;
+        Ok(scene)
     }
 }
 
@@ -150,12 +155,11 @@ fn falloff(spec: &setting::Point) -> Result<Falloff> {
 }
 
 /// Fills in whatever the file leaves out so that the models are seen.
-fn camera(spec: &setting::Camera, scene: &Scene) -> Result<Camera> {
-    let bounds = scene.bounds();
+fn camera(spec: &setting::Camera, bounds: Bounds, size: Size) -> Result<Camera> {
     let target = spec.look_at.map_or(Vec3::ZERO, |point| point.value.into());
     let radius = Some(reach(bounds, target)).filter(|&radius| radius > 0.0).unwrap_or(1.0);
     // The half height that leaves a margin around the models, in a frame of any shape.
-    let narrowing = scene.size.aspect().min(1.0);
+    let narrowing = size.aspect().min(1.0);
     let (projection, distance) = match &spec.lens {
         Some(Lens::Orthographic(lens)) => {
             let height = lens.height.map_or(2.1 * radius / narrowing, |height| height.0);

@@ -1,10 +1,10 @@
-//! Runs steps, and those of them that capture frames or change the trees.
+//! Runs steps, and those of them that change the trees.
 
-use super::budget::{Cost, NODE_BYTES};
+use super::budget::{Cost, automatic_merge_bytes};
 use super::builder::Builder;
+use super::copies::assign;
 use super::names::Node;
-use crate::format::scene_file::document::NamedFrame;
-use crate::format::scene_file::json::{Offset, OrFault, Read, Reader, Result, excerpt};
+use crate::format::scene_file::json::{Offset, OrFault, Read, Reader, Result};
 use crate::format::scene_file::spec::model::ModelEdit;
 use crate::format::scene_file::spec::sprite::SpriteEdit;
 use crate::format::scene_file::spec::step::{self, Action, Destination, Step, Subject};
@@ -17,7 +17,6 @@ impl<'a> Builder<'a> {
         // Letting go of what copies shared saves the step from copying it to change it.
         self.shared = Default::default();
         match &step.action {
-            Some(Action::Frame(name)) => self.capture(name),
             Some(Action::Set(edit)) => self.set(edit.at),
             Some(Action::SetScene(settings)) => self.set_settings(settings),
             Some(Action::SetUniforms(spec)) => self.edit_state(spec),
@@ -35,24 +34,9 @@ impl<'a> Builder<'a> {
             Some(Action::BakeScale(spec)) => self.bake(&spec.target.node, Some(spec.factor)),
             Some(Action::BakeRotation(node)) => self.bake(subject(node), None),
             Some(Action::Freeze(spec)) => self.freeze(spec),
-            None => Ok(()),
+            Some(Action::Frame(_)) | None => Ok(()),
         }?;
         self.pass_on_warnings(step.at);
-        Ok(())
-    }
-
-    fn capture(&mut self, name: &Ref) -> Result<()> {
-        if name.is_empty() {
-            return name.at.fail("a frame's name must not be empty");
-        }
-        if self.frames.iter().any(|frame| frame.name == **name) {
-            return name.at.fail(format_args!("there is already a frame `{}`", excerpt(name)));
-        }
-        let nodes = self.scene.model_count() + self.scene.sprites.len();
-        self.budget.spend(Cost::Frames, 1, name.at)?;
-        self.budget.spend(Cost::Bytes, nodes as u64 * NODE_BYTES, name.at)?;
-        self.settle(name.at)?;
-        self.frames.push(NamedFrame { name: name.value.clone(), scene: self.scene.clone() });
         Ok(())
     }
 
@@ -71,26 +55,30 @@ impl<'a> Builder<'a> {
             self.spend_further_ink(&edit, nodes.len())?;
             nodes.iter().try_for_each(|node| self.edit_sprite(node.sprite(&name)?, &edit))
         } else {
-            let edit = ModelEdit::read(&mut model_edit)?;
-            nodes.iter().try_for_each(|node| self.edit_model(node.model(&name)?, &edit))
+            self.edit_models(&nodes, &ModelEdit::read(&mut model_edit)?)
         }
     }
 
-    /// A model with all of `edit` applied but its name.
-    fn edited(&mut self, id: ModelId, edit: &ModelEdit) -> Result<Model> {
-        let model = self.scene.model(id).cloned();
-        let mut model = model.ok_or(SceneError::UnknownModel).or_fault(edit.at)?;
-        self.set_model_values(&mut model, &edit.values)?;
-        model.transform = edit.values.placing.edited(model.transform)?;
-        Ok(model)
-    }
-
-    fn edit_model(&mut self, id: ModelId, edit: &ModelEdit) -> Result<()> {
-        let mut model = self.edited(id, edit)?;
-        if edit.name.is_some() {
-            model.name = self.names.fresh(&self.scene, edit.name.as_ref(), "", "model")?;
+    fn edit_models(&mut self, nodes: &[Node], edit: &ModelEdit) -> Result<()> {
+        let (changes, placing) = (self.changes(&edit.values)?, edit.values.placing.edit()?);
+        for node in nodes {
+            let id = node.model(&edit.node)?;
+            let fresh = |name| self.names.fresh(&self.scene, Some(name), "", "model");
+            let name = edit.name.as_ref().map(fresh).transpose()?;
+            let change = |model: &mut Model| {
+                changes.apply(model);
+                placing.apply(&mut model.transform);
+                assign(&mut model.name, name);
+            };
+            self.scene.edit(id, change).or_fault(edit.at)?;
+            // It is merged when its place in the tree next changes.
+            if changes.may_change_merging()
+                && let Some(model) = self.scene.model(id).filter(|_| !self.scene.is_merged(id))
+            {
+                self.budget.spend(Cost::Bytes, automatic_merge_bytes(model), edit.at)?;
+            }
         }
-        self.scene.edit(id, |old| *old = model).or_fault(edit.at)
+        Ok(())
     }
 
     fn edit_sprite(&mut self, id: NodeId, edit: &SpriteEdit) -> Result<()> {
@@ -173,7 +161,12 @@ impl<'a> Builder<'a> {
         let original = self.model(&spec.node)?;
         self.budget.spend_nodes(1, spec.at)?;
         let name = self.names.fresh(&self.scene, spec.name.as_ref(), "", "model")?;
-        let model = Model { name: name.clone(), ..self.edited(original, spec)? };
+        let model = self.scene.model(original).cloned();
+        let model = model.ok_or(SceneError::UnknownModel).or_fault(spec.at)?;
+        let mut model = Model { name: name.clone(), ..model };
+        self.changes(&spec.values)?.apply(&mut model);
+        spec.values.placing.edit()?.apply(&mut model.transform);
+        self.budget.spend(Cost::Bytes, automatic_merge_bytes(&model), spec.at)?;
         let id = self.scene.copy_with(original, |copy| *copy = model).or_fault(spec.at)?;
         self.note_added(&name, Node::Model(id), spec.at)
     }

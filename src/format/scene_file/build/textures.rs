@@ -1,16 +1,17 @@
 //! Textures.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::budget::Cost;
 use super::builder::{Builder, NamedBy};
 use crate::draw::{self, Image, Mipmaps, Size, Texels, Wrap};
-use crate::format::input::{decode_image, image_size};
+use crate::format::input::{decode_image, measure_image};
 use crate::format::scene_file::json::{At, Offset, OrFault, Result, excerpt};
 use crate::format::scene_file::spec::asset::{Art, Picture, Texture};
 use crate::format::scene_file::spec::value::Ref;
 use crate::scene::sprite::SpriteTexture;
+use crate::scene::{Mesh, Part};
 
 /// An entry of `textures`, in the forms that materials take it in.
 #[derive(Clone)]
@@ -28,6 +29,7 @@ impl<'a> Builder<'a> {
             return size.at.fail(format_args!("the image is {}, not {}", image.size(), size.0));
         }
         let color = Arc::new(spec.sampler.texture(name, image, Wrap::Repeat));
+        self.budget.spend(Cost::Bytes, mipmap_bytes(color.image.size(), color.mipmaps), spec.at)?;
         let data = Arc::new(draw::Texture { texels: Texels::Data, ..(*color).clone() });
         self.library.textures.insert(name, NamedTexture { color, data, spec })
     }
@@ -53,6 +55,22 @@ impl<'a> Builder<'a> {
         };
         self.library.sprite_textures.insert(name.value.clone(), texture.clone());
         Ok(texture)
+    }
+
+    /// Charges the images that came with a model file's mesh.
+    pub fn spend_textures_of(&mut self, mesh: &Mesh, at: Offset) -> Result<()> {
+        let mut seen = BTreeSet::new();
+        for material in mesh.parts().iter().filter_map(Part::material) {
+            let maps = material.pbr.iter().flat_map(|pbr| pbr.maps()).map(|(_, map)| &map.texture);
+            for texture in maps.chain(&material.texture) {
+                if seen.insert(Arc::as_ptr(&texture.image)) {
+                    let size = texture.image.size();
+                    self.spend_pixels(size, at)?;
+                    self.budget.spend(Cost::Bytes, mipmap_bytes(size, texture.mipmaps), at)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn spend_pixels(&mut self, size: Size, at: Offset) -> Result<()> {
@@ -86,7 +104,7 @@ impl<'a> Builder<'a> {
             return Ok(image.clone());
         }
         let bytes = self.options.read(&path).named_by(file)?;
-        let size = image_size(&bytes).map_err(|error| error.in_file(&path)).named_by(file)?;
+        let size = measure_image(&path, &bytes).named_by(file)?;
         self.spend_pixels(size, file.at)?;
         let image = decode_image(&bytes).map_err(|error| error.in_file(&path)).named_by(file)?;
         Ok(self.library.images.entry(path).or_insert(Arc::new(image)).clone())
@@ -117,4 +135,9 @@ impl<'a> Builder<'a> {
         }
         Image::new(size, pixels).or_fault(rows.at)
     }
+}
+
+/// The smaller copies of an image add a third to it.
+pub fn mipmap_bytes(size: Size, mipmaps: Mipmaps) -> u64 {
+    if mipmaps == Mipmaps::None { 0 } else { size.pixels() as u64 * 4 / 3 }
 }

@@ -117,6 +117,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    /// The memory that the lists read so far take.
+    pub fn list_bytes(&self) -> usize {
+        self.list_bytes
+    }
+
     /// Steps over the next value, without recursion, and returns its text.
     pub fn skip(&mut self) -> &'a str {
         let start = self.offset().0;

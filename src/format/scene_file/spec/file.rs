@@ -61,13 +61,14 @@ object! {
 }
 
 impl SceneFile {
-    /// Reads text that is known to be JSON.
-    pub fn parse(text: &str) -> Result<Self> {
+    /// Reads text that is known to be JSON. Also gives the memory that its lists take.
+    pub fn parse(text: &str) -> Result<(Self, usize)> {
         // Another version's keys would be unknown, but its version is the cause.
         let mut reader = Reader::new(text, Offset(0));
         if reader.kind() == Kind::Object && reader.seek_key("version")? {
             Version::read(&mut reader)?;
         }
-        Self::read(&mut Reader::new(text, Offset(0)))
+        let mut reader = Reader::new(text, Offset(0));
+        Ok((Self::read(&mut reader)?, reader.list_bytes()))
     }
 }

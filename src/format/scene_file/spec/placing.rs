@@ -77,12 +77,27 @@ impl Placing {
         Ok(Transform { position, rotation: self.turn.matrix_with(degrees)?, scale })
     }
 
-    /// `old` with the parts that are given replaced. Any way to turn replaces the orientation.
-    pub fn edited(&self, old: Transform) -> Result<Transform> {
-        Ok(Transform {
-            position: self.position.map_or(old.position, Vec3::from),
-            rotation: if self.turn.is_given() { self.turn.matrix()? } else { old.rotation },
-            scale: self.scale.map_or(old.scale, |scale| scale.0.into()),
+    /// These values as changes. Any way to turn replaces the whole orientation.
+    pub fn edit(&self) -> Result<TransformEdit> {
+        Ok(TransformEdit {
+            position: self.position.map(Vec3::from),
+            rotation: self.turn.is_given().then(|| self.turn.matrix()).transpose()?,
+            scale: self.scale.map(|scale| scale.0.into()),
         })
+    }
+}
+
+/// The parts of a transform that a step replaces.
+pub struct TransformEdit {
+    position: Option<Vec3>,
+    rotation: Option<Mat3>,
+    scale: Option<Vec3>,
+}
+
+impl TransformEdit {
+    pub fn apply(&self, transform: &mut Transform) {
+        transform.position = self.position.unwrap_or(transform.position);
+        transform.rotation = self.rotation.unwrap_or(transform.rotation);
+        transform.scale = self.scale.unwrap_or(transform.scale);
     }
 }

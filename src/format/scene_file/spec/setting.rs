@@ -199,3 +199,12 @@ object! {
         window: Option<[f32; 2]>,
     }
 }
+
+impl Camera {
+    /// Whether it leaves out something that is worked out from the models.
+    pub fn goes_by_models(&self) -> bool {
+        let no_height =
+            matches!(&self.lens, Some(Lens::Orthographic(lens)) if lens.height.is_none());
+        self.position.is_none() || self.far.is_none() || no_height
+    }
+}

@@ -154,3 +154,13 @@ object! {
         mesh: Ref,
     }
 }
+
+impl Step {
+    /// The name of the frame that this step captures, if it captures one.
+    pub fn frame(&self) -> Option<&Ref> {
+        match &self.action {
+            Some(Action::Frame(name)) => Some(name),
+            _ => None,
+        }
+    }
+}
