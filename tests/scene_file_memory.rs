@@ -4,7 +4,7 @@
 
 use std::alloc::System;
 
-use refrast::format::{input::LoadOptions, scene_file};
+use refrast::format::{input::LoadOptions, input::MemoryFiles, scene_file};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -45,7 +45,7 @@ fn too_much_ink_is_refused_before_any_is_painted() {
     ];
     for keys in listed.chain(generated) {
         let (refusal, bytes) = load(&keys);
-        assert!(refusal.is_some_and(|why| why.contains("the limit is 2,147,483,648")), "{keys}");
+        assert!(refusal.is_some_and(|why| why.contains("the limit is 1,610,612,736")), "{keys}");
         assert!(bytes < 10_000_000, "one painting takes over 20 MB, and this took {bytes}");
     }
 
@@ -59,6 +59,8 @@ fn too_much_ink_is_refused_before_any_is_painted() {
 fn loading_allocates_no_more_than_it_must() {
     generators_cost_their_records_alone_and_nothing_when_refused();
     too_much_ink_is_refused_before_any_is_painted();
+    a_file_is_counted_whole_before_any_of_it_is_built();
+    a_reel_keeps_one_frame_however_many_there_are();
 }
 
 fn generators_cost_their_records_alone_and_nothing_when_refused() {
@@ -76,4 +78,58 @@ fn generators_cost_their_records_alone_and_nothing_when_refused() {
         let (loaded, bytes) = cost(refused);
         assert!(!loaded && bytes < 200_000, "{bytes}");
     }
+}
+
+fn a_file_is_counted_whole_before_any_of_it_is_built() {
+    let list = |count: u32, entry: &dyn Fn(u32) -> String| {
+        (0..count).map(entry).collect::<Vec<_>>().join(",")
+    };
+    let cube = r#""meshes": {"box": {"cube": {}}}"#;
+    let ball = r#"{"sphere": {"segments": 2000, "rings": 2000}}"#;
+    let board = r#"{"size": [8192, 8192], "checker": {}}"#;
+    let field = r#"{"instances": [{"mesh": "box", "repeat": 1000000}]}"#;
+    let crowd = r#""models": [{"name": "n", "repeat": 1000000}]"#;
+    let steps = |count, step: &str| {
+        format!(r#""steps": [{}]"#, list(count, &|n| step.replace('N', &n.to_string())))
+    };
+    let cases = [
+        (format!(r#"{crowd}, "sprites": [{{"repeat": 50000}}]"#), "models and sprite nodes"),
+        (steps(3, r#"{"add": {"models": [{"repeat": 400000}]}}"#), "models and sprite nodes"),
+        (format!(r#"{cube}, "models": [{}]"#, list(9, &|_| field.into())), "placements"),
+        (format!(r#""meshes": {{{}}}"#, list(9, &|n| format!(r#""{n}": {ball}"#))), "bytes"),
+        (format!(r#""textures": {{{}}}"#, list(7, &|n| format!(r#""{n}": {board}"#))), "bytes"),
+        (
+            format!(
+                r#""auto_batch": "static", "meshes": {{"ball": {ball}}},
+                "models": [{{"mesh": "ball", "repeat": 10}}]"#
+            ),
+            "bytes",
+        ),
+        (format!("{crowd}, {}", steps(70, r#"{"set": {"node": "n", "scale": 2}}"#)), "touched"),
+    ];
+    for (keys, limit) in cases {
+        let (refusal, bytes) = load(&keys);
+        assert!(refusal.as_ref().is_some_and(|why| why.contains(limit)), "{keys}: {refusal:?}");
+        assert!(bytes < 1_000_000, "{keys} took {bytes}");
+    }
+}
+
+fn a_reel_keeps_one_frame_however_many_there_are() {
+    let most_held = |frames: u32| {
+        let step = |n| format!(r#"{{"set": {{"node": "n", "scale": {n}}}}}, {{"frame": "{n}"}}"#);
+        let steps = (1..=frames).map(step).collect::<Vec<_>>().join(",");
+        let text = format!(
+            r#"{{"version": 1, "models": [{{"name": "n", "repeat": 2000}}], "steps": [{steps}]}}"#
+        );
+        let options = LoadOptions::with_files(MemoryFiles::default().with("s.json", text));
+        let region = Region::new(ALLOCATOR);
+        let reel = scene_file::open("s.json", &options).unwrap();
+        let held = reel.frames().map(|frame| {
+            assert_eq!(frame.as_ref().unwrap().scene.model_count(), 2000);
+            region.change().bytes_allocated - region.change().bytes_deallocated
+        });
+        held.max().unwrap()
+    };
+    let (few, many) = (most_held(5), most_held(50));
+    assert!(many < few + few / 20, "5 frames hold {few} bytes, and 50 hold {many}");
 }

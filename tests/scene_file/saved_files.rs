@@ -43,14 +43,12 @@ fn paths_start_at_the_scene_file_and_take_either_slash() {
 }
 
 #[test]
-fn other_encodings_are_told_to_save_as_utf_8() {
-    let utf_16: Vec<u8> =
-        format!("\u{feff}{TOUR}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let options = LoadOptions::with_files(files_in("").with("a.json", utf_16));
-    assert!(
-        scene_file::load("a.json", &options)
-            .unwrap_err()
-            .cause()
-            .contains("save the file as UTF-8")
-    );
+fn utf_16_with_a_mark_and_names_in_another_case_make_no_difference() {
+    let text = format!("\u{feff}{}", TOUR.replace("tiles.png", "Tiles.PNG"));
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let utf_16: Vec<u8> = text.encode_utf16().flat_map(order).collect();
+        let options = LoadOptions::with_files(files_in("").with("a.json", utf_16));
+        let document = scene_file::load("a.json", &options).unwrap();
+        assert!(draw(&document.frames[1].scene) == picture("a.json", "", TOUR));
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use refrast::draw::{DrawList, Image, Size};
-use refrast::format::input::{LoadError, LoadOptions, MemoryFiles};
+use refrast::format::input::{LoadError, LoadOptions, MemoryFiles, Overrides};
 use refrast::format::output::{Compression, encode_png};
 use refrast::format::scene_file::{self, Document};
 use refrast::raster::{Rasterizer, Renderer};
@@ -70,12 +70,23 @@ pub fn try_text(text: &str) -> Result<Document, LoadError> {
 }
 
 /// Loads `keys`, with a version and the meshes `box` and `card` unless it has its own.
-pub fn try_load(mut keys: Value) -> Result<Document, LoadError> {
+pub fn try_load(keys: Value) -> Result<Document, LoadError> {
+    try_text(&completed(keys))
+}
+
+/// [`load`], with a caller's overrides.
+pub fn load_with(keys: Value, change: impl FnOnce(&mut Overrides)) -> Document {
+    let mut options = options();
+    change(&mut options.overrides);
+    scene_file::from_json(&completed(keys), "", &options).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn completed(mut keys: Value) -> String {
     keys["version"] = json!(1);
     if keys.get("meshes").is_none() {
         keys["meshes"] = json!({ "box": { "cube": {} }, "card": { "quad": {} } });
     }
-    try_text(&keys.to_string())
+    keys.to_string()
 }
 
 pub fn load(keys: Value) -> Document {
