@@ -1,7 +1,7 @@
 //! The JSON scene file, which `docs/scene-files.md` describes, and loading any kind of scene.
 //!
 //! `json` reads text strictly, `spec` says what may be written, and `build` makes the calls of the
-//! [`scene`](crate::scene) API that it stands for.
+//! [`scene`](crate::scene) API that it stands for. `write` goes the other way, in the words of `spec`.
 
 mod build;
 mod document;
@@ -10,6 +10,8 @@ mod load;
 mod reel;
 mod source;
 mod spec;
+#[cfg(feature = "cli")]
+pub(crate) mod write;
 
 pub use document::{Document, NamedFrame};
 #[cfg(feature = "cli")]

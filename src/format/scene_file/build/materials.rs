@@ -7,7 +7,8 @@ use glam::{Affine2, Mat2, Vec2};
 use super::budget::Cost;
 use super::builder::Builder;
 use super::copies::assign;
-use crate::draw::{Geometry, Map, MapRole, Pbr, Shading, Surface, Texels};
+use super::textures::mipmap_bytes;
+use crate::draw::{Geometry, Map, MapRole, Pbr, Shading, Texels};
 use crate::format::scene_file::json::{Offset, OrFault, Result, excerpt};
 use crate::format::scene_file::spec::material::{self, Slot};
 use crate::format::scene_file::spec::value::{Either, Ref};
@@ -15,48 +16,72 @@ use crate::scene::{Material, Part, Transparency, identity};
 
 impl Builder<'_> {
     pub fn define_material(&mut self, name: &Ref, spec: &material::Material) -> Result<()> {
+        let moved = self.moved_base(spec)?;
+        let material = self.changed(Material::new(name.as_str()), spec, moved.is_some())?;
+        self.library.moved_bases.extend(moved.map(|map| (identity(Some(&material)), map)));
+        self.library.materials.insert(name, material)
+    }
+
+    /// The base colour's texture, if it is given with coordinates of its own.
+    fn moved_base(&self, spec: &material::Material) -> Result<Option<Map>> {
+        let base = self.map(&spec.texture, Texels::Color)?.flatten();
+        Ok(base.filter(|map| (map.uv_set, map.transform) != (0, Affine2::IDENTITY)))
+    }
+
+    /// `material` with all that `spec` gives.
+    fn changed(
+        &mut self,
+        mut material: Material,
+        spec: &material::Material,
+        base_is_moved: bool,
+    ) -> Result<Arc<Material>> {
         let space = self.space();
+        let pbr = self.pbr(&spec.pbr, material.pbr.as_deref(), base_is_moved)?;
+        let implied = (pbr.is_some() && material.pbr.is_none()).then_some(Shading::Pbr);
+        assign(&mut material.pbr, pbr.map(|pbr| Some(Arc::new(pbr))));
         let base = self.map(&spec.texture, Texels::Color)?;
-        let moved =
-            base.clone().filter(|map| (map.uv_set, map.transform) != (0, Affine2::IDENTITY));
-        let pbr = self.pbr(&spec.pbr, moved.is_some())?;
-        let implied = if pbr.is_some() { Shading::Pbr } else { Shading::Gouraud };
-        let shading = spec.shading.map_or(implied, |shading| shading.0);
-        let shine = if shading == Shading::Phong { 0.5 } else { 0.0 };
-        let mut material = Material {
-            color: spec.color.in_space(space),
-            texture: base.map(|map| map.texture),
-            pbr: pbr.map(Arc::new),
-            surface: Surface {
-                shading,
-                facing: spec.facing.0,
-                diffuse: spec.diffuse.0,
-                specular: spec.specular.map_or(shine, |specular| specular.0),
-                shininess: spec.shininess,
-                emissive: spec.emissive.rgb(space),
-            },
-            transparency: transparency(spec)?,
-            texel_alpha_threshold: spec.texel_alpha_threshold.map(|threshold| threshold.0),
-            blend: spec.blend.0,
-            cull: spec.cull.0,
-            sort: spec.sort.0,
-            render_order: spec.render_order,
-            billboard: spec.billboard.0,
-            fogless: spec.fogless,
-            visible: spec.visible,
-            ..Material::new(name.as_str())
-        };
+        assign(&mut material.texture, base.map(|map| map.map(|map| map.texture)));
+        assign(&mut material.color, spec.color.map(|color| color.in_space(space)));
+
+        let surface = &mut material.surface;
+        let shading = spec.shading.map(|shading| shading.0).or(implied).unwrap_or(surface.shading);
+        if shading == Shading::Phong && surface.shading != shading && surface.specular == 0.0 {
+            surface.specular = 0.5;
+        }
+        surface.shading = shading;
+        assign(&mut surface.facing, spec.facing.map(|facing| facing.0));
+        assign(&mut surface.diffuse, spec.diffuse.map(|factor| factor.0));
+        assign(&mut surface.specular, spec.specular.map(|factor| factor.0));
+        assign(&mut surface.shininess, spec.shininess);
+        assign(&mut surface.emissive, spec.emissive.map(|color| color.rgb(space)));
+        if let Some(strength) = spec.emissive_strength {
+            surface.emissive *= strength.0;
+            if spec.emissive.is_none() || !surface.emissive.is_finite() {
+                return strength.at.fail("this needs an `emissive` that stays within 32 bits");
+            }
+        }
+
+        assign(&mut material.transparency, transparency(spec)?);
+        let threshold = spec.texel_alpha_threshold.0.map(|share| share.map(|share| share.0));
+        assign(&mut material.texel_alpha_threshold, threshold);
+        assign(&mut material.blend, spec.blend.map(|blend| blend.0));
+        assign(&mut material.cull, spec.cull.map(|cull| cull.0));
+        assign(&mut material.sort, spec.sort.map(|sort| sort.0));
+        assign(&mut material.render_order, spec.render_order);
+        assign(&mut material.billboard, spec.billboard.map(|billboard| billboard.0));
+        assign(&mut material.fogless, spec.fogless);
+        assign(&mut material.visible, spec.visible);
         if let Some(key) = spec.color_key {
             let Some(texture) = &material.texture else {
                 return key.at.fail("a colour key needs a `texture`");
             };
-            self.spend_pixels(texture.image.size(), key.at)?;
+            let (size, mipmaps) = (texture.image.size(), texture.mipmaps);
+            self.spend_pixels(size, key.at)?;
+            self.budget.spend(Cost::Bytes, mipmap_bytes(size, mipmaps), key.at)?;
             let [r, g, b, _] = key.codes(space);
             material.set_color_key([r, g, b]);
         }
-        let material = Arc::new(material);
-        self.library.moved_bases.extend(moved.map(|map| (identity(Some(&material)), map)));
-        self.library.materials.insert(name, material)
+        Ok(Arc::new(material))
     }
 
     /// A material for geometry that was made without it.
@@ -105,8 +130,8 @@ impl Builder<'_> {
     }
 
     /// `None` if none of the keys is given.
-    fn pbr(&self, spec: &material::Pbr, base_is_moved: bool) -> Result<Option<Pbr>> {
-        let mut pbr = Pbr::default();
+    fn pbr(&self, spec: &material::Pbr, old: Option<&Pbr>, base_is_moved: bool) -> Result<Option<Pbr>> {
+        let mut pbr = old.cloned().unwrap_or_default();
         let mut given = spec.specular_color.is_some();
         assign(&mut pbr.specular_color, spec.specular_color.map(|color| color.rgb(self.space())));
         for (factor, value) in [
@@ -128,16 +153,17 @@ impl Builder<'_> {
             (MapRole::Specular, &spec.specular_texture, Texels::Data),
             (MapRole::SpecularColor, &spec.specular_color_texture, Texels::Color),
         ] {
-            if let Some(mut map) = self.map(slot, texels)? {
-                map.uv_set = map.uv_set.saturating_add(base_is_moved.into());
-                pbr.set_map(role, map);
-                given = true;
+            if let Some(map) = self.map(slot, texels)? {
+                given |= map.is_some() || old.is_some();
+                let shifted = |map: &Map| map.uv_set.saturating_add(base_is_moved.into());
+                pbr.set_map(role, map.map(|map| Map { uv_set: shifted(&map), ..map }));
             }
         }
         Ok(given.then_some(pbr))
     }
 
-    fn map(&self, slot: &Slot, texels: Texels) -> Result<Option<Map>> {
+    /// `None` if the key is left out, and `Some(None)` for `null`.
+    fn map(&self, slot: &Slot, texels: Texels) -> Result<Option<Option<Map>>> {
         let named = |name: &Ref| {
             let texture = self.library.textures.get(name)?;
             Ok(Map::new(
@@ -150,7 +176,7 @@ impl Builder<'_> {
                 Ok(Map { uv_set: spec.uv_set, transform: transform(spec)?, ..named(&spec.name)? })
             }
         };
-        slot.as_ref().map(map).transpose()
+        slot.0.as_ref().map(|given| given.as_ref().map(map).transpose()).transpose()
     }
 }
 
@@ -166,11 +192,11 @@ fn transform(spec: &material::Map) -> Result<Affine2> {
     Ok(Affine2::from_mat2_translation(matrix, spec.offset.into()))
 }
 
-fn transparency(spec: &material::Material) -> Result<Transparency> {
+fn transparency(spec: &material::Material) -> Result<Option<Transparency>> {
     match (spec.transparency.map(|mode| mode.0), spec.alpha_cutoff) {
-        (mode, None) => Ok(mode.unwrap_or_default()),
+        (mode, None) => Ok(mode),
         (None | Some(Transparency::Cutout { .. }), Some(cutoff)) => {
-            Ok(Transparency::Cutout { cutoff: cutoff.0 })
+            Ok(Some(Transparency::Cutout { cutoff: cutoff.0 }))
         }
         (Some(_), Some(cutoff)) => cutoff.at.fail("`alpha_cutoff` goes with `cutout` only"),
     }

@@ -7,7 +7,7 @@ use super::copies::assign;
 use crate::draw::{Bounds, ColorSpace, Cone, Falloff, Fog, Light, Projection, Size};
 use crate::format::scene_file::json::{At, Result};
 use crate::format::scene_file::spec::setting::{self, Glow, Lens, LightKind, Settings};
-use crate::format::scene_file::spec::value::{Color, NonNegative};
+use crate::format::scene_file::spec::value::{Color, Either, NonNegative};
 use crate::scene::{Camera, DepthMode, Limits, Scene};
 
 const MAX_DEPTH_BUCKETS: u32 = 1 << 16;
@@ -44,7 +44,10 @@ impl<'a> Builder<'a> {
             }
             scene.lights = lights.iter().map(|spec| light(spec, space)).collect::<Result<_>>()?;
         }
-        assign(&mut self.camera, spec.camera.0.as_ref().map(Option::as_ref));
+        assign(&mut self.camera, spec.camera.0.as_ref().map(|camera| match camera {
+ Some(Either::Full(camera)) => Some(camera),
+ Some(Either::Short(_)) | None => None,
+ }));
         assign(&mut self.fog, spec.fog.0.as_ref().map(Option::as_ref));
         // Faults show at once, though only a frame that is taken needs the models measured.
         self.camera.map(|spec| camera(spec, Bounds::EMPTY, self.scene.size)).transpose()?;

@@ -138,6 +138,23 @@ pub fn read_choice(reader: &mut Reader<'_>, names: &[&str]) -> Result<usize> {
     index.ok_or_else(|| at.fault(unknown("value", &name, &mut names.iter().copied())))
 }
 
+/// A type that [`choice!`] declared.
+pub trait Words {
+    type Value;
+
+    /// Each word and what it names. A value's first word is its usual one.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only commands write scene files"))]
+    fn words() -> Vec<(&'static str, Self::Value)>;
+
+    /// The word for a value of the same variant, whatever numbers it holds.
+    #[cfg(feature = "cli")]
+    fn word(value: Self::Value) -> Option<&'static str> {
+        use std::mem::discriminant;
+        let same = |(_, named): &(_, Self::Value)| discriminant(named) == discriminant(&value);
+        Self::words().into_iter().find(same).map(|(word, _)| word)
+    }
+}
+
 /// The schema of a string that is one of `names`.
 pub fn choice_schema(doc: &str, names: &[&str]) -> Schema {
     json_schema!({ "description": doc.trim(), "type": "string", "enum": names })
@@ -290,6 +307,14 @@ macro_rules! choice {
             impl Read for $name {
                 fn read(reader: &mut Reader<'_>) -> Result<Self> {
                     read_choice(reader, &[$($word),+]).map(|index| Self([$($value),+][index]))
+                }
+            }
+
+            impl Words for $name {
+                type Value = $type;
+
+                fn words() -> Vec<(&'static str, $type)> {
+                    vec![$(($word, $value)),+]
                 }
             }
 

@@ -12,7 +12,7 @@ mod read;
 mod reader;
 mod syntax;
 
-pub(super) use declare::{Fields, Key, Need, choice, number, object, one_of};
+pub(super) use declare::{Fields, Key, Need, Words, choice, number, object, one_of};
 pub(super) use declare::{choice_schema, object_schema, read_choice, read_object};
 pub(super) use fault::{Fault, Offset, OrFault, Result, excerpt, nearest, unknown};
 pub(super) use place::{place, position};

@@ -1,11 +1,11 @@
 //! Materials.
 
 use super::value::{Color, Either, NonNegative, Ref, Share};
-use crate::format::scene_file::json::{At, OneOrEach, choice, object};
+use crate::format::scene_file::json::{At, Edit, OneOrEach, choice, object};
 use crate::{draw, scene};
 
 /// A texture's name, bare or with its coordinates.
-pub type Slot = Option<Either<Ref, Box<Map>>>;
+pub type Slot = Edit<Either<Ref, Box<Map>>>;
 
 choice! {
     /// Where light is computed: at vertices, nowhere, once a triangle, or at pixels by either model.
@@ -65,43 +65,45 @@ object! {
     /// What a surface looks like. Batching goes by a material's name, never by its values.
     struct Material includes(pbr: Pbr) {
         /// Multiplies the texture, the vertex colours and the model's colour. White by default.
-        color: Color,
+        color: Option<Color>,
         /// The texture of the base colour.
         texture: Slot,
         /// `gouraud` by default, or `pbr` beside any of its keys. With no lights, all is unlit.
         shading: Option<Shading>,
         /// `seen` by default.
-        facing: Facing,
+        facing: Option<Facing>,
         /// Scales directional and point light. 1 by default.
-        diffuse: NonNegative = NonNegative(1.0),
+        diffuse: Option<NonNegative>,
         /// The strength of highlights under `phong`. 0.5 by default.
         specular: Option<NonNegative>,
-        /// The exponent of highlights: larger is tighter.
-        shininess: u16 = 32,
+        /// The exponent of highlights: larger is tighter. 32 by default.
+        shininess: Option<u16>,
         /// Added after lighting. Black by default.
-        emissive: Color = Color::BLACK,
+        emissive: Option<Color>,
+        /// Multiplies the `emissive` beside it. 1 by default.
+        emissive_strength: Option<At<NonNegative>>,
         /// `auto`, the default, blends when the material's or the model's alpha is below 0.99.
         transparency: Option<Transparency>,
         /// Under `cutout`, which this implies, less alpha than this is discarded. 0.5 by default.
         alpha_cutoff: Option<At<Share>>,
         /// Discards fragments whose texture sample has at most this alpha, in every mode.
-        texel_alpha_threshold: Option<Share>,
+        texel_alpha_threshold: Edit<Share>,
         /// Texels of this colour become holes.
         color_key: Option<At<Color>>,
         /// `over` by default. Any other mode makes the material transparent.
-        blend: ModelBlend,
+        blend: Option<ModelBlend>,
         /// `back` by default.
-        cull: Cull,
+        cull: Option<Cull>,
         /// `back_to_front` by default.
-        sort: TriangleSort,
-        /// Transparent parts draw in ascending order of this, and only then far to near.
-        render_order: i32 = 0,
+        sort: Option<TriangleSort>,
+        /// Transparent parts draw in ascending order of this, and then far to near. 0 by default.
+        render_order: Option<i32>,
         /// `off` by default.
-        billboard: Billboard,
-        /// Whether fog leaves it alone.
-        fogless: bool = false,
-        /// Whether parts with this material draw at all.
-        visible: bool = true,
+        billboard: Option<Billboard>,
+        /// `true` makes fog leave it alone.
+        fogless: Option<bool>,
+        /// `false` hides the parts with this material.
+        visible: Option<bool>,
     }
 
     /// glTF's metallic-roughness model.

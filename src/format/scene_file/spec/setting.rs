@@ -2,7 +2,7 @@
 
 use super::material::Shading;
 use super::placing::Orientation;
-use super::value::{Color, Count, Distance, NonNegative, Positive, Samples};
+use super::value::{Auto, Color, Count, Distance, Either, NonNegative, Positive, Samples};
 use crate::draw;
 use crate::format::scene_file::json::{At, Edit, choice, object, one_of};
 use crate::scene::DepthMode;
@@ -88,8 +88,8 @@ object! {
         sort_triangles: Option<bool>,
         /// The most that one draw call holds.
         limits: Option<Limits>,
-        /// Without one, a camera frames the models.
-        camera: Edit<Camera>,
+        /// `auto` frames the models. So does none, unless an included file has one.
+        camera: Edit<Either<Auto, Camera>>,
         /// With none, every surface is unlit.
         lights: Option<At<Vec<Light>>>,
         /// Fog, by distance along the camera's axis.

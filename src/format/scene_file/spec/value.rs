@@ -8,8 +8,17 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use crate::draw::{self, ColorSpace};
 use crate::format::input::ErrorKind;
 use crate::format::scene_file::json::{
-    At, Fault, Kind, OrFault, Read, Reader, Result, excerpt, number, read_choice,
+    At, Fault, Kind, OrFault, Read, Reader, Result, choice, excerpt, number, read_choice,
 };
+
+pub const BRIGHTEST_CHANNEL: f32 = 16.0;
+
+choice! {
+    /// Left to refrast.
+    Auto(()) {
+        "auto" => (),
+    }
+}
 
 number! {
     /// A number above zero.
@@ -22,8 +31,8 @@ number! {
     /// One or more.
     Count(u32): "a whole number from 1 up", |n| n > 0, { "type": "integer", "minimum": 1 };
     /// A channel may pass 1 to brighten, but not so far that 0 to 255 could have been meant.
-    Channel(f32): "a channel from 0 to 16, where 1 is full intensity", |x| (0.0..=16.0).contains(&x),
-        { "type": "number", "minimum": 0, "maximum": 16 };
+    Channel(f32): "a channel from 0 to 16, where 1 is full intensity",
+        |x| (0.0..=BRIGHTEST_CHANNEL).contains(&x), { "type": "number", "minimum": 0, "maximum": 16 };
 }
 
 /// Implements [`JsonSchema`] for a type that has a reader of its own.
