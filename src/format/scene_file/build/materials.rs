@@ -130,7 +130,12 @@ impl Builder<'_> {
     }
 
     /// `None` if none of the keys is given.
-    fn pbr(&self, spec: &material::Pbr, old: Option<&Pbr>, base_is_moved: bool) -> Result<Option<Pbr>> {
+    fn pbr(
+        &self,
+        spec: &material::Pbr,
+        old: Option<&Pbr>,
+        base_is_moved: bool,
+    ) -> Result<Option<Pbr>> {
         let mut pbr = old.cloned().unwrap_or_default();
         let mut given = spec.specular_color.is_some();
         assign(&mut pbr.specular_color, spec.specular_color.map(|color| color.rgb(self.space())));

@@ -44,10 +44,13 @@ impl<'a> Builder<'a> {
             }
             scene.lights = lights.iter().map(|spec| light(spec, space)).collect::<Result<_>>()?;
         }
-        assign(&mut self.camera, spec.camera.0.as_ref().map(|camera| match camera {
- Some(Either::Full(camera)) => Some(camera),
- Some(Either::Short(_)) | None => None,
- }));
+        assign(
+            &mut self.camera,
+            spec.camera.0.as_ref().map(|camera| match camera {
+                Some(Either::Full(camera)) => Some(camera),
+                Some(Either::Short(_)) | None => None,
+            }),
+        );
         assign(&mut self.fog, spec.fog.0.as_ref().map(Option::as_ref));
         // Faults show at once, though only a frame that is taken needs the models measured.
         self.camera.map(|spec| camera(spec, Bounds::EMPTY, self.scene.size)).transpose()?;

@@ -139,7 +139,8 @@ fn light(light: &Light) -> Value {
                 Falloff::None | Falloff::Soft => Value::Null,
             };
             let falloff = setting::Falloff::word(falloff);
-            let place = json!({ "position": numbers(position), "falloff": falloff, "range": range });
+            let place =
+                json!({ "position": numbers(position), "falloff": falloff, "range": range });
             let point = object([glow(color), place]);
             let Some(cone) = cone else { return json!({ "point": point }) };
             let angle = |cosine: f32| number(libm::acos(cosine.into()).to_degrees() as f32);

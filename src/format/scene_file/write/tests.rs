@@ -63,8 +63,8 @@ fn a_written_scene_loads_as_the_same_draw_list() {
     let copy = load(&written.file, &LoadOptions::with_files(files));
     assert_eq!((written.images.len(), copy.model_count()), (1, 3));
     assert_eq!((copy.limits, copy.depth), (original.limits, original.depth));
-    let [original, copy] = [original, copy]
-        .map(|scene| crate::plan::draw_list(&scene, &Default::default()).unwrap());
+    let [original, copy] =
+        [original, copy].map(|scene| crate::plan::draw_list(&scene, &Default::default()).unwrap());
     assert!(original.calls().len() >= 5);
     assert_eq!(format!("{original:?}"), format!("{copy:?}"));
 }
