@@ -102,3 +102,52 @@ fn bad_input_is_named() {
     expect(home, "scenes --frames 1 --save saved.json", 2, "row.json: ");
     assert!(!home.join("saved.json").exists());
 }
+
+/// Four sprites, whose second has `texture` in the first frame and `a` in the last.
+fn write_two_frames(folder: &Path, first: &str, texture: &str) {
+    write_scene(folder, "row.json", &["a", texture, "a", "a"]);
+    let path = folder.join("scenes/row.json");
+    let mut scene: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    scene["sprites"][1]["name"] = json!("odd");
+    scene["steps"] = json!([{"frame": first}, {"remove": "odd"}, {"frame": "end"}]);
+    fs::write(path, scene.to_string()).unwrap();
+}
+
+#[test]
+fn every_frame_is_gated() {
+    let home = tempfile::tempdir().unwrap();
+    let (home, gate) = (home.path(), "scenes --frames 1 --baseline saved.json");
+    write_two_frames(home, "play", "a");
+    expect(home, "scenes --frames 1 --save saved.json", 0, "");
+    expect(home, gate, 0, "every counter equals");
+    write_two_frames(home, "new", "a");
+    expect(home, gate, 1, "FAIL: the baseline does not have frame \"new\"");
+    write_two_frames(home, "play", "b");
+    expect(home, gate, 1, "FAIL: draw calls rose from 1 to 3 in frame \"play\"");
+
+    // A baseline from before every frame was counted still gates the last.
+    let mut old: Value =
+        serde_json::from_slice(&fs::read(home.join("saved.json")).unwrap()).unwrap();
+    old["scenes"][0].as_object_mut().unwrap().remove("other_frames").unwrap();
+    fs::write(home.join("saved.json"), old.to_string()).unwrap();
+    expect(home, gate, 0, "only one of its frames; save it again");
+}
+
+#[test]
+fn a_baseline_is_brought_up_to_date_only_by_a_run_that_passes() {
+    let home = tempfile::tempdir().unwrap();
+    let (home, gate) = (home.path(), "scenes --frames 1 --baseline saved.json");
+    let update = &format!("{gate} --save ./saved.json --filter row");
+    write_scene(home, "other.json", &["a"]);
+    write_scene(home, "row.json", &["a", "a", "b"]);
+    expect(home, "scenes --frames 1 --save saved.json", 0, "");
+    let saved = fs::read(home.join("saved.json")).unwrap();
+    write_scene(home, "row.json", &["a", "b", "a"]);
+    expect(home, update, 1, "left as it was");
+    assert_eq!(fs::read(home.join("saved.json")).unwrap(), saved);
+    write_scene(home, "row.json", &["a", "a", "a"]);
+    expect(home, update, 0, "fell from 2 to 1");
+    expect(home, gate, 0, "other.json");
+    write_scene(home, "row.json", &["a", "a", "b"]);
+    expect(home, gate, 1, "rose from 1 to 2");
+}

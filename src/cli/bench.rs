@@ -6,13 +6,20 @@ use serde::Serialize;
 
 use super::{
     batch::SelectFlags,
-    common::{Failure, Status, complain, print, print_json, write_named},
+    common::{
+        Failure, Status, chosen_frame, complain, guard, print, print_json, reading, warn,
+        write_named,
+    },
     flags::{FrameFlag, RasterFlags, SceneFlags, in_frame},
 };
 use crate::{
     check::{
-        bench::{Baseline, Measurement, Subject, forget_peak_memory},
+        bench::{Baseline, FrameCounters, Measurement, Subject, forget_peak_memory},
         golden::Case,
+    },
+    format::{
+        output::{Claim, real_path},
+        scene_file,
     },
     report::bench::BenchResult,
 };
@@ -36,7 +43,7 @@ pub(super) struct Args {
     /// Write the results to FILE, as a baseline
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Compare with a saved baseline, and fail if a counter has risen
+    /// Compare with a saved baseline, and fail if a counter has risen in any frame
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Also fail if the median time has risen by more than this
@@ -62,8 +69,14 @@ struct Output<'a> {
 }
 
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
-    let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
+    // To name the baseline twice is to ask for it to be brought up to date.
+    let [old, new] = [&args.baseline, &args.save].map(|path| path.as_deref().map(real_path));
+    let is_update = old.is_some() && old == new;
+    let options = if is_update { Default::default() } else { reading() };
+    let baseline =
+        args.baseline.as_deref().map(|path| Baseline::read(path, &options)).transpose()?;
     let corpus = args.select.corpus(&args.input)?;
+    args.save.iter().try_for_each(|path| guard().check(path, Claim::Named))?;
     if let Some(reason) = corpus.why_empty() {
         return Err(Failure::new(reason));
     }
@@ -96,15 +109,29 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         // A baseline without those scenes would fail them later.
         return Ok(Status::BadInput);
     }
-    if let Some(path) = &args.save {
-        write_named(path, (serde_json::to_string_pretty(&saved)? + "\n").as_bytes())?;
+    let passed = results.iter().flat_map(|result| &result.baseline).all(|one| one.passed);
+    match &args.save {
+        Some(path) if is_update && !passed => {
+            warn(format_args!("{} is left as it was, since this run fails it", path.display()));
+        }
+        Some(path) => {
+            let saved = match baseline {
+                Some(old) if is_update => old.updated(saved),
+                _ => saved,
+            };
+            write_named(path, (serde_json::to_string_pretty(&saved)? + "\n").as_bytes())?;
+        }
+        None => {}
     }
-    let mut comparisons = results.iter().filter_map(|result| result.baseline.as_ref());
-    Ok(Status::of_check(comparisons.all(|comparison| comparison.passed)))
+    Ok(Status::of_check(passed))
 }
 
 fn compare(args: &Args, case: &Case, baseline: Option<&Baseline>) -> Result<BenchResult, Failure> {
     let measurement = measure(args, case)?;
+    if baseline.is_some_and(|saved| saved.gates_one_frame_of(&measurement)) {
+        let scene = case.name();
+        warn(format_args!("{scene}: the baseline has only one of its frames; save it again"));
+    }
     let comparison = baseline.map(|saved| saved.compare(&measurement, args.max_slowdown));
     Ok(BenchResult { measurement, baseline: comparison.transpose()? })
 }
@@ -112,18 +139,29 @@ fn compare(args: &Args, case: &Case, baseline: Option<&Baseline>) -> Result<Benc
 fn measure(args: &Args, case: &Case) -> Result<Measurement, Failure> {
     forget_peak_memory();
     let start = Instant::now();
-    let document = args.scene.load(case.path())?;
+    let reel = scene_file::open(case.path(), &args.scene.load_options())?;
+    let (document, named) = (reel.document(), &chosen_frame(&args.frame, case.path(), &reel)?);
     let load_time = start.elapsed();
-    args.raster.warn_of_unused(&document);
-    let named = args.frame.choose(case.path(), &document)?;
+    document.warnings.iter().for_each(warn);
+    args.raster.warn_of_unused(document);
     let subject = Subject {
         name: case.name(),
         frame: &named.name,
         scene: &named.scene,
         options: args.scene.plan_options(),
-        rasterizer: args.raster.rasterizer(&document),
+        rasterizer: args.raster.rasterizer(document),
         load_time,
     };
-    let measured = subject.measure(args.raster.renderer(&document), args.frames);
-    measured.map_err(|error| in_frame(case.path(), named, error))
+    let measured = subject.measure(args.raster.renderer(document), args.frames);
+    let mut measured = measured.map_err(|error| in_frame(case.path(), named, error))?;
+    if args.frame.frame.is_none() {
+        let mut renderer = args.raster.renderer(document);
+        let others = reel.frames().take(reel.frame_names().len() - 1).map(|other| {
+            let other = other?;
+            let counters = FrameCounters::of(&other, &subject.options, &mut renderer);
+            counters.map_err(|error| in_frame(case.path(), &other, error))
+        });
+        measured.other_frames = Some(others.collect::<Result<_, _>>()?);
+    }
+    Ok(measured)
 }

@@ -7,7 +7,7 @@ use super::{
     common::command_line,
     flags::{RasterFlags, SceneFlags, argument},
 };
-use crate::check::golden::{Corpus, Gate};
+use crate::check::golden::{Case, Corpus, Gate};
 
 const CORPUS: &str = "corpus";
 const SNAPSHOTS: &str = "snapshots";
@@ -47,7 +47,7 @@ impl GateFlags {
     }
 
     /// A line that runs `command` on the same goldens, drawn in the same way.
-    pub fn line(&self, command: &str, more: impl IntoIterator<Item = String>) -> String {
+    fn line(&self, command: &str, more: impl IntoIterator<Item = String>) -> String {
         let mut words = vec![command.to_owned()];
         if self.corpus != Path::new(CORPUS) {
             let path = self.corpus.display().to_string();
@@ -56,6 +56,12 @@ impl GateFlags {
         words.extend(argument("snapshots", self.snapshots.as_deref().map(Path::display)));
         words.extend(self.scene.arguments().into_iter().chain(self.raster.arguments()).chain(more));
         command_line(words)
+    }
+
+    /// The same for one scene.
+    pub fn line_for_case(&self, command: &str, case: &Case, flag: Option<&str>) -> String {
+        let rest = [argument("filter", Some(case.pattern())), flag.map(String::from)];
+        self.line(command, rest.into_iter().flatten())
     }
 
     /// The same for the scenes that this run took.

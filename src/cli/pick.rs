@@ -8,12 +8,13 @@ use std::{
 use serde::Serialize;
 
 use super::{
-    common::{Failure, Status, print, print_json, reading},
+    common::{Failure, Status, chosen_frame, print, print_json, reading, warn},
     flags::{FrameFlag, RasterFlags, SceneFlags, in_frame},
 };
 use crate::{
     draw::{Name, Pick, Size},
     format::input::{LoadError, Place, text_of},
+    format::scene_file,
 };
 
 /// Say what is drawn at one pixel or at many
@@ -76,14 +77,15 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         return Err(Failure::new(format_args!("a pixel is X and Y, but {x} has no Y after it")));
     }
     let listed = args.points.as_deref().map(read_points).transpose()?;
-    let document = args.scene.load(&args.input)?;
-    args.raster.warn_of_unused(&document);
-    let named = args.frame.choose(&args.input, &document)?;
+    let reel = scene_file::open(&args.input, &args.scene.load_options())?;
+    reel.document().warnings.iter().for_each(warn);
+    args.raster.warn_of_unused(reel.document());
+    let named = &chosen_frame(&args.frame, &args.input, &reel)?;
     let list = args.scene.plan(&args.input, named)?;
     let points = pairs.iter().chain(listed.iter().flatten());
     let pixels: Vec<_> =
         points.map(|&point| pixel_in(list.size(), point)).collect::<Result<_, _>>()?;
-    let mut renderer = args.raster.renderer(&document);
+    let mut renderer = args.raster.renderer(reel.document());
     let frame = renderer.render(&list).map_err(|error| in_frame(&args.input, named, error))?;
     let picks = pixels.iter().map(|&[x, y]| ([x, y], frame.pick(&list, x, y)));
     if args.json {

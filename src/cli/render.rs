@@ -1,20 +1,19 @@
 //! `refrast render`.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use super::{
     batch::{SelectFlags, for_each_case},
-    common::{Failure, Status, complain, print, print_bytes, warn, write_named},
+    common::{
+        Failure, Status, chosen_frame, complain, guard, print, print_bytes, warn, write_named,
+    },
     flags::{FrameFlag, RasterFlags, SceneFlags, in_frame},
 };
 use crate::{
-    check::golden::{Case, frame_stems},
+    check::golden::{Case, Corpus, frame_stems},
     format::{
         input::Warning,
-        output::{Compression, encode_png, encode_png_rows, write_whole},
+        output::{Change, Claim, Compression, Ledger, encode_png, encode_png_rows, real_path},
         scene_file::{self, Document, NamedFrame, Raster},
     },
     raster::{Rasterizer, fixed::ByteOrder},
@@ -72,58 +71,57 @@ pub(super) fn run(mut args: Args) -> Result<Status, Failure> {
     {
         return Err(Failure::new("raw RGB565 comes only from --raster fixed"));
     }
+    let corpus = args.select.corpus(&args.input);
     let names_folder = args.output.is_dir() || args.output.to_string_lossy().ends_with('/');
-    if args.input.is_dir() || args.all_frames || names_folder {
-        render_into_folder(&args)
+    // What is wrong with a lone file is for its reader to say.
+    let is_chosen = args.input.is_dir() || !args.select.filter.is_empty();
+    if let Some(reason) = corpus.iter().filter(|_| is_chosen).find_map(Corpus::why_empty) {
+        Err(Failure::new(reason))
+    } else if args.input.is_dir() || args.all_frames || names_folder {
+        render_into_folder(&args, &corpus?)
     } else {
         render_one(&args)
     }
 }
 
 fn render_one(args: &Args) -> Result<Status, Failure> {
-    if is_same(&args.input, &args.output) {
-        let scene = args.input.display();
-        return Err(Failure::new(format_args!("the output would replace the scene {scene}")));
-    }
-    let document = args.scene.load(&args.input)?;
-    args.raster.warn_of_unused(&document);
-    let frame = args.frame.choose(&args.input, &document)?;
-    let bytes = args.encode(&args.input, &document, frame, &args.raster)?;
+    let reel = scene_file::open(&args.input, &args.scene.load_options())?;
+    reel.document().warnings.iter().for_each(warn);
+    args.raster.warn_of_unused(reel.document());
+    let frame = chosen_frame(&args.frame, &args.input, &reel)?;
+    let bytes = args.encode(&args.input, reel.document(), &frame, &args.raster)?;
     if args.output == Path::new("-") {
         print_bytes(&bytes)?;
     } else {
         let extension = args.output.extension();
+        write_named(&args.output, &bytes)?;
         if args.format == Format::Png && extension.is_some_and(|e| !e.eq_ignore_ascii_case("png")) {
             warn(format_args!("{} is written as a PNG; see --format", args.output.display()));
         }
-        write_named(&args.output, &bytes)?;
     }
     Ok(Status::Success)
 }
 
 /// A scene that fails does not stop the others.
-fn render_into_folder(args: &Args) -> Result<Status, Failure> {
-    let corpus = args.select.corpus(&args.input)?;
-    if let Some(reason) = corpus.why_empty() {
-        return Err(Failure::new(reason));
-    }
+fn render_into_folder(args: &Args, corpus: &Corpus) -> Result<Status, Failure> {
     if args.output == Path::new("-") {
         return Err(Failure::new("several pictures need a folder, not standard output"));
     }
-    if is_same(&args.input, &args.output) {
+    if real_path(&args.input) == real_path(&args.output) {
         let cause =
             "pictures need a folder of their own: among the scenes they could replace textures";
         return Err(Failure::new(cause));
     }
     let cases = corpus.cases();
     let raster = args.raster.for_one_of(cases.len());
-    let (mut pictures, mut status) = (0, Status::Success);
-    for result in for_each_case(&cases, args.raster.threads, |case| args.write_case(case, &raster))?
-    {
+    let ledger = (args.format != Format::Png).then(|| Ledger::open(&args.output));
+    let draw = |case: &Case| args.draw_case(case, &raster, ledger.as_ref());
+    let (mut changes, mut status) = (Vec::new(), Status::Success);
+    for result in for_each_case(&cases, args.raster.threads, draw)? {
         match result {
-            Ok((written, warnings)) => {
+            Ok((pictures, warnings)) => {
                 warnings.iter().for_each(warn);
-                pictures += written;
+                changes.extend(pictures);
             }
             Err(failure) => {
                 complain(failure);
@@ -131,29 +129,38 @@ fn render_into_folder(args: &Args) -> Result<Status, Failure> {
             }
         }
     }
+    let pictures = changes.len();
+    changes.extend(ledger.filter(|_| pictures > 0).map(|list| list.close(guard())).transpose()?);
+    guard().commit(changes)?;
     print(format_args!("wrote {} to {}", counted(pictures, "picture"), args.output.display()))?;
     Ok(status)
 }
 
 impl Args {
-    /// Gives the number of files written.
-    fn write_case(
+    /// Stages a scene's pictures. Raw ones are entered in `ledger`.
+    fn draw_case(
         &self,
         case: &Case,
         raster: &RasterFlags,
-    ) -> Result<(usize, Vec<Warning>), Failure> {
-        let document = scene_file::load(case.path(), &self.scene.load_options())?;
-        let frames = match self.all_frames {
-            true => document.frames.iter().collect(),
-            false => vec![self.frame.choose(case.path(), &document)?],
+        ledger: Option<&Ledger>,
+    ) -> Result<(Vec<Change>, Vec<Warning>), Failure> {
+        let reel = scene_file::open(case.path(), &self.scene.load_options())?;
+        let stage = |frame: &NamedFrame, stem: &str| -> Result<Change, Failure> {
+            let bytes = self.encode(case.path(), reel.document(), frame, raster)?;
+            Ok(match ledger {
+                Some(ledger) => ledger.write(guard(), &format!("{stem}.rgb565"), &bytes)?,
+                None => {
+                    guard().write(self.output.join(format!("{stem}.png")), bytes, Claim::Derived)?
+                }
+            })
         };
-        let suffix = if self.format == Format::Png { "png" } else { "rgb565" };
-        let stems = frame_stems(case, frames.iter().map(|frame| &*frame.name));
-        for (frame, stem) in frames.into_iter().zip(&stems) {
-            let bytes = self.encode(case.path(), &document, frame, raster)?;
-            write_whole(self.output.join(format!("{stem}.{suffix}")), bytes)?;
-        }
-        Ok((stems.len(), document.warnings))
+        let changes = if self.all_frames {
+            let frames = reel.frames().zip(frame_stems(case.stem(), reel.frame_names()));
+            frames.map(|(frame, stem)| stage(&frame?, &stem)).collect::<Result<_, _>>()?
+        } else {
+            vec![stage(&chosen_frame(&self.frame, case.path(), &reel)?, case.stem())?]
+        };
+        Ok((changes, reel.into_document().warnings))
     }
 
     fn encode(
@@ -186,8 +193,4 @@ impl Format {
             Self::Rgb565Be => Some(ByteOrder::Big),
         }
     }
-}
-
-fn is_same(a: &Path, b: &Path) -> bool {
-    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
 }

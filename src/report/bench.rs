@@ -56,12 +56,16 @@ fn write_comparison(f: &mut fmt::Formatter<'_>, comparison: &Comparison) -> fmt:
         return write!(f, "\n  FAIL: the baseline does not have this scene; {ways}");
     };
     write!(f, "\n  {}: {ratio:.2} times the baseline's time", verdict(comparison.too_slow))?;
-    if comparison.changed.is_empty() {
+    for frame in &comparison.unknown_frames {
+        write!(f, "\n  FAIL: the baseline does not have frame {frame:?}; save it again")?;
+    }
+    if comparison.changed.is_empty() && comparison.unknown_frames.is_empty() {
         write!(f, "\n  ok: every counter equals the baseline's")?;
     }
     comparison.changed.iter().try_for_each(|change| {
         let (rose, was, now) = (change.now > change.was, grouped(change.was), grouped(change.now));
         let way = if rose { "rose" } else { "fell" };
-        write!(f, "\n  {}: {} {way} from {was} to {now}", verdict(rose), change.counter)
+        write!(f, "\n  {}: {} {way} from {was} to {now}", verdict(rose), change.counter)?;
+        change.frame.iter().try_for_each(|frame| write!(f, " in frame {frame:?}"))
     })
 }

@@ -229,7 +229,7 @@ fn the_library_gate_agrees_with_the_command() {
     project.run("test --raster reference", 0);
     project.run("test --simd scalar --threads 3", 0);
     assert!(gate.test(&corpus.clone().filter("absent")).is_err());
-    project.write("snapshots/stray.png", "");
+    project.write("snapshots/stray.png", project.read("snapshots/s.png"));
     assert!(
         gate.test(&corpus).unwrap_err().to_string().contains("stray.png: the golden is an orphan")
     );
@@ -275,4 +275,101 @@ fn a_part_of_the_corpus_has_the_same_goldens_however_it_is_named() {
     }
     project.run(&format!("bless {} --prune", absolute.display()), 0);
     assert_eq!(project.files("snapshots"), goldens);
+}
+
+#[test]
+fn a_filter_that_matches_nothing_fails_beside_one_that_does() {
+    let project = Project::blessed(&[("corpus/s.json", two_cubes())]);
+    let commands =
+        [("test", 1), ("bless", 2), ("render corpus -o out", 2), ("bench corpus --frames 1", 2)];
+    for (command, status) in commands {
+        project.run(&format!("{command} -f s.json -f typo"), status).says("matches typo");
+    }
+}
+
+#[test]
+fn a_git_lfs_pointer_is_named_and_never_blessed_over() {
+    for golden in ["snapshots/s.png", "snapshots/s.calls.txt"] {
+        let project = Project::blessed(&[("corpus/s.json", two_cubes())]);
+        let id = "4d".repeat(32);
+        let pointer =
+            format!("version https://git-lfs.github.com/spec/v1\noid sha256:{id}\nsize 9\n");
+        project.write(golden, &pointer);
+        let run = project.run("test --junit junit.xml --report out", 1);
+        for text in [run.stdout, project.text("junit.xml"), project.text("out/index.html")] {
+            assert!(text.contains("Git LFS pointer") && !text.contains("bless"), "{text}");
+        }
+        project.run("bless", 2).says("Git LFS pointer");
+        project.run(&format!("bench corpus --baseline {golden}"), 2).says("Git LFS pointer");
+        assert_eq!(project.text(golden), pointer);
+    }
+}
+
+#[test]
+fn a_blank_frame_warns_when_it_is_blessed() {
+    let steps =
+        json!([{ "frame": "full" }, { "remove": "a" }, { "remove": "b" }, { "frame": "bare" }]);
+    let project = Project::with(&[
+        ("corpus/s.json", two_cubes_with("/steps", steps)),
+        ("corpus/wall.json", two_cubes_with("/models/0/scale", json!([20, 20, 1.5]))),
+    ]);
+    let warning = "warning: corpus/s.json: frame \"bare\" is blank: nothing shows in it\n";
+    assert_eq!(project.run("bless", 0).stderr, warning);
+    assert_eq!(project.run("bless", 0).stderr, "");
+}
+
+#[test]
+fn what_macos_leaves_is_no_scene() {
+    let project = Project::with(&[("corpus/s.json", two_cubes())]);
+    for name in ["._s.json", "._s.glb", "__MACOSX/t.json"] {
+        project.write(&format!("corpus/{name}"), b"\0\x05\x16\x07");
+    }
+    project.run("bless", 0);
+    project.run("test", 0).says("1 scene: 1 passed");
+}
+
+#[test]
+fn an_unnamed_node_that_draws_nothing_changes_no_golden() {
+    let cube = |x: i32| json!({ "mesh": "box", "position": [x, 0, 0] });
+    let dot = |x: i32| json!({ "position": [x, 2], "sprite": { "texture": "t", "size": [2, 2] } });
+    let mut scene = two_cubes_with("/models", (-1..2).map(|x| cube(9 * x)).collect());
+    scene["textures"] = json!({ "t": { "size": [2, 2], "checker": {} } });
+    scene["sprites"] = (0..12).map(|x| dot(3 * x)).collect();
+    let project = Project::blessed(&[("corpus/s.json", scene.clone())]);
+    for (list, at) in [("models", 0), ("models", 2), ("sprites", 5)] {
+        scene[list].as_array_mut().unwrap().insert(at, json!({}));
+        project.edit("corpus/s.json", scene.clone());
+        project.run("test", 0);
+    }
+    scene["sprites"][0]["global_order"] = json!(1);
+    project.edit("corpus/s.json", scene);
+    project.run("test", 1).says("s.calls.txt");
+}
+
+#[test]
+fn the_order_of_frames_counts() {
+    let still =
+        |names: [&str; 2]| two_cubes_with("/steps", names.map(|n| json!({ "frame": n })).into());
+    let project = Project::blessed(&[("corpus/s.json", still(["p", "q"]))]);
+    project.edit("corpus/s.json", still(["q", "p"]));
+    project.run("test", 1).says("-frames p q").says("+frames q p");
+}
+
+#[test]
+fn a_list_of_calls_too_long_to_hold_is_compared_all_the_same() {
+    let many = |count: u32| {
+        let name = "n".repeat(240);
+        let mut scene =
+            two_cubes_with("/models", json!([{ "name": name, "mesh": "box", "repeat": 1300 }]));
+        let last = json!({ "add": { "models": [{ "mesh": "box", "repeat": count }] } });
+        scene["steps"] = json!([{ "frame": "1" }, { "frame": "2" }, last, { "frame": "3" }]);
+        scene
+    };
+    let project = Project::blessed(&[("corpus/s.json", many(1))]);
+    let calls = project.text("snapshots/s.calls.txt");
+    assert!(calls.len() > 1 << 20);
+    project.write("snapshots/s.calls.txt", format!("\u{feff}{}", calls.replace('\n', "\r\n")));
+    project.run("test", 0);
+    project.edit("corpus/s.json", many(2));
+    project.run("test", 1).says("draw calls went from 3901 to 3902");
 }

@@ -62,6 +62,14 @@ pub fn frames(names: &[&str]) -> Value {
     two_cubes_with("/steps", steps.collect())
 }
 
+/// A picture as another tool would write it.
+pub fn foreign_png() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let encoder = png::Encoder::new(&mut bytes, 2, 1);
+    encoder.write_header().unwrap().write_image_data(&[10, 200]).unwrap();
+    bytes
+}
+
 pub struct Project(tempfile::TempDir);
 
 pub struct Run {
@@ -131,6 +139,15 @@ impl Project {
 
     pub fn files(&self, folder: &str) -> Vec<String> {
         self.contents(folder).into_keys().collect()
+    }
+
+    /// Leaves the goldens as the first release wrote them, which was without rules or scene.
+    pub fn make_goldens_old(&self) {
+        for name in self.files("snapshots").iter().filter(|name| name.ends_with(".txt")) {
+            let path = format!("snapshots/{name}");
+            let frames = self.text(&path).split_once("\n\n").unwrap().1.to_owned();
+            self.write(&path, format!("refrast draw calls, version 1\n\n{frames}"));
+        }
     }
 
     /// `refrast` with the arguments in `line`, split as a shell would split them.

@@ -24,7 +24,7 @@ impl Counters {
     pub fn of(scene: &Scene, list: &DrawList, work: Work) -> Self {
         let calls = list.calls();
         let state = |call: usize| &list.states()[calls[call].state as usize];
-        let textures = (0..calls.len()).filter_map(|call| state(call).texture.as_ref());
+        let textures = list.items().iter().filter_map(|item| list.texture(item));
         let images: BTreeMap<_, _> = textures
             .map(|texture| {
                 (Arc::as_ptr(&texture.image), size_of_val(texture.image.pixels()) as u64)

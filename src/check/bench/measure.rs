@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Counters;
 use crate::{
     draw::DrawList,
-    format::export,
+    format::{export, scene_file::NamedFrame},
     plan::{self, PlanError, Planner},
     raster::{RasterError, Rasterizer, Renderer, Work, fixed},
     scene::Scene,
@@ -45,6 +45,16 @@ pub(crate) struct Measurement {
     pub stages_ms: Stages,
     /// The whole process's, where the system tells it.
     pub peak_memory_bytes: Option<u64>,
+    pub counters: Counters,
+    /// The scene's other frames, which are counted but not timed. `None` where one frame was asked
+    /// for, and in a baseline that an older refrast saved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub other_frames: Option<Vec<FrameCounters>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct FrameCounters {
+    pub frame: String,
     pub counters: Counters,
 }
 
@@ -124,7 +134,21 @@ impl Subject<'_> {
             },
             peak_memory_bytes,
             counters: Counters::of(self.scene, &list, renderer.work()),
+            other_frames: None,
         })
+    }
+}
+
+impl FrameCounters {
+    pub fn of(
+        named: &NamedFrame,
+        options: &plan::Options,
+        renderer: &mut Renderer,
+    ) -> Result<Self, MeasureError> {
+        let list = plan::draw_list(&named.scene, options)?;
+        renderer.render(&list)?;
+        let counters = Counters::of(&named.scene, &list, renderer.work());
+        Ok(Self { frame: named.name.clone(), counters })
     }
 }
 

@@ -6,4 +6,4 @@ mod measure;
 
 pub(crate) use baseline::{Baseline, Comparison};
 pub(crate) use counters::Counters;
-pub(crate) use measure::{Measurement, Subject, forget_peak_memory};
+pub(crate) use measure::{FrameCounters, Measurement, Subject, forget_peak_memory};

@@ -10,7 +10,7 @@ use std::{
 
 use walkdir::WalkDir;
 
-const SCENE_EXTENSIONS: [&str; 4] = ["json", "gltf", "glb", "obj"];
+pub(super) const SCENE_EXTENSIONS: [&str; 4] = ["json", "gltf", "glb", "obj"];
 
 /// The scenes under a folder, in order of their names.
 ///
@@ -185,7 +185,7 @@ fn is_passed_over(name: &OsStr) -> bool {
     name == "assets" || name == "__MACOSX" || name.as_encoded_bytes().starts_with(b"._")
 }
 
-pub(super) fn is_scene(path: &Path) -> bool {
+fn is_scene(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     SCENE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
@@ -194,6 +194,7 @@ pub(super) fn is_scene(path: &Path) -> bool {
 fn scenes_beside(file: &Path) -> Vec<String> {
     let entries = file.is_file().then(|| file.with_file_name(".").read_dir().ok()).flatten();
     let names = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let names = names.filter(|name| !is_passed_over(name));
     let others = names.filter(|name| Some(&**name) != file.file_name() && is_scene(name.as_ref()));
     others.filter_map(|name| name.into_string().ok()).collect()
 }

@@ -2,7 +2,10 @@
 
 use std::{fmt, path::PathBuf};
 
-use super::difference::{PixelDifference, line_changes};
+use super::{
+    difference::{PixelDifference, line_changes},
+    store::CALLS,
+};
 use crate::draw::Size;
 
 /// How many lines of a draw-call diff go to a terminal.
@@ -21,25 +24,43 @@ pub(crate) struct Mismatch {
 pub(crate) enum Fault {
     Missing,
     Unreadable(String),
-    Size { expected: Size, actual: Size },
+    /// With the reader's words for it.
+    LfsPointer(String),
+    Size {
+        expected: Size,
+        actual: Size,
+    },
     Pixels(PixelDifference),
-    Calls { expected: String, actual: String },
+    Calls(CallChanges),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CallChanges {
+    /// The calls of all frames together, as blessed and now.
+    pub was: usize,
+    pub is: usize,
+    /// The text of the first frames that differ.
+    pub expected: String,
+    pub actual: String,
+}
+
+impl Mismatch {
+    pub(super) fn is_of_calls(&self) -> bool {
+        self.golden.to_string_lossy().ends_with(CALLS)
+    }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing => f.write_str("the golden is missing"),
-            Self::Unreadable(cause) => write!(f, "the golden cannot be read: {cause}"),
+            Self::Unreadable(cause) | Self::LfsPointer(cause) => {
+                write!(f, "the golden cannot be read: {cause}")
+            }
             Self::Size { expected, actual } => write!(f, "the size is {actual}, not {expected}"),
             Self::Pixels(difference) => difference.fmt(f),
-            Self::Calls { expected, actual } => {
-                let count = |text: &str| text.matches("\n  triangles ").count();
-                match (count(expected), count(actual)) {
-                    (was, is) if was == is => f.write_str("the draw calls differ"),
-                    (was, is) => write!(f, "draw calls went from {was} to {is}"),
-                }
-            }
+            Self::Calls(calls) if calls.was == calls.is => f.write_str("the draw calls differ"),
+            Self::Calls(calls) => write!(f, "draw calls went from {} to {}", calls.was, calls.is),
         }
     }
 }
@@ -48,7 +69,7 @@ impl fmt::Display for Fault {
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.golden.display(), self.fault)?;
-        if let Fault::Calls { expected, actual } = &self.fault {
+        if let Fault::Calls(CallChanges { expected, actual, .. }) = &self.fault {
             let mut lines = line_changes(expected, actual, 1);
             lines.retain(|line| !line.trim().is_empty());
             lines.iter().take(MOST_LINES).try_for_each(|line| write!(f, "\n  {line}"))?;

@@ -18,22 +18,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bless;
 mod calls;
-mod comparison;
 mod corpus;
 mod difference;
 mod gate;
 mod mismatch;
+mod orphans;
+mod record;
+mod run;
 mod store;
 
 pub use corpus::{Case, Corpus, CorpusError, Shard, ShardError};
 pub use gate::{Gate, GateError};
 #[cfg(feature = "cli")]
 pub(crate) use {
+    bless::Accept,
     calls::name_ranges,
-    comparison::FrameEvidence,
     difference::{difference_image, line_changes},
-    gate::Checked,
     mismatch::{Fault, Mismatch},
+    run::{Checked, FrameEvidence, Run},
     store::frame_stems,
 };

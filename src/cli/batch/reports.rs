@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     cli::common::{Failure, Status, complain, guard, print, warnings},
-    format::output::{Claim, resolved},
+    format::output::{Claim, real_path},
     report::review::{Review, Standing},
 };
 
@@ -103,7 +103,7 @@ impl ReportFlags {
     /// Spares a long run whose report could not be written.
     fn check_paths(&self) -> Result<(), Failure> {
         let Some(page) = self.page() else { return Ok(()) };
-        if self.junit.as_deref().is_some_and(|junit| resolved(junit) == resolved(&page)) {
+        if self.junit.as_deref().is_some_and(|junit| real_path(junit) == real_path(&page)) {
             let page = page.display();
             return Err(Failure::new(format_args!("--junit and --report both name {page}")));
         }

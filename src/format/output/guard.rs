@@ -5,7 +5,6 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    ffi::OsString,
     fs,
     io::{self, Read, Seek, SeekFrom},
     ops::Range,
@@ -19,7 +18,7 @@ use super::{
     file::{WriteError, write_whole_from},
     made::Sort,
 };
-use crate::format::input::{Files, LoadOptions};
+use crate::format::input::LoadOptions;
 
 /// Staged bytes past this many wait in a temporary file.
 const SPOOL_MEMORY_BYTES: usize = 1 << 20;
@@ -74,9 +73,9 @@ impl Guard {
     }
 
     /// The same options, under which every file that is read counts as an input.
-    pub fn watching(&self, mut options: LoadOptions) -> LoadOptions {
-        options.files = Arc::new(Watched(options.files, self.clone()));
-        options
+    pub fn watching(&self, options: LoadOptions) -> LoadOptions {
+        let guard = self.clone();
+        options.observed(move |path| guard.protect(path))
     }
 
     /// The path by which the run read this file, if it did.
@@ -150,7 +149,7 @@ impl Guard {
     fn admit(&self, change: &Change) -> Result<(), WriteError> {
         let Change { path, claim, .. } = change;
         // Writing `new/../old` would make `new`, and so come to mean `old`.
-        let file = &resolved(path);
+        let file = &in_real_folder(path);
         if let Some(spelt) = self.read_as(file) {
             let alias =
                 if spelt == *path { String::new() } else { format!(" as {}", spelt.display()) };
@@ -214,10 +213,16 @@ pub(crate) fn spool() -> SpooledTempFile {
     SpooledTempFile::new(SPOOL_MEMORY_BYTES)
 }
 
-/// An absolute path with the links among its folders followed. They need not exist yet.
-pub(crate) fn resolved(path: &Path) -> PathBuf {
-    let mut whole = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+/// The one name of a file or a folder, which need not exist yet.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let whole = in_real_folder(path);
+    fs::canonicalize(&whole).unwrap_or(whole)
+}
+
+/// The same, but a link at its end is not followed.
+fn in_real_folder(path: &Path) -> PathBuf {
+    let (mut whole, path) = (PathBuf::new(), Path::new(".").join(path));
+    for part in std::path::absolute(&path).unwrap_or(path).components() {
         whole = fs::canonicalize(&whole).unwrap_or(whole);
         match part {
             std::path::Component::ParentDir => drop(whole.pop()),
@@ -251,22 +256,4 @@ fn identity(path: &Path) -> Option<Identity> {
     }
     #[cfg(not(unix))]
     fs::canonicalize(path).ok()
-}
-
-#[derive(Debug)]
-struct Watched(Arc<dyn Files>, Guard);
-
-impl Files for Watched {
-    fn read(&self, path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
-        self.1.protect(path);
-        self.0.read(path, max_bytes)
-    }
-
-    fn canonical(&self, path: &Path) -> io::Result<PathBuf> {
-        self.0.canonical(path)
-    }
-
-    fn list(&self, folder: &Path) -> io::Result<Vec<OsString>> {
-        self.0.list(folder)
-    }
 }

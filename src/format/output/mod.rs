@@ -2,6 +2,8 @@
 
 mod file;
 mod guard;
+#[cfg(feature = "cli")]
+mod ledger;
 mod made;
 mod png;
 
@@ -11,4 +13,6 @@ pub(crate) use self::png::is_our_png;
 pub use self::png::{Compression, encode_png, write_png};
 pub use file::WriteError;
 pub(crate) use file::write_whole;
-pub(crate) use guard::{Change, Claim, Guard, resolved, spool};
+pub(crate) use guard::{Change, Claim, Guard, real_path, spool};
+#[cfg(feature = "cli")]
+pub(crate) use ledger::Ledger;

@@ -7,16 +7,24 @@ use super::{
 };
 use crate::check::golden::{Checked, Fault, FrameEvidence, Mismatch};
 
+/// More of one scene's frames than anyone reviews. All of them are among the failures' files.
+const MOST_FRAMES: usize = 24;
+
 /// Gathers a scene's frames as the gate draws them.
 #[derive(Default)]
 pub(crate) struct GoldenExhibits {
     changed: Vec<Exhibit>,
+    left_out: usize,
 }
 
 impl GoldenExhibits {
     /// Keeps a frame whose picture or draw calls have changed.
     pub fn add(&mut self, shown: &FrameEvidence) {
         if shown.fault.is_none() && shown.calls_agree {
+            return;
+        }
+        if self.changed.len() == MOST_FRAMES {
+            self.left_out += 1;
             return;
         }
         let FrameEvidence { list, frame, expected, actual, .. } = *shown;
@@ -36,17 +44,23 @@ impl GoldenExhibits {
     }
 
     pub fn outcome(self, name: &str, checked: &Checked) -> Outcome {
-        if checked.mismatches.is_empty() {
-            return Outcome::new(name, Standing::Passed, "");
-        }
-        let mut outcome = Outcome::new(name, Standing::Failed, summary(checked));
+        let standing =
+            if checked.mismatches.is_empty() { Standing::Passed } else { Standing::Failed };
+        let mut outcome = Outcome::new(name, standing, summary(checked));
+        outcome.warnings = checked.warnings.iter().map(ToString::to_string).collect();
         outcome.details = checked.mismatches.iter().map(Mismatch::to_string).collect();
         outcome.exhibits = self.changed;
+        if self.left_out > 0 {
+            let more = counted(self.left_out, "more changed frame");
+            outcome.exhibits.push(Exhibit::default().note(format!("This page leaves out {more}.")));
+        }
         for mismatch in &checked.mismatches {
-            if let Fault::Calls { expected, actual } = &mismatch.fault {
+            if let Fault::Calls(calls) = &mismatch.fault {
                 // Where the draw calls are all that changed, they come before the pictures.
                 let place = if checked.mismatches.len() == 1 { 0 } else { outcome.exhibits.len() };
-                outcome.exhibits.insert(place, Exhibit::default().calls(expected, actual));
+                outcome
+                    .exhibits
+                    .insert(place, Exhibit::default().calls(&calls.expected, &calls.actual));
             }
         }
         outcome
@@ -56,11 +70,10 @@ impl GoldenExhibits {
 /// The first fault in a picture and any in the draw calls, and a count of the rest.
 fn summary(checked: &Checked) -> String {
     let faults = || checked.mismatches.iter().map(|mismatch| &mismatch.fault);
-    if faults().all(|fault| matches!(fault, Fault::Missing)) {
+    if faults().count() > 0 && faults().all(|fault| matches!(fault, Fault::Missing)) {
         return format!("{} missing", counted(faults().count(), "golden"));
     }
-    let (calls, others): (Vec<_>, Vec<_>) =
-        faults().partition(|f| matches!(f, Fault::Calls { .. }));
+    let (calls, others): (Vec<_>, Vec<_>) = faults().partition(|f| matches!(f, Fault::Calls(_)));
     let mut parts: Vec<_> = others.iter().take(1).chain(&calls).map(ToString::to_string).collect();
     if others.len() > 1 {
         parts.push(counted(others.len() - 1, "more golden") + " wrong");
