@@ -14,10 +14,12 @@ from PIL import Image
 
 import batcher
 from draw_list import DrawList, Json
-from programs import MAX_LIGHTS
+from programs import why_not
 from renderer import Device, Uploaded
 
 PROTOCOL_VERSION = 1
+SUPPORTS = ["mipmaps", "lines", "points", "encoded_blending", "pbr", "item_textures"]
+SUPPORTS += ["premultiply", "soft_bounded_falloff", "fog_window"]
 
 
 def hello(device: Device, options: argparse.Namespace) -> Json:
@@ -29,6 +31,11 @@ def hello(device: Device, options: argparse.Namespace) -> Json:
         "format": "rgba8",
         "origin": "bottom-left",
         "subpixel_bits": min(device.context.info["GL_SUBPIXEL_BITS"], 8),
+        "subtexel_bits": 8,
+        "depth_bits": 24,
+        "sample_positions": device.sample_positions,
+        "mip_chain": "exported",
+        "supports": SUPPORTS + (["multisampling"] if device.sample_positions else []),
         "unsupported": ["custom_shader"],
         "max_size": list(device.context.info["GL_MAX_VIEWPORT_DIMS"]),
         "picks": not options.no_picks,
@@ -37,8 +44,8 @@ def hello(device: Device, options: argparse.Namespace) -> Json:
 
 def draw(device: Device, options: argparse.Namespace, request: Json) -> Json:
     frame = DrawList(Path(request["draw_list"]))
-    if len(frame.json["lights"]) > MAX_LIGHTS:
-        return {"type": "skip", "reason": f"it has more than {MAX_LIGHTS} lights"}
+    if reason := why_not(frame):
+        return {"type": "skip", "reason": reason}
     runs = batcher.batch(frame, options.bug, joining=request["batching"])
     reply: Json = {"type": "frame"}
     device.programs.trim()

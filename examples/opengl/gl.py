@@ -1,4 +1,4 @@
-"""The OpenGL calls that moderngl does not wrap: stencil, logic ops and sRGB targets."""
+"""The OpenGL calls that moderngl does not wrap: stencil, logic ops, sRGB targets and the like."""
 
 import ctypes
 import os
@@ -7,13 +7,14 @@ from ctypes.util import find_library
 from functools import cache
 
 BLEND = 0x0BE2
+CLIP_DISTANCE0 = 0x3000
 COLOR_ATTACHMENT0 = 0x8CE0
 COLOR_BUFFER_BIT = 0x4000
 COLOR_LOGIC_OP = 0x0BF2
 CULL_FACE = 0x0B44
 DEPTH24_STENCIL8 = 0x88F0
-DEPTH32F_STENCIL8 = 0x8CAD
 DEPTH_BUFFER_BIT = 0x0100
+DEPTH_CLAMP = 0x864F
 DEPTH_STENCIL_ATTACHMENT = 0x821A
 DEPTH_TEST = 0x0B71
 DITHER = 0x0BD0
@@ -22,18 +23,26 @@ FRAMEBUFFER = 0x8D40
 FRAMEBUFFER_COMPLETE = 0x8CD5
 FRAMEBUFFER_SRGB = 0x8DB9
 RGBA, RGBA8, SRGB8_ALPHA8, UNSIGNED_BYTE = 0x1908, 0x8058, 0x8C43, 0x1401
+SAMPLE_POSITION = 0x8E50
 STENCIL_BUFFER_BIT = 0x0400
 STENCIL_TEST = 0x0B90
-TEXTURE0, TEXTURE_2D = 0x84C0, 0x0DE1
+TEXTURE0, TEXTURE_2D, TEXTURE_2D_MULTISAMPLE = 0x84C0, 0x0DE1, 0x9100
 TEXTURE_MAG_FILTER, TEXTURE_MIN_FILTER = 0x2800, 0x2801
 TEXTURE_WRAP_S, TEXTURE_WRAP_T = 0x2802, 0x2803
 ALWAYS, EQUAL, LESS = 0x0207, 0x0202, 0x0201
-KEEP, REPLACE = 0x1E00, 0x1E01
+KEEP, REPLACE, INVERT = 0x1E00, 0x1E01, 0x150A
 CW, CCW = 0x0900, 0x0901
 MAX, XOR = 0x8008, 0x1506
 
 FACES = {"front": 0x0404, "back": 0x0405}
 FILTERS = {"nearest": 0x2600, "bilinear": 0x2601}
+MIN_FILTERS = {
+    "none": FILTERS,
+    "nearest": {"nearest": 0x2700, "bilinear": 0x2701},
+    "linear": {"nearest": 0x2702, "bilinear": 0x2703},
+}
+# Each one's mode, and how many indices of a triple it takes.
+TOPOLOGIES = {"points": (0, 1), "lines": (1, 2), "triangles": (4, 3)}
 WRAPS = {"repeat": 0x2901, "clamp": 0x812F, "mirror": 0x8370}
 OPS = {"add": 0x8006, "subtract": 0x800A, "reverse_subtract": 0x800B}
 FACTORS = {
@@ -88,9 +97,21 @@ def delete(kind: str, name: int) -> None:
     call(f"Delete{kind}", 1, ctypes.byref(ctypes.c_uint(name)))
 
 
-def bind_texture(unit: int, name: int) -> None:
+def bind_texture(unit: int, name: int, kind: int = TEXTURE_2D) -> None:
     call("ActiveTexture", TEXTURE0 + unit)
-    call("BindTexture", TEXTURE_2D, name)
+    call("BindTexture", kind, name)
+
+
+def upload(level: int, storage: int, size: tuple[int, int], texels: bytes) -> None:
+    """Fills a level of the bound texture."""
+    call("TexImage2D", TEXTURE_2D, level, storage, *size, 0, RGBA, UNSIGNED_BYTE, texels)
+
+
+def sample_position(sample: int) -> tuple[float, float]:
+    """Where a sample of the bound framebuffer lies, from its pixel's bottom left corner."""
+    place = (ctypes.c_float * 2)()
+    call("GetMultisamplefv", SAMPLE_POSITION, sample, place)
+    return place[0], place[1]
 
 
 def read_pixels(width: int, height: int) -> bytes:

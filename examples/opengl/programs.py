@@ -5,17 +5,23 @@ from pathlib import Path
 import moderngl
 import numpy as np
 
-from draw_list import DrawList, Geometry, Json
+from draw_list import DrawList, Geometry, Json, uv_name
 
 # The least that OpenGL 3.3 promises for a uniform block is 16 KiB.
 MAX_LIGHTS = 256
+# It promises 16 vertex attributes, and the rest are taken.
+MAX_UV_SETS = 4
+# A map's texture unit is 1 more than its place here.
+MAP_ROLES = ["metallic_roughness", "normal", "occlusion", "emissive", "specular", "specular_color"]
 # llvmpipe holds megabytes for each program, and random scenes ask for hundreds of them.
 _KEPT_PROGRAMS = 64
 
-_SOURCE = (Path(__file__).parent / "shader.glsl").read_text()
+_SOURCE = "".join(
+    (Path(__file__).parent / f"{name}.glsl").read_text() for name in ("light", "pbr", "shader")
+)
 _FACINGS = ["seen", "normal", "both", "light"]
 _KINDS = ["ambient", "directional", "point"]
-_FALLOFFS = ["none", "inverse_square", "soft", "bounded"]
+_FALLOFFS = ["none", "inverse_square", "soft", "bounded", "soft_bounded"]
 _FOG_MODES = ["mix", "add", "subtract", "fade"]
 _FOG_CURVES = ["linear", "smooth", "out_circle", "in_circle"]
 
@@ -41,15 +47,30 @@ class Programs:
             self._compiled.pop(features).release()
 
 
-def features(frame: DrawList, state: Json, geometry: Geometry) -> frozenset[str]:
-    """The macros that shader.glsl needs for this state and geometry."""
-    surface, depth = state["surface"], state["depth"]
-    lit, textured = surface["shading"] != "unlit", state["texture"] is not None
-    copies = depth["test"] == "less_than_earlier_calls"
+def why_not(frame: DrawList) -> str | None:
+    """What the frame has that no program can take."""
+    if len(frame.json["lights"]) > MAX_LIGHTS:
+        return f"it has more than {MAX_LIGHTS} lights"
+    if any(m["uv_set"] >= MAX_UV_SETS for state in frame.states for m in maps(state).values()):
+        return f"it has more than {MAX_UV_SETS} sets of texture coordinates"
+    return None
+
+
+def maps(state: Json) -> Json:
+    """A physically based material's maps, by role."""
+    return dict(state["pbr"]["maps"]) if state["pbr"] else {}
+
+
+def features(frame: DrawList, state: Json, geometry: Geometry, textured: bool) -> frozenset[str]:
+    """The macros that the shaders need for this state and geometry."""
+    surface, shading = state["surface"], state["surface"]["shading"]
+    lit = shading != "unlit"
+    turns = surface["facing"] == "seen" or (shading == "pbr" and surface["facing"] != "normal")
     wanted = {
-        surface["shading"].upper(): lit,
+        shading.upper(): lit,
         "LIT": lit,
-        "TWO_SIDED": lit and surface["facing"] == "seen" and state["cull"] != "back",
+        "PER_PIXEL": shading in ("phong", "pbr"),
+        "TWO_SIDED": lit and turns and state["cull"] != "back" and state["topology"] == "triangles",
         "COLORS": "colors" in geometry.attributes,
         "TEXTURE": textured,
         "UVS": textured and "uvs" in geometry.attributes,
@@ -57,10 +78,15 @@ def features(frame: DrawList, state: Json, geometry: Geometry) -> frozenset[str]
         "ALPHA_TEST": (state["texel_alpha_threshold"], state["alpha_cutoff"]) != (None, None),
         "OPAQUE": state["force_opaque"],
         "FOG": state["fogged"] and frame.json["fog"],
-        "OWN_DEPTH": copies or depth["offset"] != 0,
-        "EARLIER_CALLS": copies,
-        "ENCODE": state["blend"]["kind"] == "xor" and frame.json["color_space"] == "linear",
+        "DEPTH_OFFSET": state["depth"]["offset"] != 0,
+        "ENCODED_BLENDING": frame.encoded,
+        "PREMULTIPLY": state["premultiply"],
+        "ENCODED_XOR": state["blend"]["kind"] == "xor" and frame.srgb_target,
     }
+    for role, record in maps(state).items():
+        name = uv_name(record["uv_set"])
+        source = name if name in geometry.attributes else "vec2(0)"
+        wanted[f"{role.upper()}_UVS {source}"] = True
     return frozenset(name for name, on in wanted.items() if on)
 
 
@@ -71,7 +97,6 @@ def uniforms(frame: DrawList, state: Json) -> Json:
     threshold, cutoff = state["texel_alpha_threshold"], state["alpha_cutoff"]
     values = {
         "image": 0,
-        "earlier_depth": 1,
         "light_count": len(frame.json["lights"]),
         "facing": _FACINGS.index(surface["facing"]),
         "diffuse": surface["diffuse"],
@@ -88,8 +113,18 @@ def uniforms(frame: DrawList, state: Json) -> Json:
     if fog:
         values["fog_color"] = tuple(fog["color"])
         values["fog_span"] = (fog["start"], fog["end"])
+        values["fog_window"] = tuple(fog.get("window") or (0, 0))
         values["fog_mode"] = _FOG_MODES.index(fog["mode"])
         values["fog_curve"] = _FOG_CURVES.index(fog["curve"])
+    if pbr := state["pbr"]:
+        head_on = ((pbr["ior"] - 1) / (pbr["ior"] + 1)) ** 2
+        values["head_on_reflection"] = tuple(head_on * tint for tint in pbr["specular_color"])
+        values["specular"] = pbr["specular"]
+        for name in ("metallic", "roughness", "normal_scale", "occlusion_strength"):
+            values[name] = pbr[name]
+    for role, record in maps(state).items():
+        values[f"{role}_map"] = 1 + MAP_ROLES.index(role)
+        values[f"{role}_transform"] = tuple(x for row in record["transform"] for x in row)
     return values
 
 
@@ -101,11 +136,13 @@ def _shows(blend: Json) -> int:
 
 
 def light_block(lights: list[Json]) -> bytes:
-    """The contents of shader.glsl's `Lights`."""
+    """The contents of light.glsl's `Lights`."""
     block = np.zeros((MAX_LIGHTS, 16), np.float32)
     for row, light in zip(block, lights, strict=False):
         row[:4] = (*light["color"], _KINDS.index(light["kind"]))
         row[4:7] = light.get("position") or light.get("direction") or 0
+        if sky := light.get("sky"):
+            row[4:7] = np.subtract(sky["above"], sky["below"]) / 2
         if light["kind"] == "point":
             row[7] = _FALLOFFS.index(light["falloff"])
             row[12] = 0 if light["range"] is None else 1 / light["range"] ** 2

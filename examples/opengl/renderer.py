@@ -1,7 +1,7 @@
 """Uploads a frame once, and draws it any number of times."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,8 +14,8 @@ import draws
 import gl
 import programs
 from batcher import Run
-from draw_list import DrawList, Geometry, Json
-from target import Target
+from draw_list import DrawList, Geometry, Json, Words
+from target import Target, sample_positions
 
 _ITEM_INPUTS = ["clip_x", "clip_y", "clip_z", "clip_w", "item_color"]
 _ITEM_INPUTS += ["world_x", "world_y", "world_z"]
@@ -23,6 +23,8 @@ _ITEM_INPUTS += ["world_x", "world_y", "world_z"]
 _TO_GL = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 2, -1], [0, 0, 0, 1]], np.float64)
 _OVER = {"source": "source_alpha", "destination": "one_minus_source_alpha", "op": "add"}
 _PICK_BLEND = {"kind": "equations", "color": _OVER, "alpha": _OVER}
+# The stencil bit that marks a sample whose depth a backwards draw has stored.
+_CLOSED = 0x80
 
 
 class Device:
@@ -33,6 +35,7 @@ class Device:
         self.context = moderngl.create_context(require=330, standalone=True, **settings)
         self.name = f"{self.context.info['GL_RENDERER']}, {self.context.info['GL_VERSION']}"
         self.programs = programs.Programs(self.context)
+        self.sample_positions = sample_positions(self.context)
         gl.switch(gl.DITHER, False)
         gl.call("BlendColor", 0.5, 0.5, 0.5, 0.5)
         gl.call("LogicOp", gl.XOR)
@@ -53,23 +56,26 @@ class Uploaded(ExitStack):
         super().__init__()
         self._device, self._frame = device, frame
         self._draws = draws.plan(frame, runs)
-        self._linear = frame.json["color_space"] == "linear"
-        self._copies = bool({"depth_between_calls", "xor_blend"} & set(frame.json["features"]))
         self._buffers: dict[object, moderngl.Buffer] = {}
-        self._faceted: dict[int, Geometry] = {}
+        self._derived: dict[object, Geometry] = {}
         self._rows = {space: self._item_rows(space) for space in ("world", "screen")}
-        self._textures = [self._texture(record) for record in frame.json["textures"]]
+        self._textures = [self._texture(record) for record in frame.textures]
 
     @cached_property
     def _color(self) -> tuple[Target, list[_Step]]:
-        target = Target(self, self._frame.size, self._linear, self._copies)
-        return target, self._steps(picking=False)
+        return self._target(self._frame.srgb_target), self._steps(picking=False)
+
+    def _target(self, srgb: bool) -> Target:
+        frame = self._frame
+        spare = "xor_blend" in frame.json["features"]
+        return Target(self, frame.size, srgb, frame.json["samples"], spare)
 
     def draw(self) -> None:
-        """Clears, draws, and waits for the device."""
+        """Clears, draws, resolves, and waits for the device."""
         target, steps = self._color
         target.begin(self._frame.json["clear"])
         self._play(target, steps, picking=False)
+        target.resolve()
         self._device.context.finish()
 
     def pixels(self) -> bytes:
@@ -78,13 +84,15 @@ class Uploaded(ExitStack):
 
     def ordinals(self, pixels: list[list[int]]) -> list[int]:
         """For each pixel, the place in the drawing order of the triangle seen there, or -1."""
-        target = Target(self, self._frame.size, False, self._copies)
+        target = self._target(srgb=False)
         steps = self._steps(picking=True)
         target.begin([0, 0, 0, 0])
         self._play(target, steps, picking=True)
         width, height = self._frame.size
-        numbers = np.frombuffer(target.read(), "<u4").reshape(height, width)[::-1] & 0xFFFFFF
-        return [int(numbers[y, x]) - 1 for x, y in pixels]
+        samples = b"".join(target.each_sample(self._device.context))
+        numbers = np.frombuffer(samples, "<u4").reshape(-1, height, width)[:, ::-1] & 0xFFFFFF
+        seen = ([n for n in numbers[:, y, x].tolist() if n] for x, y in pixels)
+        return [max(hits, key=hits.count, default=0) - 1 for hits in seen]
 
     def _item_rows(self, space: str) -> NDArray[np.float32]:
         """What `_ITEM_INPUTS` hold for every item."""
@@ -96,20 +104,21 @@ class Uploaded(ExitStack):
         return np.concatenate(rows, axis=1, dtype=np.float32)
 
     def _texture(self, record: Json) -> int:
-        with Image.open(self._frame.folder / record["image"]) as image:
-            size, texels = image.size, image.tobytes()
-        storage = gl.SRGB8_ALPHA8 if self._linear else gl.RGBA8
-        texture = self._device.context.texture(size, 4, texels, internal_format=storage)
-        self.callback(texture.release)
-        gl.bind_texture(0, texture.glo)
+        name = gl.generate("Textures")
+        self.callback(gl.delete, "Textures", name)
+        gl.bind_texture(0, name)
+        storage = gl.SRGB8_ALPHA8 if record["srgb"] else gl.RGBA8
+        for number, level in enumerate([record, *record["levels"]]):
+            with Image.open(self._frame.folder / level["image"]) as image:
+                gl.upload(number, storage, image.size, image.tobytes())
         for which, value in (
-            (gl.TEXTURE_MIN_FILTER, gl.FILTERS[record["min_filter"]]),
+            (gl.TEXTURE_MIN_FILTER, gl.MIN_FILTERS[record["mipmaps"]][record["min_filter"]]),
             (gl.TEXTURE_MAG_FILTER, gl.FILTERS[record["mag_filter"]]),
             (gl.TEXTURE_WRAP_S, gl.WRAPS[record["wrap_u"]]),
             (gl.TEXTURE_WRAP_T, gl.WRAPS[record["wrap_v"]]),
         ):
             gl.call("TexParameteri", gl.TEXTURE_2D, which, value)
-        return texture.glo
+        return name
 
     def _buffer(self, key: object, values: NDArray[Any] | bytes) -> moderngl.Buffer:
         if key not in self._buffers:
@@ -119,11 +128,17 @@ class Uploaded(ExitStack):
 
     def _geometry(self, number: int, state: Json) -> Geometry:
         geometry, shading = self._frame.geometries[number], state["surface"]["shading"]
-        if shading == "unlit" or (shading != "flat" and "normals" in geometry.attributes):
-            return geometry
-        if number not in self._faceted:
-            self._faceted[number] = draws.faceted(geometry)
-        return self._faceted[number]
+        if shading == "flat" or (shading != "unlit" and "normals" not in geometry.attributes):
+            if geometry not in self._derived:
+                self._derived[geometry] = draws.faceted(geometry)
+            geometry = self._derived[geometry]
+        normal_map = programs.maps(state).get("normal")
+        if normal_map and "tangents" not in geometry.attributes:
+            key = geometry, str(normal_map)
+            if key not in self._derived:
+                self._derived[key] = draws.with_derived_tangents(geometry, normal_map)
+            geometry = self._derived[key]
+        return geometry
 
     def _steps(self, picking: bool) -> list[_Step]:
         extra = {"PICK"} if picking else set()
@@ -133,23 +148,27 @@ class Uploaded(ExitStack):
         for draw in self._draws:
             state = frame.states[draw.call.state]
             geometry = self._geometry(draw.geometry, state)
-            program = self._device.programs.get(programs.features(frame, state, geometry) | extra)
-            triangles = sum(end - first for first, end in draw.stretches)
+            macros = programs.features(frame, state, geometry, draw.texture is not None)
+            program, indices = self._device.programs.get(macros | extra), draw.indices(geometry)
+            triangles = len(indices)
             if picking:
-                geometry = draws.unshared(geometry, draw.indices(geometry))
-                draw = replace(draw, stretches=[(0, triangles)])
+                geometry = draws.unshared(geometry, indices)
+                indices = geometry.triangles
             values = {"ordinals": (ordinal, triangles), "handedness": -1 if draw.mirrored else 1}
             if last != (program, draw.call.state):
                 values |= programs.uniforms(frame, state)
             members = ((program.get(name, None), value) for name, value in values.items())
             uniforms = [(u, value) for u, value in members if isinstance(u, moderngl.Uniform)]
-            steps.append(_Step(draw, self._array(draw, geometry, program, state), uniforms))
-            ordinal, last = ordinal + triangles * len(draw.items), (program, draw.call.state)
+            steps.append(_Step(draw, self._array(draw, geometry, indices, program), uniforms))
+            ordinal += 0 if draw.backwards else triangles * len(draw.items)
+            last = program, draw.call.state
         return steps
 
     def _array(
-        self, draw: draws.Draw, geometry: Geometry, program: moderngl.Program, state: Json
+        self, draw: draws.Draw, geometry: Geometry, indices: Words, program: moderngl.Program
     ) -> moderngl.VertexArray:
+        state = self._frame.states[draw.call.state]
+        mode, corners = gl.TOPOLOGIES[state["topology"]]
         content: list[tuple[Any, ...]] = [
             (self._buffer((geometry, name), values), f"{values.shape[1]}f", name)
             for name, values in geometry.attributes.items()
@@ -159,58 +178,61 @@ class Uploaded(ExitStack):
         rows = self._rows[state["space"]][draw.items][:, used].tobytes()
         items = self._buffer((program, *draw.items), rows)
         content.append((items, "4f " * len(used) + "/i", *(_ITEM_INPUTS[at] for at in used)))
-        indices = self._buffer((geometry, *draw.stretches), draw.indices(geometry))
-        array = self._device.context.vertex_array(program, content, indices, 4)
+        key = geometry, corners, draw.backwards, *draw.stretches
+        buffer = self._buffer(key, indices[:, :corners].tobytes())
+        array = self._device.context.vertex_array(program, content, buffer, 4, mode=mode)
         self.callback(array.release)
         return array
 
     def _play(self, target: Target, steps: list[_Step], picking: bool) -> None:
-        gl.bind_texture(1, target.spare_depth)
-        current = None
+        last = None
         for step in steps:
             draw, state = step.draw, self._frame.states[step.draw.call.state]
-            if draw.opens:
-                _open_call(target, state, draw.call.clear_stencil)
-            if draw.opens or state is not current:
-                self._set_state(state, _PICK_BLEND if picking else state["blend"])
-                current = state
-            gl.call("FrontFace", gl.CW if draw.mirrored else gl.CCW)
+            stale = _CLOSED if last and last.backwards and not draw.backwards else 0
+            if bits := stale | (draw.call.clear_stencil if draw.opens else 0):
+                gl.call("StencilMask", bits)
+                gl.call("Clear", gl.STENCIL_BUFFER_BIT)
+            if bits or not last or not draw.follows(last) or draw.backwards != last.backwards:
+                self._set_state(draw, state, _PICK_BLEND if picking else state["blend"])
             for uniform, value in step.uniforms:
                 uniform.value = value
-            if state["blend"]["kind"] == "xor" and not picking and not state["stencil"]["set"]:
+            paints = not (picking or draw.backwards or state["stencil"]["set"])
+            if state["blend"]["kind"] == "xor" and paints:
                 _draw_xor(target, step, state)
             else:
                 step.array.render(instances=len(draw.items))
+            last = draw
 
-    def _set_state(self, state: Json, blend: Json) -> None:
+    def _set_state(self, draw: draws.Draw, state: Json, blend: Json) -> None:
         depth, stencil = state["depth"], state["stencil"]
-        paints = int(not stencil["set"])
-        gl.bind_texture(0, 0 if state["texture"] is None else self._textures[state["texture"]])
+        paints = int(not stencil["set"] and not draw.backwards)
+        stores = depth["write"] and paints and depth["test"] != "less_than_earlier_calls"
+        if draw.backwards:
+            stencil = {"mask": _CLOSED, "value": 0, "set": _CLOSED}
+        for role, record in programs.maps(state).items():
+            gl.bind_texture(1 + programs.MAP_ROLES.index(role), self._textures[record["texture"]])
+        gl.bind_texture(0, 0 if draw.texture is None else self._textures[draw.texture])
+        gl.call("FrontFace", gl.CW if draw.mirrored else gl.CCW)
         gl.switch(gl.CULL_FACE, state["cull"] != "none")
         gl.call("CullFace", gl.FACES.get(state["cull"], gl.FACES["back"]))
-        gl.switch(gl.DEPTH_TEST, depth["test"] == "less" or depth["write"])
-        gl.call("DepthFunc", gl.LESS if depth["test"] == "less" else gl.ALWAYS)
-        gl.call("DepthMask", int(depth["write"] and paints))
+        gl.switch(gl.DEPTH_TEST, depth["test"] != "off" or depth["write"])
+        gl.call("DepthFunc", gl.ALWAYS if depth["test"] == "off" else gl.LESS)
+        gl.call("DepthMask", int(stores or draw.backwards))
+        for capability in (gl.DEPTH_CLAMP, gl.CLIP_DISTANCE0, gl.CLIP_DISTANCE0 + 1):
+            gl.switch(capability, depth["offset"] != 0)
         gl.switch(gl.STENCIL_TEST, stencil["mask"] or stencil["set"])
-        gl.call("StencilFunc", gl.EQUAL, stencil["value"] | stencil["set"], stencil["mask"])
-        gl.call("StencilOp", gl.KEEP, gl.KEEP, gl.REPLACE)
+        reference = stencil["value"] | (0 if draw.backwards else stencil["set"])
+        gl.call("StencilFunc", gl.EQUAL, reference, stencil["mask"])
+        gl.call("StencilOp", gl.KEEP, gl.KEEP, gl.INVERT if draw.backwards else gl.REPLACE)
         gl.call("StencilMask", stencil["set"])
         gl.call("ColorMask", paints, paints, paints, paints)
-        gl.switch(gl.FRAMEBUFFER_SRGB, self._linear and blend["kind"] != "xor")
+        gl.switch(gl.FRAMEBUFFER_SRGB, self._frame.srgb_target and blend["kind"] != "xor")
         gl.switch(gl.BLEND, blend["kind"] == "equations")
         if blend["kind"] == "equations":
             both = blend["color"], blend["alpha"]
             factors = (gl.FACTORS[part[end]] for part in both for end in ("source", "destination"))
             gl.call("BlendFuncSeparate", *factors)
             gl.call("BlendEquationSeparate", *(gl.OPS[part["op"]] for part in both))
-
-
-def _open_call(target: Target, state: Json, clear_stencil: int) -> None:
-    if clear_stencil:
-        gl.call("StencilMask", clear_stencil)
-        gl.call("Clear", gl.STENCIL_BUFFER_BIT)
-    if state["depth"]["test"] == "less_than_earlier_calls":
-        target.copy_depth()
 
 
 def _draw_xor(target: Target, step: _Step, state: Json) -> None:

@@ -1,10 +1,5 @@
-// Both stages of every program. programs.py defines the macros; docs/arithmetic.md, the equations.
-
-#ifdef VERTEX
-#define VARYING out
-#else
-#define VARYING in
-#endif
+// Both stages of every program, after light.glsl and pbr.glsl.
+// programs.py defines the macros; docs/arithmetic.md, the equations.
 
 #ifdef FLAT
 #define LIGHT_VARYING flat VARYING
@@ -22,7 +17,7 @@ VARYING vec2 uv;
 #ifdef FOG
 VARYING float view_distance;
 #endif
-#ifdef PHONG
+#ifdef PER_PIXEL
 VARYING vec3 position;
 VARYING vec3 normal;
 #elif defined(LIT)
@@ -35,73 +30,6 @@ LIGHT_VARYING vec3 back_light;
 flat VARYING int ordinal;
 #endif
 
-#ifdef LIT
-struct Light {
-    vec3 color;
-    float kind;  // Ambient, directional, point.
-    vec3 place;  // A position or a direction.
-    float falloff;  // None, inverse square, soft, bounded.
-    vec3 axis;
-    float cos_outer;
-    float per_squared_range;
-    float cone_edge;  // 0 without a cone.
-};
-layout(std140) uniform Lights { Light lights[MAX_LIGHTS]; };
-uniform int light_count;
-uniform int facing;  // Seen, normal, both, light.
-uniform float diffuse, specular, shininess;
-uniform vec4 viewer;
-
-vec3 unit(vec3 v) {
-    float squared = dot(v, v);
-    return squared > 1e-30 ? v / sqrt(squared) : vec3(0);
-}
-
-float cosine(vec3 n, vec3 way) {
-    return facing == 2 ? abs(dot(n, way)) : max(dot(n, way), 0.0);
-}
-
-float strength_of(Light light, float squared, vec3 to_light) {
-    float x = min(squared * light.per_squared_range, 1.0);
-    float x4 = (x * x) * (x * x);
-    float strength = light.falloff == 0.0 ? 1.0
-        : light.falloff == 1.0 ? (1.0 - x * x) / squared
-        : light.falloff == 2.0 ? 2.0 / (1.0 + 0.1 * squared)
-        : 1.0 - (x4 * x4) * (x4 * x4);
-    if (light.cone_edge > 0.0) {
-        float inside = dot(to_light, -light.axis) - light.cos_outer;
-        float share = clamp(inside / light.cone_edge, 0.0, 1.0);
-        strength *= share * share;
-    }
-    return strength;
-}
-
-vec3 illuminate(vec3 p, vec3 n, out vec3 highlight) {
-    vec3 total = vec3(0);
-    highlight = vec3(0);
-    for (int i = 0; i < light_count; i++) {
-        Light light = lights[i];
-        vec3 to_light = -light.place;
-        float strength = 1.0;
-        if (light.kind == 2.0) {
-            vec3 offset = light.place - p;
-            float squared = max(dot(offset, offset), 1e-12);
-            to_light = offset / sqrt(squared);
-            strength = strength_of(light, squared, to_light);
-        }
-        float incidence = facing == 3 ? 1.0 : cosine(n, to_light);
-        total += light.color * (light.kind == 0.0 ? 1.0 : incidence * strength * diffuse);
-#ifdef PHONG
-        if (specular > 0.0 && incidence > 0.0 && light.kind != 0.0) {
-            float base = cosine(n, unit(to_light + unit(viewer.xyz - p * viewer.w)));
-            highlight += light.color * (pow(max(base, 1e-30), shininess) * strength * specular);
-        }
-#endif
-    }
-    return total;
-}
-#endif
-
 #ifdef VERTEX
 
 in vec3 positions, normals, centers;
@@ -110,7 +38,7 @@ in vec4 colors;
 // One of each for an item. The matrices come as rows.
 in vec4 clip_x, clip_y, clip_z, clip_w, item_color, world_x, world_y, world_z;
 uniform vec4 backward;
-uniform float handedness;
+uniform float handedness, depth_offset;
 uniform ivec2 ordinals;  // The draw's first triangle in the frame's order, and those an item has.
 
 invariant gl_Position;
@@ -121,6 +49,13 @@ vec3 to_world(vec3 p) {
 
 void main() {
     gl_Position = vec4(positions, 1) * mat4(clip_x, clip_y, clip_z, clip_w);
+#ifdef DEPTH_OFFSET
+    // The planes cut where they would have, and depth is clamped. Unlike gl_FragDepth, this keeps
+    // a depth for each sample.
+    gl_ClipDistance[0] = gl_Position.w + gl_Position.z;
+    gl_ClipDistance[1] = gl_Position.w - gl_Position.z;
+    gl_Position.z -= 2.0 * depth_offset * gl_Position.w;
+#endif
     tint = item_color;
 #ifdef COLORS
     color = colors;
@@ -146,7 +81,10 @@ void main() {
 #else
     vec3 p = to_world(positions);
 #endif
-#ifdef PHONG
+#ifdef PBR
+    place_maps(uvs, mat3(x, y, z), handedness);
+#endif
+#ifdef PER_PIXEL
     position = p;
     normal = n;
 #else
@@ -161,10 +99,10 @@ void main() {
 
 #else
 
-uniform sampler2D image, earlier_depth;
-uniform float texel_threshold, cutoff, depth_offset;
+uniform sampler2D image;
+uniform float texel_threshold, cutoff;
 uniform vec3 emissive, fog_color;
-uniform vec2 fog_span;
+uniform vec2 fog_span, fog_window;  // A window of no width is none.
 uniform int fog_mode;  // Mix, add, subtract, fade.
 uniform int fog_curve;  // Linear, smooth, out circle, in circle.
 uniform int shows;
@@ -182,10 +120,19 @@ vec4 fogged(vec4 c, float distance) {
         : fog_curve == 1 ? s * s * (3.0 - 2.0 * s)
         : fog_curve == 2 ? sqrt(1.0 - (1.0 - s) * (1.0 - s))
         : 1.0 - sqrt(1.0 - s * s);
+    if (fog_window.x != fog_window.y) {
+        t = smoothstep(0.0, 1.0, (t - fog_window.x) / (fog_window.y - fog_window.x));
+    }
     return fog_mode == 0 ? vec4(mix(c.rgb, fog_color, t), c.a)
         : fog_mode == 1 ? vec4(c.rgb + fog_color * t, c.a)
         : fog_mode == 2 ? vec4(c.rgb - fog_color * t, c.a)
         : vec4(c.rgb, min(c.a, 1.0 - t));
+}
+
+vec3 encoded(vec3 light) {
+    light = clamp(light, 0.0, 1.0);
+    vec3 bright = 1.055 * pow(max(light, 1e-9), vec3(1.0 / 2.4)) - 0.055;
+    return mix(light * 12.92, bright, step(0.0031308, light));
 }
 
 void main() {
@@ -205,12 +152,9 @@ void main() {
 #else
     c *= texel;
 #endif
-#ifdef OWN_DEPTH
-    float depth = clamp(gl_FragCoord.z - depth_offset, 0.0, 1.0);
-    gl_FragDepth = depth;
-#endif
-#ifdef EARLIER_CALLS
-    if (depth >= texelFetch(earlier_depth, ivec2(gl_FragCoord.xy), 0).r) discard;
+#ifdef PBR
+    Material material = material_at(unit(normal));
+    material.normal = BY_SIDE(material.normal, -material.normal);
 #endif
 #ifdef ALPHA_TEST
     if (texel.a <= texel_threshold || c.a < cutoff) discard;
@@ -218,7 +162,9 @@ void main() {
 #ifdef OPAQUE
     c.a = 1.0;
 #endif
-#ifdef PHONG
+#ifdef PBR
+    c.rgb = physically_lit(material, c.rgb, position) + emissive * material.glow;
+#elif defined(PHONG)
     vec3 highlight;
     c.rgb *= illuminate(position, unit(BY_SIDE(normal, -normal)), highlight);
     c.rgb += highlight + emissive;
@@ -228,16 +174,20 @@ void main() {
 #ifdef FOG
     c = fogged(c, view_distance);
 #endif
+#ifdef ENCODED_BLENDING
+    c.rgb = encoded(c.rgb);
+#endif
+#ifdef PREMULTIPLY
+    c.rgb *= c.a;
+#endif
 #ifdef PICK
     // The number is blended over the last by an alpha of 0 or 1, so depth is written either way.
     int number = ordinal + 1;
     bool seen = shows == 2 || c.a > 0.0 || (shows == 1 && any(greaterThan(c.rgb, vec3(0))));
     c = vec4(vec3(ivec3(number, number >> 8, number >> 16) & 255) / 255.0, seen ? 1.0 : 0.0);
-#elif defined(ENCODE)
+#elif defined(ENCODED_XOR)
     // A logic op does nothing while the target converts to sRGB, so the conversion is made here.
-    c.rgb = clamp(c.rgb, 0.0, 1.0);
-    vec3 bright = 1.055 * pow(max(c.rgb, 1e-9), vec3(1.0 / 2.4)) - 0.055;
-    c.rgb = mix(c.rgb * 12.92, bright, step(0.0031308, c.rgb));
+    c.rgb = encoded(c.rgb);
 #endif
     // OpenGL clamps here by itself, but softpipe can keep the excess and blend it in later.
     result = clamp(c, 0.0, 1.0);

@@ -1,23 +1,53 @@
-"""A framebuffer with colour, depth and stencil, and a spare copy of the last two."""
+"""A framebuffer with colour, depth and stencil, at one sample a pixel or four."""
 
+from collections.abc import Iterator
 from contextlib import ExitStack
+
+import moderngl
 
 import gl
 
 _DEPTH_STENCIL, _UNSIGNED_INT_24_8 = 0x84F9, 0x84FA
+# In sixteenths of a pixel, from its top left corner.
+_STANDARD = {(6, 2), (14, 6), (2, 10), (10, 14)}
+_COVER = """#version 330 core
+void main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID & 2) * 2 - 1, 0, 1); }"""
+_FETCH = """#version 330 core
+uniform sampler2DMS source;
+uniform int number;
+out vec4 result;
+void main() { result = texelFetch(source, ivec2(gl_FragCoord.xy), number); }"""
+
+
+def sample_positions(context: moderngl.Context) -> str | None:
+    """The protocol's word for where the device puts four samples, if it can have four."""
+    if context.max_samples < 4:
+        return None
+    with ExitStack() as owner:
+        Target(owner, (1, 1), srgb=False, samples=4, spare=False)
+        places = {(16 * x, 16 * y) for x, y in map(gl.sample_position, range(4))}
+    # OpenGL counts from the bottom.
+    if places == _STANDARD:
+        return "flipped"
+    return "standard" if {(x, 16 - y) for x, y in places} == _STANDARD else "unknown"
 
 
 class Target:
-    def __init__(self, owner: ExitStack, size: tuple[int, int], srgb: bool, copies: bool) -> None:
-        self._owner, self._size = owner, size
-        # A shader can tell that its depth equals the copy's only if none was lost in storing it.
-        depth = gl.DEPTH32F_STENCIL8 if copies else gl.DEPTH24_STENCIL8
+    def __init__(
+        self, owner: ExitStack, size: tuple[int, int], srgb: bool, samples: int, spare: bool
+    ) -> None:
+        """`spare` makes room for a copy of the depth."""
+        self._owner, self._size, self._srgb, self._samples = owner, size, srgb, samples
         color = gl.SRGB8_ALPHA8 if srgb else gl.RGBA8
         self._spare = self._framebuffer()
-        self.spare_depth = self._attach(gl.DEPTH_STENCIL_ATTACHMENT, depth) if copies else 0
-        self._main = self._framebuffer()
-        self._attach(gl.DEPTH_STENCIL_ATTACHMENT, depth)
-        self._attach(gl.COLOR_ATTACHMENT0, color)
+        if spare:
+            self._attach(gl.DEPTH_STENCIL_ATTACHMENT, gl.DEPTH24_STENCIL8, samples)
+        self._resolved = self._main = self._framebuffer()
+        if samples > 1:
+            self._attach(gl.COLOR_ATTACHMENT0, color, 1)
+            self._main = self._framebuffer()
+        self._attach(gl.DEPTH_STENCIL_ATTACHMENT, gl.DEPTH24_STENCIL8, samples)
+        self._color = self._attach(gl.COLOR_ATTACHMENT0, color, samples)
         if gl.call("CheckFramebufferStatus", gl.FRAMEBUFFER) != gl.FRAMEBUFFER_COMPLETE:
             raise RuntimeError(f"the driver cannot draw to {size[0]}x{size[1]} pixels")
 
@@ -27,17 +57,19 @@ class Target:
         gl.call("BindFramebuffer", gl.FRAMEBUFFER, name)
         return name
 
-    def _attach(self, point: int, storage: int) -> int:
+    def _attach(self, point: int, storage: int, samples: int) -> int:
         name = gl.generate("Textures")
         self._owner.callback(gl.delete, "Textures", name)
-        gl.bind_texture(0, name)
+        kind = gl.TEXTURE_2D_MULTISAMPLE if samples > 1 else gl.TEXTURE_2D
+        gl.bind_texture(0, name, kind)
         is_color = point == gl.COLOR_ATTACHMENT0
         layout = (gl.RGBA, gl.UNSIGNED_BYTE) if is_color else (_DEPTH_STENCIL, _UNSIGNED_INT_24_8)
-        gl.call("TexImage2D", gl.TEXTURE_2D, 0, storage, *self._size, 0, *layout, None)
-        for which in (gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER):
-            gl.call("TexParameteri", gl.TEXTURE_2D, which, gl.FILTERS["nearest"])
-        gl.call("FramebufferTexture2D", gl.FRAMEBUFFER, point, gl.TEXTURE_2D, name, 0)
-        gl.bind_texture(0, 0)
+        if samples > 1:
+            gl.call("TexImage2DMultisample", kind, samples, storage, *self._size, 1)
+        else:
+            gl.call("TexImage2D", kind, 0, storage, *self._size, 0, *layout, None)
+        gl.call("FramebufferTexture2D", gl.FRAMEBUFFER, point, kind, name, 0)
+        gl.bind_texture(0, 0, kind)
         return name
 
     def begin(self, codes: list[int]) -> None:
@@ -52,19 +84,45 @@ class Target:
         gl.call("Clear", gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT)
 
     def copy_depth(self) -> None:
-        """Copies the depth to `spare_depth`."""
-        self._blit_depth(gl.DRAW_FRAMEBUFFER)
+        self._blit(self._main, self._spare, gl.DEPTH_BUFFER_BIT)
 
     def restore_depth(self) -> None:
-        self._blit_depth(gl.READ_FRAMEBUFFER)
+        self._blit(self._spare, self._main, gl.DEPTH_BUFFER_BIT)
 
-    def _blit_depth(self, role_of_spare: int) -> None:
+    def resolve(self) -> None:
+        """Averages each pixel's samples, if it has several."""
+        if self._samples > 1:
+            gl.switch(gl.FRAMEBUFFER_SRGB, self._srgb)
+            self._blit(self._main, self._resolved, gl.COLOR_BUFFER_BIT)
+
+    def _blit(self, source: int, destination: int, buffers: int) -> None:
         whole = (0, 0, *self._size)
-        gl.call("BindFramebuffer", role_of_spare, self._spare)
-        gl.call("BlitFramebuffer", *whole, *whole, gl.DEPTH_BUFFER_BIT, gl.FILTERS["nearest"])
+        gl.call("BindFramebuffer", gl.READ_FRAMEBUFFER, source)
+        gl.call("BindFramebuffer", gl.DRAW_FRAMEBUFFER, destination)
+        gl.call("BlitFramebuffer", *whole, *whole, buffers, gl.FILTERS["nearest"])
         gl.call("BindFramebuffer", gl.FRAMEBUFFER, self._main)
 
     def read(self) -> bytes:
-        gl.call("BindFramebuffer", gl.FRAMEBUFFER, self._main)
+        """The resolved codes, bottom row first."""
+        gl.call("BindFramebuffer", gl.FRAMEBUFFER, self._resolved)
         gl.switch(gl.FRAMEBUFFER_SRGB, False)
         return gl.read_pixels(*self._size)
+
+    def each_sample(self, context: moderngl.Context) -> Iterator[bytes]:
+        """The codes of every pixel's first sample, then those of the second, and so on."""
+        if self._samples == 1:
+            yield self.read()
+            return
+        program = context.program(vertex_shader=_COVER, fragment_shader=_FETCH)
+        array = context.vertex_array(program, [])
+        self._owner.callback(program.release)
+        self._owner.callback(array.release)
+        gl.call("BindFramebuffer", gl.FRAMEBUFFER, self._resolved)
+        gl.bind_texture(0, self._color, gl.TEXTURE_2D_MULTISAMPLE)
+        gl.call("ColorMask", 1, 1, 1, 1)
+        for capability in (gl.BLEND, gl.CULL_FACE, gl.CLIP_DISTANCE0, gl.CLIP_DISTANCE0 + 1):
+            gl.switch(capability, False)
+        for number in range(self._samples):
+            program["number"] = number
+            array.render(vertices=3)
+            yield self.read()

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 
 use anyhow::{Context, Result};
-use wgpu::{TextureFormat, TextureUsages};
+use wgpu::{TextureFormat, TextureUsages, util::DeviceExt};
 
 use crate::pipeline::Pipelines;
 
@@ -24,7 +24,9 @@ impl Gpu {
             .context("no Vulkan driver loads; Debian's mesa-vulkan-drivers has one for the CPU")?;
         let (device, queue) =
             pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-                required_features: wgpu::Features::DEPTH32FLOAT_STENCIL8,
+                required_features: wgpu::Features::DEPTH32FLOAT_STENCIL8
+                    | wgpu::Features::DEPTH_CLIP_CONTROL
+                    | wgpu::Features::CLIP_DISTANCES,
                 required_limits: adapter.limits(),
                 ..Default::default()
             }))?;
@@ -35,25 +37,33 @@ impl Gpu {
         Ok(Self { name, subpixel_bits, pipelines: Pipelines::new(&device), device, queue })
     }
 
-    /// A texture that may be drawn to, sampled and copied, holding `pixels` if there are any.
-    pub fn texture(&self, size: [u32; 2], format: TextureFormat, pixels: &[u8]) -> wgpu::Texture {
-        let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        let texture = self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copied,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        });
-        if !pixels.is_empty() {
-            let layout = rows_of(size[0] * 4);
-            self.queue.write_texture(texture.as_image_copy(), pixels, layout, texture.size());
-        }
-        texture
+    /// A texture to sample, from its levels.
+    pub fn image(
+        &self,
+        size: [u32; 2],
+        format: TextureFormat,
+        levels: &[Vec<u8>],
+    ) -> wgpu::TextureView {
+        let descriptor = wgpu::TextureDescriptor {
+            mip_level_count: levels.len() as u32,
+            ..flat(size, format, TextureUsages::empty())
+        };
+        let texture = self.device.create_texture_with_data(
+            &self.queue,
+            &descriptor,
+            Default::default(),
+            &levels.concat(),
+        );
+        texture.create_view(&Default::default())
+    }
+
+    /// A texture to draw to. An sRGB one can also be seen as its plain codes.
+    pub fn target(&self, size: [u32; 2], format: TextureFormat, samples: u32) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            sample_count: samples,
+            view_formats: &[format.remove_srgb_suffix()],
+            ..flat(size, format, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)
+        })
     }
 
     /// Runs `commands`, and returns the codes that `target` then holds, top row first.
@@ -80,6 +90,24 @@ impl Gpu {
         let padded = buffer.get_mapped_range(..)?;
         let rows: Vec<_> = padded.chunks(stride as usize).map(|r| &r[..row as usize]).collect();
         Ok(rows.concat())
+    }
+}
+
+fn flat(
+    [width, height]: [u32; 2],
+    format: TextureFormat,
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
     }
 }
 

@@ -18,12 +18,16 @@ pub struct DrawList {
     version: u32,
     pub size: [u32; 2],
     pub color_space: ColorSpace,
+    #[serde(default)]
+    blend_space: BlendSpace,
+    samples: Option<u32>,
     pub clear: [u8; 4],
     pub view: View,
     pub lights: Vec<Light>,
     pub fog: Option<Fog>,
     buffer: PathBuf,
     pub items: Span,
+    item_textures: Option<Span>,
     pub runs: Span,
     sources: Span,
     pub geometries: Vec<Geometry>,
@@ -46,6 +50,21 @@ impl DrawList {
         let bytes = read(&list.folder.join(&list.buffer))?;
         list.words = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         Ok(list)
+    }
+
+    pub fn samples(&self) -> u32 {
+        self.samples.unwrap_or(1)
+    }
+
+    /// Whether the shader encodes to sRGB, in place of the target.
+    pub fn is_encoded(&self) -> bool {
+        (self.color_space, self.blend_space) == (ColorSpace::Linear, BlendSpace::Encoded)
+    }
+
+    /// The index of the texture that an item has under a state.
+    pub fn texture(&self, item: u32, state: usize) -> Option<usize> {
+        let own = self.item_textures.map(|span| self.table::<u32>(span)[item as usize]);
+        own.filter(|&own| own != u32::MAX).map(|own| own as usize).or(self.states[state].texture)
     }
 
     pub fn table<T: Pod>(&self, span: Span) -> &[T] {
@@ -110,6 +129,9 @@ pub struct Geometry {
     pub normals: Option<Span>,
     pub uvs: Option<Span>,
     pub colors: Option<Span>,
+    pub tangents: Option<Span>,
+    #[serde(default)]
+    pub more_uvs: Vec<Option<Span>>,
     pub triangles: Span,
 }
 
@@ -140,6 +162,13 @@ pub struct Light {
     pub falloff: Option<Falloff>,
     pub range: Option<f32>,
     pub cone: Option<Cone>,
+    pub sky: Option<Sky>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Sky {
+    pub above: [f32; 3],
+    pub below: [f32; 3],
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -156,12 +185,24 @@ pub struct Fog {
     pub start: f32,
     pub end: f32,
     pub curve: FogCurve,
+    pub window: Option<[f32; 2]>,
+}
+
+#[derive(Deserialize)]
+pub struct Level {
+    pub image: PathBuf,
+    pub size: [u32; 2],
 }
 
 #[derive(Deserialize)]
 pub struct Texture {
-    pub image: PathBuf,
-    pub size: [u32; 2],
+    #[serde(flatten)]
+    pub base: Level,
+    #[serde(default)]
+    pub levels: Vec<Level>,
+    #[serde(default)]
+    pub mipmaps: Mipmaps,
+    pub srgb: Option<bool>,
     pub min_filter: Filter,
     pub mag_filter: Filter,
     pub wrap_u: Wrap,
@@ -171,14 +212,19 @@ pub struct Texture {
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 pub struct State {
     pub space: Space,
+    #[serde(default)]
+    pub topology: Topology,
     pub cull: Cull,
     pub texture: Option<usize>,
     pub texture_mode: TextureMode,
     pub surface: Surface,
+    pub pbr: Option<Pbr>,
     pub fogged: bool,
     pub texel_alpha_threshold: Option<f32>,
     pub alpha_cutoff: Option<f32>,
     pub force_opaque: bool,
+    #[serde(default)]
+    pub premultiply: bool,
     pub depth: Depth,
     pub stencil: Stencil,
     pub blend: Blend,
@@ -192,6 +238,44 @@ pub struct Surface {
     pub specular: f32,
     pub shininess: f32,
     pub emissive: [f32; 3],
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+pub struct Pbr {
+    pub metallic: f32,
+    pub roughness: f32,
+    pub ior: f32,
+    pub specular: f32,
+    pub specular_color: [f32; 3],
+    pub normal_scale: f32,
+    pub occlusion_strength: f32,
+    maps: Maps,
+}
+
+impl Pbr {
+    /// In the order in which the shader binds them.
+    pub fn maps(&self) -> [Option<Map>; 6] {
+        let Maps { metallic_roughness, normal, occlusion, emissive, specular, specular_color } =
+            self.maps;
+        [metallic_roughness, normal, occlusion, emissive, specular, specular_color]
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+struct Maps {
+    metallic_roughness: Option<Map>,
+    normal: Option<Map>,
+    occlusion: Option<Map>,
+    emissive: Option<Map>,
+    specular: Option<Map>,
+    specular_color: Option<Map>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub struct Map {
+    pub texture: usize,
+    pub uv_set: u8,
+    pub transform: [[f32; 3]; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -222,18 +306,29 @@ pub struct Equation {
     pub op: Op,
 }
 
+/// The first variant is what an absent key stands for.
 macro_rules! words {
-    ($($name:ident: $($variant:ident)*;)*) => {$(
-        #[derive(Clone, Copy, PartialEq, Deserialize)]
+    ($($name:ident: $first:ident $($variant:ident)*;)*) => {$(
+        #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Deserialize)]
         #[serde(rename_all = "snake_case")]
-        pub enum $name { $($variant),* }
+        pub enum $name { #[default] $first, $($variant),* }
     )*};
+}
+
+impl Topology {
+    /// How many indices of a triple it takes.
+    pub fn corners(self) -> u32 {
+        3 - self as u32
+    }
 }
 
 words! {
     ColorSpace: Gamma Linear;
+    BlendSpace: Linear Encoded;
+    Mipmaps: None Nearest Linear;
+    Topology: Triangles Lines Points;
     LightKind: Ambient Directional Point;
-    Falloff: None InverseSquare Soft Bounded;
+    Falloff: None InverseSquare Soft Bounded SoftBounded;
     FogMode: Mix Add Subtract Fade;
     FogCurve: Linear Smooth OutCircle InCircle;
     Filter: Nearest Bilinear;
@@ -241,7 +336,7 @@ words! {
     Space: World Screen;
     Cull: None Back Front;
     TextureMode: Modulate AlphaOnly;
-    Shading: Unlit Flat Gouraud Phong;
+    Shading: Unlit Flat Gouraud Phong Pbr;
     Facing: Seen Normal Both Light;
     DepthTest: Off Less LessThanEarlierCalls;
     Op: Add Subtract ReverseSubtract;

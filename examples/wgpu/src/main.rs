@@ -7,6 +7,7 @@ mod device;
 mod export;
 mod pipeline;
 mod renderer;
+mod uniforms;
 mod upload;
 
 use std::{
@@ -89,6 +90,14 @@ fn hello(gpu: &Gpu, options: &Options) -> Value {
         "origin": "top-left",
         "profile": "vulkan",
         "subpixel_bits": gpu.subpixel_bits,
+        "subtexel_bits": 8,
+        "depth_bits": 32,
+        "sample_positions": "standard",
+        "mip_chain": "exported",
+        "supports": [
+            "mipmaps", "multisampling", "lines", "points", "encoded_blending", "pbr",
+            "item_textures", "premultiply", "soft_bounded_falloff", "fog_window",
+        ],
         // WebGPU has no logic ops.
         "unsupported": ["xor_blend", "custom_shader"],
         "max_size": [side, side],

@@ -7,38 +7,45 @@ use wgpu::{
     TextureFormat, TextureSampleType,
 };
 
-use crate::export::{Blend, Cull, DepthTest, Equation, Factor, Op, State};
+use crate::export::{Blend, Cull, DepthTest, Equation, Factor, Op, Shading, State, Topology};
 
-/// Float depth, so that the shader can tell when its own equals the copy's.
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32FloatStencil8;
+/// The stencil bit that marks a sample whose depth a backwards draw has stored.
+pub const CLOSED: u8 = 0x80;
+
+/// What is drawn to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub format: TextureFormat,
+    pub samples: u32,
+}
 
 /// All that tells one pipeline from another.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Key {
     entry_points: [&'static str; 2],
-    format: TextureFormat,
+    target: Target,
+    topology: Topology,
+    is_pbr: bool,
     cull: Option<wgpu::Face>,
     blend: Option<BlendState>,
     paints: bool,
+    clamps_depth: bool,
     depth_less: bool,
     depth_write: bool,
     stencil_read: u8,
     stencil_write: u8,
+    stencil_op: StencilOperation,
 }
 
 impl Key {
-    pub fn of(state: &State, format: TextureFormat, picking: bool) -> Self {
+    pub fn of(state: &State, target: Target, picking: bool) -> Self {
         let State { depth, stencil, .. } = *state;
-        let own_depth = depth.test == DepthTest::LessThanEarlierCalls || depth.offset != 0.0;
-        let fragment = match (picking, own_depth) {
-            (false, false) => "paint",
-            (false, true) => "paint_with_depth",
-            (true, false) => "pick",
-            (true, true) => "pick_with_depth",
-        };
         Self {
-            entry_points: ["place", fragment],
-            format,
+            entry_points: ["place", if picking { "pick" } else { "paint" }],
+            target,
+            topology: state.topology,
+            is_pbr: state.surface.shading == Shading::Pbr,
             cull: match state.cull {
                 Cull::None => None,
                 Cull::Back => Some(wgpu::Face::Back),
@@ -52,32 +59,70 @@ impl Key {
                 }
             },
             paints: stencil.set == 0,
-            depth_less: depth.test == DepthTest::Less,
-            depth_write: depth.write && stencil.set == 0,
+            clamps_depth: depth.offset != 0.0,
+            depth_less: depth.test != DepthTest::Off,
+            depth_write: depth.write
+                && stencil.set == 0
+                && depth.test != DepthTest::LessThanEarlierCalls,
             stencil_read: stencil.mask,
             stencil_write: stencil.set,
+            stencil_op: StencilOperation::Replace,
+        }
+    }
+
+    /// Under `less_than_earlier_calls` the last fragment that passes gives the depth. So a call is
+    /// painted without storing any, and then drawn backwards with this, when the first fragment to
+    /// pass at a sample stores its depth and closes the sample through the stencil.
+    pub fn storing_depth(state: &State, target: Target) -> Self {
+        Self {
+            entry_points: ["place_backwards", "paint"],
+            is_pbr: false,
+            blend: None,
+            paints: false,
+            depth_write: true,
+            stencil_read: CLOSED,
+            stencil_write: CLOSED,
+            stencil_op: StencilOperation::Invert,
+            ..Self::of(state, target, false)
         }
     }
 
     /// A pass can clear only the whole stencil, so some bits are cleared by covering the frame.
-    pub fn clearing_stencil(bits: u8, format: TextureFormat) -> Self {
+    pub fn clearing_stencil(bits: u8, target: Target) -> Self {
         Self {
             entry_points: ["cover", "nothing"],
-            format,
+            target,
+            topology: Topology::Triangles,
+            is_pbr: false,
             cull: None,
             blend: None,
             paints: false,
+            clamps_depth: false,
             depth_less: false,
             depth_write: false,
             stencil_read: 0,
             stencil_write: bits,
+            stencil_op: StencilOperation::Zero,
+        }
+    }
+
+    fn primitive(&self) -> wgpu::PrimitiveState {
+        wgpu::PrimitiveState {
+            topology: match self.topology {
+                Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+                Topology::Lines => wgpu::PrimitiveTopology::LineList,
+                Topology::Points => wgpu::PrimitiveTopology::PointList,
+            },
+            cull_mode: self.cull,
+            unclipped_depth: self.clamps_depth,
+            ..Default::default()
         }
     }
 
     fn depth_stencil(&self) -> wgpu::DepthStencilState {
         let face = wgpu::StencilFaceState {
             compare: CompareFunction::Equal,
-            pass_op: StencilOperation::Replace,
+            pass_op: self.stencil_op,
             ..wgpu::StencilFaceState::IGNORE
         };
         let (read_mask, write_mask) = (self.stencil_read.into(), self.stencil_write.into());
@@ -98,6 +143,8 @@ pub struct Pipelines {
     layout: wgpu::PipelineLayout,
     pub frame_layout: wgpu::BindGroupLayout,
     pub state_layout: wgpu::BindGroupLayout,
+    /// Resolves the picks of four samples.
+    pub vote: wgpu::RenderPipeline,
     made: HashMap<Key, wgpu::RenderPipeline>,
 }
 
@@ -106,32 +153,35 @@ impl Pipelines {
         let buffer =
             |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let storage = buffer(wgpu::BufferBindingType::Storage { read_only: true });
-        let texture = |sample_type| BindingType::Texture {
-            sample_type,
+        let texture = BindingType::Texture {
+            sample_type: TextureSampleType::Float { filterable: true },
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
-        let frame_layout = group_layout(
-            device,
-            &[storage, storage, storage, storage, texture(TextureSampleType::Depth)],
-        );
-        let state_layout = group_layout(
-            device,
-            &[
-                buffer(wgpu::BufferBindingType::Uniform),
-                texture(TextureSampleType::Float { filterable: true }),
-                BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            ],
+        let sampled = [texture, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)];
+        let uniform = buffer(wgpu::BufferBindingType::Uniform);
+        let frame_layout = group_layout(device, &[storage; 4]);
+        // The state's own texture, and six maps.
+        let state_layout =
+            group_layout(device, &[&[uniform], [sampled; 7].as_flattened()].concat());
+        let source = concat!(
+            include_str!("shader.wgsl"),
+            include_str!("light.wgsl"),
+            include_str!("pbr.wgsl")
         );
         Self {
             device: device.clone(),
-            shader: device.create_shader_module(wgpu::include_wgsl!("shader.wgsl")),
+            shader: device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: None,
+                source: wgpu::ShaderSource::Wgsl(source.into()),
+            }),
             layout: device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 bind_group_layouts: &[Some(&frame_layout), Some(&state_layout)],
                 ..Default::default()
             }),
             frame_layout,
             state_layout,
+            vote: voting(device),
             made: HashMap::new(),
         }
     }
@@ -141,23 +191,30 @@ impl Pipelines {
             let write_mask =
                 if key.paints { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
             let target =
-                wgpu::ColorTargetState { format: key.format, blend: key.blend, write_mask };
+                wgpu::ColorTargetState { format: key.target.format, blend: key.blend, write_mask };
+            let options = wgpu::PipelineCompilationOptions {
+                constants: &[("is_pbr", u8::from(key.is_pbr).into())],
+                ..Default::default()
+            };
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: None,
                 layout: Some(&self.layout),
                 vertex: wgpu::VertexState {
                     module: &self.shader,
                     entry_point: Some(key.entry_points[0]),
-                    compilation_options: Default::default(),
+                    compilation_options: options.clone(),
                     buffers: &[],
                 },
-                primitive: wgpu::PrimitiveState { cull_mode: key.cull, ..Default::default() },
+                primitive: key.primitive(),
                 depth_stencil: Some(key.depth_stencil()),
-                multisample: Default::default(),
+                multisample: wgpu::MultisampleState {
+                    count: key.target.samples,
+                    ..Default::default()
+                },
                 fragment: Some(wgpu::FragmentState {
                     module: &self.shader,
                     entry_point: Some(key.entry_points[1]),
-                    compilation_options: Default::default(),
+                    compilation_options: options.clone(),
                     targets: &[Some(target)],
                 }),
                 multiview_mask: None,
@@ -165,6 +222,33 @@ impl Pipelines {
             })
         })
     }
+}
+
+fn voting(device: &wgpu::Device) -> wgpu::RenderPipeline {
+    let module = &device.create_shader_module(wgpu::include_wgsl!("vote.wgsl"));
+    let targets = &[Some(TextureFormat::Rgba8Unorm.into())];
+    let options = Default::default;
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: None,
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: options(),
+            buffers: &[],
+        },
+        primitive: Default::default(),
+        depth_stencil: None,
+        multisample: Default::default(),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: options(),
+            targets,
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
 }
 
 fn group_layout(device: &wgpu::Device, types: &[BindingType]) -> wgpu::BindGroupLayout {

@@ -1,26 +1,28 @@
 // Vertices are read straight from the exported buffer. docs/arithmetic.md has the equations.
 
+enable clip_distances;
+
+override is_pbr: bool;
+
 const ABSENT = 0xffffffffu;
 const ITEM_WORDS = 23u;
 const UNLIT = 0u;
 const FLAT = 1u;
 const PHONG = 3u;
 const SEEN = 0u;
+const NORMAL = 1u;
 const BOTH = 2u;
 const LIGHT = 3u;
 
-// Where each array starts in `words`.
-struct Geometry { positions: u32, normals: u32, uvs: u32, colors: u32, triangles: u32 }
-
-struct Light {
-    color: vec3f,
-    kind: f32, // Ambient, directional, point.
-    place: vec3f, // A position or a direction.
-    falloff: f32, // None, inverse square, soft, bounded.
-    axis: vec3f,
-    cos_outer: f32,
-    per_squared_range: f32,
-    cone_edge: f32, // 0 without a cone.
+// Where each array starts in `words`. `uv_sets` is an array of such starts.
+struct Geometry {
+    positions: u32,
+    normals: u32,
+    colors: u32,
+    tangents: u32,
+    triangles: u32,
+    uv_sets: u32,
+    uv_set_count: u32,
 }
 
 struct State {
@@ -44,35 +46,62 @@ struct State {
     force_opaque: u32,
     fog_mode: u32,
     fog_curve: u32,
-    earlier_calls: u32,
+    corners: u32,
     // What a fragment without alpha needs to be picked: 2 nothing, 1 colour, 0 it never is.
     shows: u32,
+    head_on_reflection: vec3f,
+    metallic: f32,
+    roughness: f32,
+    normal_scale: f32,
+    occlusion_strength: f32,
+    has_normal_map: u32,
+    fog_window: vec2f, // A window of no width is none.
+    encodes: u32,
+    premultiplies: u32,
+    maps: array<mat2x4f, 6>, // Each column is a row of the transform, and then the set.
 }
 
 @group(0) @binding(0) var<storage> words: array<u32>;
 @group(0) @binding(1) var<storage> order: array<vec2u>; // An item and a triangle.
 @group(0) @binding(2) var<storage> geometries: array<Geometry>;
 @group(0) @binding(3) var<storage> lights: array<Light>;
-@group(0) @binding(4) var earlier_depth: texture_depth_2d;
 @group(1) @binding(0) var<uniform> state: State;
 @group(1) @binding(1) var image: texture_2d<f32>;
 @group(1) @binding(2) var image_sampler: sampler;
 
 struct Corner {
     @builtin(position) @invariant clip: vec4f,
+    @builtin(clip_distances) planes: array<f32, 2>,
     @location(0) color: vec4f,
     @location(1) uv: vec2f,
     @location(2) position: vec3f,
-    // On each side: light, or under Phong shading the normal.
+    // On each side: light, or where that is found for each pixel the normal.
     @location(3) front: vec3f,
     @location(4) back: vec3f,
     @location(5) @interpolate(flat) tint: vec4f,
     @location(6) @interpolate(flat) ordinal: u32,
+    @location(7) tangent: vec4f,
+    // The coordinates of the six maps, in pairs.
+    @location(8) maps01: vec4f,
+    @location(9) maps23: vec4f,
+    @location(10) maps45: vec4f,
 }
 
-struct Lit { diffuse: vec3f, highlight: vec3f }
-
-struct WithDepth { @location(0) color: vec4f, @builtin(frag_depth) depth: f32 }
+// A corner, less what a fragment may not be given.
+struct Fragment {
+    @builtin(front_facing) is_front: bool,
+    @location(0) color: vec4f,
+    @location(1) uv: vec2f,
+    @location(2) position: vec3f,
+    @location(3) front: vec3f,
+    @location(4) back: vec3f,
+    @location(5) @interpolate(flat) tint: vec4f,
+    @location(6) @interpolate(flat) ordinal: u32,
+    @location(7) tangent: vec4f,
+    @location(8) maps01: vec4f,
+    @location(9) maps23: vec4f,
+    @location(10) maps45: vec4f,
+}
 
 fn read2(at: u32) -> vec2f { return bitcast<vec2f>(vec2u(words[at], words[at + 1])); }
 fn read3(at: u32) -> vec3f { return vec3f(read2(at), bitcast<f32>(words[at + 2])); }
@@ -83,50 +112,11 @@ fn unit(v: vec3f) -> vec3f {
     return select(vec3f(), v / sqrt(squared), squared > 1e-30);
 }
 
-fn cosine(normal: vec3f, way: vec3f) -> f32 {
-    return select(max(dot(normal, way), 0), abs(dot(normal, way)), state.facing == BOTH);
-}
-
-fn strength_of(light: Light, squared: f32, to_light: vec3f) -> f32 {
-    let x = min(squared * light.per_squared_range, 1);
-    let x4 = (x * x) * (x * x);
-    var strength = 1.0;
-    switch u32(light.falloff) {
-        case 1: { strength = (1 - x * x) / squared; }
-        case 2: { strength = 2 / (1 + 0.1 * squared); }
-        case 3: { strength = 1 - (x4 * x4) * (x4 * x4); }
-        default: {}
+fn uv_at(geometry: Geometry, uv_set: u32, index: u32) -> vec2f {
+    if uv_set >= geometry.uv_set_count || words[geometry.uv_sets + uv_set] == ABSENT {
+        return vec2f();
     }
-    if light.cone_edge > 0 {
-        let share = saturate((dot(to_light, -light.axis) - light.cos_outer) / light.cone_edge);
-        strength *= share * share;
-    }
-    return strength;
-}
-
-fn illuminate(position: vec3f, normal: vec3f) -> Lit {
-    var lit = Lit();
-    let to_viewer = unit(state.viewer.xyz - position * state.viewer.w);
-    for (var i = 0u; i < state.light_count; i++) {
-        let light = lights[i];
-        var to_light = -light.place;
-        var strength = 1.0;
-        if light.kind == 2 {
-            let offset = light.place - position;
-            let squared = max(dot(offset, offset), 1e-12);
-            to_light = offset / sqrt(squared);
-            strength = strength_of(light, squared, to_light);
-        }
-        let incidence = select(cosine(normal, to_light), 1.0, state.facing == LIGHT);
-        let share = select(incidence * strength * state.diffuse, 1.0, light.kind == 0);
-        lit.diffuse += light.color * share;
-        if incidence > 0 && light.kind != 0 {
-            let halfway = unit(to_light + to_viewer);
-            let gloss = pow(max(cosine(normal, halfway), 1e-30), state.shininess);
-            lit.highlight += light.color * (gloss * strength * state.specular);
-        }
-    }
-    return lit;
+    return read2(words[geometry.uv_sets + uv_set] + 2 * index);
 }
 
 fn world_position(geometry: Geometry, rows: mat3x4f, index: u32) -> vec3f {
@@ -144,24 +134,38 @@ fn world_normal(rows: mat3x4f, normal: vec3f) -> vec3f {
 }
 
 @vertex
-fn place(@builtin(vertex_index) number: u32) -> Corner {
-    let drawn = order[number / 3];
+fn place(@builtin(vertex_index) number: u32, @builtin(instance_index) first: u32) -> Corner {
+    return corner_of(first + number / state.corners, number % state.corners);
+}
+
+@vertex
+fn place_backwards(@builtin(vertex_index) number: u32, @builtin(instance_index) last: u32) -> Corner {
+    return corner_of(last - number / state.corners, number % state.corners);
+}
+
+fn corner_of(ordinal: u32, corner: u32) -> Corner {
+    let drawn = order[ordinal];
     let item = state.first_item_word + drawn.x * ITEM_WORDS;
     let rows = mat3x4f(read4(item), read4(item + 4), read4(item + 8));
     let geometry = geometries[words[item + 16]];
     let triangle = geometry.triangles + 3 * drawn.y;
     // Two corners change places under a mirror, so that one draw can hold items of both hands.
     let mirrored = words[item + 22] != 0;
-    let index = words[triangle + select(number % 3, (3 - number % 3) % 3, mirrored)];
+    let index = words[triangle + select(corner, (3 - corner) % 3, mirrored)];
 
     var out = Corner();
     out.position = world_position(geometry, rows, index);
     out.clip = vec4f(out.position, 1) * state.to_clip;
+    // With an offset the planes cut where they would have, and depth is clamped. Unlike
+    // frag_depth, this keeps a depth for each sample.
+    out.planes = array(1.0, 1.0);
+    if state.depth_offset != 0 { out.planes = array(out.clip.z, out.clip.w - out.clip.z); }
+    out.clip.z -= state.depth_offset * out.clip.w;
     out.tint = read4(item + 12);
-    out.ordinal = number / 3;
+    out.ordinal = ordinal;
     out.color = vec4f(1);
     if geometry.colors != ABSENT { out.color = read4(geometry.colors + 4 * index); }
-    if geometry.uvs != ABSENT { out.uv = read2(geometry.uvs + 2 * index); }
+    out.uv = uv_at(geometry, 0, index);
     if state.shading == UNLIT { return out; }
 
     let a = world_position(geometry, rows, words[triangle]);
@@ -173,7 +177,16 @@ fn place(@builtin(vertex_index) number: u32) -> Corner {
     }
     out.front = unit(select(normal, -normal, mirrored));
     out.back = select(out.front, -out.front, state.facing == SEEN);
-    if state.shading != PHONG {
+    if is_pbr {
+        out.maps01 = vec4f(map_uv(geometry, 0, index), map_uv(geometry, 1, index));
+        out.maps23 = vec4f(map_uv(geometry, 2, index), map_uv(geometry, 3, index));
+        out.maps45 = vec4f(map_uv(geometry, 4, index), map_uv(geometry, 5, index));
+        out.tangent = derived_tangent(geometry, triangle, b - a, c - a, out.front);
+        if geometry.tangents != ABSENT {
+            let given = read4(geometry.tangents + 4 * index);
+            out.tangent = vec4f(unit(vec4f(given.xyz, 0) * rows), select(given.w, -given.w, mirrored));
+        }
+    } else if state.shading < PHONG {
         let at = select(out.position, (a + b + c) / 3, state.shading == FLAT);
         out.front = illuminate(at, out.front).diffuse;
         out.back = illuminate(at, out.back).diffuse;
@@ -190,6 +203,8 @@ fn fogged(color: vec4f, position: vec3f) -> vec4f {
         case 3: { t = 1 - sqrt(1 - t * t); }
         default: {}
     }
+    let window = state.fog_window;
+    if window.x != window.y { t = smoothstep(0.0, 1.0, (t - window.x) / (window.y - window.x)); }
     switch state.fog_mode {
         case 0: { return vec4f(mix(color.rgb, state.fog_color, t), color.a); }
         case 1: { return vec4f(color.rgb + state.fog_color * t, color.a); }
@@ -199,51 +214,42 @@ fn fogged(color: vec4f, position: vec3f) -> vec4f {
     }
 }
 
-fn shade(in: Corner, is_front: bool) -> vec4f {
+fn encoded(light: vec3f) -> vec3f {
+    let bright = 1.055 * pow(max(light, vec3f(1e-9)), vec3f(1 / 2.4)) - 0.055;
+    return select(bright, light * 12.92, light < vec3f(0.0031308));
+}
+
+fn shade(in: Fragment) -> vec4f {
     let texel = textureSample(image, image_sampler, in.uv);
+    var material = Material();
+    if is_pbr { material = material_at(in); }
     var color = in.color * in.tint * select(texel, texel.aaaa, state.alpha_only != 0);
     if texel.a <= state.texel_threshold || color.a < state.cutoff { discard; }
     if state.force_opaque != 0 { color.a = 1; }
-    if state.shading != UNLIT {
-        var lit = Lit(select(in.back, in.front, is_front), vec3f());
+    if is_pbr {
+        color = vec4f(physically_lit(material, color.rgb, in.position), color.a);
+    } else if state.shading != UNLIT {
+        var lit = Lit(select(in.back, in.front, in.is_front), vec3f());
         if state.shading == PHONG { lit = illuminate(in.position, unit(lit.diffuse)); }
         color = vec4f(color.rgb * lit.diffuse + lit.highlight + state.emissive, color.a);
     }
-    return saturate(fogged(color, in.position));
+    color = fogged(color, in.position);
+    if state.encodes != 0 { color = vec4f(encoded(saturate(color.rgb)), color.a); }
+    if state.premultiplies != 0 { color = vec4f(color.rgb * color.a, color.a); }
+    return saturate(color);
+}
+
+@fragment
+fn paint(in: Fragment) -> @location(0) vec4f {
+    return shade(in);
 }
 
 // The number is blended over the last by an alpha of 0 or 1, so depth is written either way.
-fn numbered(in: Corner, color: vec4f) -> vec4f {
+@fragment
+fn pick(in: Fragment) -> @location(0) vec4f {
+    let color = shade(in);
     let seen = state.shows == 2 || color.a > 0 || (state.shows == 1 && any(color.rgb > vec3f()));
     return vec4f(unpack4x8unorm(in.ordinal + 1).rgb, f32(seen));
-}
-
-fn with_depth(in: Corner, color: vec4f) -> WithDepth {
-    let depth = saturate(in.clip.z - state.depth_offset);
-    if state.earlier_calls != 0 && depth >= textureLoad(earlier_depth, vec2u(in.clip.xy), 0) {
-        discard;
-    }
-    return WithDepth(color, depth);
-}
-
-@fragment
-fn paint(in: Corner, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return shade(in, is_front);
-}
-
-@fragment
-fn paint_with_depth(in: Corner, @builtin(front_facing) is_front: bool) -> WithDepth {
-    return with_depth(in, shade(in, is_front));
-}
-
-@fragment
-fn pick(in: Corner, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return numbered(in, shade(in, is_front));
-}
-
-@fragment
-fn pick_with_depth(in: Corner, @builtin(front_facing) is_front: bool) -> WithDepth {
-    return with_depth(in, numbered(in, shade(in, is_front)));
 }
 
 @vertex
