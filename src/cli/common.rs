@@ -134,7 +134,6 @@ fn tell(kind: &str, message: &dyn Display) {
 
 /// `refrast` and its arguments, quoted so that the line can be pasted into a POSIX shell.
 pub(super) fn command_line(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
-    let quoter = shlex::Quoter::new().allow_nul(true);
     arguments.into_iter().fold(String::from("refrast"), |line, argument| {
         let argument = argument.as_ref().to_string_lossy();
         // Only a flag's value needs quotes, and the line reads better with them there.
@@ -144,6 +143,18 @@ pub(super) fn command_line(arguments: impl IntoIterator<Item = impl AsRef<OsStr>
         let value_start =
             argument.find('=').filter(|&at| is_flag(&argument[..at])).map_or(0, |at| at + 1);
         let (flag, value) = argument.split_at(value_start);
-        format!("{line} {flag}{}", quoter.quote(value).unwrap_or_default())
+        format!("{line} {flag}{}", shell_word(value))
     })
+}
+
+/// Control characters are spelt out wherever a line is shown, so the shell has to make them.
+fn shell_word(text: &str) -> String {
+    let quoted = |text| shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default();
+    let is_hidden = |c: char| printable(&c.to_string()).chars().count() > 1;
+    let Some((at, hidden)) = text.match_indices(is_hidden).next() else {
+        return quoted(text).into_owned();
+    };
+    let octal: String = hidden.bytes().map(|byte| format!("\\{byte:03o}")).collect();
+    let rest = shell_word(&text[at + hidden.len()..]);
+    format!("{}\"$(printf '{octal}')\"{rest}", quoted(&text[..at]))
 }

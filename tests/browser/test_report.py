@@ -6,6 +6,7 @@ Usage: test_report.py REFRAST CHROMIUM SCREENSHOT_FOLDER
 from __future__ import annotations
 
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,25 @@ from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 MARKUP = "</script><img src=x onerror=\"document.title='run'\">&amp;"
 RED, BLUE, BLACK = [255, 0, 0, 255], [0, 0, 255, 255], [0, 0, 0, 255]
 WIDTH, HEIGHT = 80, 60
+SPECKS = [(3, 4), (60, 30), (15, 55)]
+# Draws `cubes()` with those specks.
+BACKEND = f"""
+import json, sys
+def color(x, y):
+    if (x, y) in {SPECKS}:
+        return [0, 255, 0, 255]
+    inside = 20 <= y < 40
+    return [255 * (inside and 10 <= x < 30), 0, 255 * (inside and 50 <= x < 70), 255]
+for line in sys.stdin:
+    asked = json.loads(line)
+    reply = dict(type="hello", version=1, name="specks", format="rgba8")
+    if asked["type"] == "draw":
+        pixels = [color(x, y) for y in range({HEIGHT}) for x in range({WIDTH})]
+        with open(asked["output"], "wb") as output:
+            output.write(bytes(value for pixel in pixels for value in pixel))
+        reply = dict(type="frame", id=asked["id"])
+    print(json.dumps(reply), flush=True)
+"""
 
 
 def cubes(second_x: int = 20, **changes: object) -> dict[str, Any]:
@@ -41,11 +61,18 @@ def cubes(second_x: int = 20, **changes: object) -> dict[str, Any]:
     }
 
 
+def two_frames(second_x: int) -> dict[str, Any]:
+    scene = cubes(second_x, steps=[{"frame": "one"}, {"frame": "two"}])
+    scene["models"][1]["name"] = "toy\x7f"
+    return scene
+
+
 def make_reports(refrast: str, home: Path) -> None:
-    """Blesses a corpus, breaks it in every way, and runs `test` and `verify` on it."""
+    """Blesses a corpus, breaks it in every way, and runs each check on it."""
 
     def run(status: int, line: str) -> None:
-        done = subprocess.run([refrast, *line.split()], cwd=home, capture_output=True, check=False)
+        words = [refrast, *shlex.split(line)]
+        done = subprocess.run(words, cwd=home, capture_output=True, check=False)
         assert done.returncode == status, done
 
     def write(name: str, scene: dict[str, Any]) -> None:
@@ -57,6 +84,7 @@ def make_reports(refrast: str, home: Path) -> None:
         write(name, cubes())
     write("<b>calls.json", cubes(steps=merge))
     write("alpha.json", cubes(background="#ff000003"))
+    write("two\x7f.json", two_frames(20))
     run(0, "bless")
 
     write("moved.json", cubes(second_x=25))
@@ -65,6 +93,7 @@ def make_reports(refrast: str, home: Path) -> None:
     write("<b>calls.json", cubes())
     write("alpha.json", cubes(background="#ff000004"))
     write("new.json", cubes())
+    write("two\x7f.json", two_frames(22))
     (home / "corpus/gone.json").unlink()
     crates = json.loads((home / "corpus/models/crates.json").read_text())
     crates["models"][3]["rotation"] = [0, -25, 0]
@@ -72,13 +101,17 @@ def make_reports(refrast: str, home: Path) -> None:
     write("models/crates.json", crates)
     run(2, "test --report test")
     run(1, "verify corpus/moved.json snapshots/moved.png --report verify")
+    run(1, "test --filter moved --filter resized --report fewer")
+    (home / "backend.py").write_text(BACKEND)
+    run(1, f"conform corpus/a-passes.json --backend '{sys.executable} backend.py' --report conform")
 
 
 class Report:
     """An open page, with the ways in which a reader acts on it."""
 
-    def __init__(self, page: Page, screenshots: Path) -> None:
+    def __init__(self, page: Page, home: Path, screenshots: Path) -> None:
         self.page = page
+        self.home = home
         self.screenshots = screenshots
 
     def open(self, scene: str) -> None:
@@ -90,6 +123,20 @@ class Report:
 
     def press(self, label: str) -> None:
         self.find(".viewer").get_by_role("button", name=label).click()
+
+    def type(self, *keys: str) -> None:
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def is_ringed(self, pane: str, x: int, y: int) -> bool:
+        """Whether there is magenta a ring's radius to the right of a pixel."""
+        across, down = self.place(pane, x, y)
+        read = "(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 10, 1).data]"
+        row = self.find(f".pane.{pane} canvas").evaluate(read, [across + 6, down])
+        return any(
+            r > 150 and g < 80 and b > 120
+            for r, g, b in zip(row[::4], row[1::4], row[2::4], strict=True)
+        )
 
     def place(self, pane: str, x: int, y: int) -> tuple[float, float]:
         """Where a pixel's centre lies in a pane that is not zoomed."""
@@ -119,12 +166,20 @@ class Report:
 def check_overview(report: Report) -> None:
     links = report.page.locator("nav a")
     kinds = [link.get_attribute("class") for link in links.all()]
-    assert kinds == ["error"] + ["fail"] * 6 + ["pass"] * 2, kinds
+    assert kinds == ["error"] + ["fail"] * 7 + ["pass"] * 2, kinds
+    sorts = ["draw calls", "missing goldens", "pixels", "pixels and draw calls", "size"]
+    headings = ["could not be checked", *(f"failed: {sort}" for sort in sorts), "passed"]
+    expect(report.page.locator("nav h3")).to_have_text(headings)
     expect(report.find(".problem")).to_have_count(2)
-    expect(report.find(".card")).to_have_count(7)
+    expect(report.find(".card")).to_have_count(8)
     report.shoot("overview")
     report.page.get_by_label("Filter scenes").fill("MOVED")
     expect(report.page.locator("nav a:visible")).to_have_text(["moved.json"])
+    report.page.get_by_label("Filter scenes").fill("calls went")
+    expect(report.page.locator("nav a:visible")).to_have_text(
+        ["<b>calls.json", "models/crates.json"]
+    )
+    expect(report.find(".card:visible")).to_have_count(2)
     report.page.get_by_label("Filter scenes").clear()
     report.open("broken.json")
     expect(report.find(".summary")).to_contain_text("modles")
@@ -144,8 +199,12 @@ def check_side_by_side(report: Report) -> None:
     expect(report.readout("actual")).to_have_text("#0000ff")
     expect(report.readout("object")).to_have_text("blue")
     expect(report.readout("draw-call")).to_contain_text("1: ")
-    report.point("expected", 15, 30)
+    report.point("actual", 15, 30)
     expect(report.readout("object")).to_have_text(MARKUP)
+    # The golden has the background here, and today's frame the blue cube.
+    report.point("expected", 72, 30)
+    expect(report.readout("pixel")).to_have_text("72, 30 changed")
+    expect(report.readout("object")).to_have_count(0)
     expect(report.find(".command code").last).to_contain_text("refrast bless --filter=")
 
 
@@ -187,7 +246,7 @@ def check_slider_and_flicker(report: Report) -> None:
 def check_zoom(report: Report) -> None:
     report.open("moved.json")
     fitted = report.find("output").inner_text()
-    report.press("First changed")
+    report.press("Next changed")
     expect(report.readout("pixel")).to_have_text("50, 20 changed")
     canvas = report.find(".pane.actual canvas")
     canvas.hover()
@@ -225,7 +284,7 @@ def check_looks(report: Report) -> None:
     report.open("models/crates.json")
     report.point("actual", 30, 20)
     report.shoot("side-by-side")
-    report.press("First changed")
+    report.press("Next changed")
     report.shoot("zoomed")
     report.press("Fit")
     report.page.emulate_media(color_scheme="dark")
@@ -247,6 +306,99 @@ def check_verdict(report: Report) -> None:
     report.shoot("verify")
 
 
+def check_frames_agree(report: Report) -> None:
+    report.open("two\\u{7f}.json")
+    overlays = report.find(".viewer").get_by_role("button", name="Draw calls")
+    expect(overlays).to_have_count(2)
+    overlays.first.click()
+    expect(overlays.last).to_have_attribute("aria-pressed", "true")
+    report.find(".viewer").get_by_role("button", name="Slider").last.click()
+    expect(report.find(".pane.slider")).to_have_count(2)
+    report.find(".stage").first.focus()
+    report.type("]", "n", "n")
+    expect(report.readout("object")).to_have_text("toy\\u{7f}")
+    expect(report.find(".hint")).to_have_count(1)
+
+
+def check_links(report: Report) -> None:
+    report.open("resized.json")
+    anchor = report.page.url.partition("#")[2]
+    report.page.goto(f"{(report.home / 'fewer/index.html').as_uri()}#{anchor}")
+    expect(report.find("h1")).to_have_text("resized.json")
+
+
+def check_conformance(report: Report) -> None:
+    expect(report.find(".pane")).to_have_count(3)
+    assert all(report.is_ringed("actual", x, y) for x, y in SPECKS)
+    assert not report.is_ringed("actual", 40, 10)
+    report.shoot("conform")
+    report.press("refrast's draw calls")
+    assert report.shown("actual", 20, 25) == RED
+    assert report.shown("expected", 20, 25) != RED
+    for (x, y), allowed in zip(SPECKS, ["#000000", "#0000f", "#000000"], strict=True):
+        report.type("n")
+        expect(report.readout("pixel")).to_have_text(f"{x}, {y} illegal")
+        expect(report.readout("allowed")).to_contain_text(allowed)
+    report.type("p")
+    expect(report.find(".readout .draw-call small")).to_have_text("refrast's draw call")
+    report.shoot("allowed")
+    report.type("ArrowLeft")
+    expect(report.readout("allowed")).to_have_count(0)
+
+
+def check_narrow_screen(report: Report) -> None:
+    report.page.set_viewport_size({"width": 420, "height": 740})
+    report.open("moved.json")
+    for pane in ["expected", "actual", "difference"]:
+        report.point(pane, 52, 22)
+        expect(report.readout("pixel")).to_have_text("52, 22 changed")
+        expect(report.find(".readout")).to_be_in_viewport(ratio=0.99)
+        report.shoot(f"narrow-{pane}")
+
+
+def check_review_by_keyboard(report: Report) -> None:
+    """Finds a failure, studies it and accepts it, without the mouse."""
+    page, focused = report.page, report.page.locator(":focus")
+    report.type("/")
+    page.keyboard.type("pixels differ")
+    report.type("Escape", "j")
+    expect(report.find("h1")).to_have_text("alpha.json")
+    report.type("j")
+    expect(report.find("h1")).to_have_text("moved.json")
+    expect(report.find(".pane")).to_have_count(3)
+    report.type("Tab")
+    expect(focused).to_have_text("Side by side")
+    report.type("Tab", "Enter")
+    expect(report.find(".pane.slider")).to_have_count(1)
+    report.type("1", "m")
+    assert report.shown("actual", 52, 25) != BLACK
+
+    report.type("ArrowRight")
+    expect(report.readout("pixel")).to_have_text("40, 30")
+    report.type("n", "n", "ArrowLeft", "ArrowDown")
+    expect(report.readout("pixel")).to_have_text("69, 21")
+    expect(report.readout("object")).to_have_text("blue")
+    middle = "c => [...c.getContext('2d').getImageData(c.width / 2 + 20, c.height / 2, 1, 1).data]"
+    assert report.find(".pane.actual canvas").evaluate(middle) == BLUE
+    report.type(*["Shift+ArrowRight"] * 6)
+    assert report.find(".pane.actual canvas").evaluate(middle) == BLACK
+    expect(report.readout("object")).to_have_text("(background)")
+
+    report.type("j")
+    expect(report.find(".viewer")).to_have_count(2)
+    expect(report.find("h1")).to_contain_text("two")
+    report.type(*["Tab"] * report.find(":is(button, [tabindex])").count())
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    report.type("Enter")
+    expect(focused).to_have_text("Copied")
+    accept = page.evaluate("navigator.clipboard.readText()")
+    line = f'refrast() {{ "$0" "$@"; }}; {accept}'
+    said = subprocess.check_output(["sh", "-c", line, sys.argv[1]], cwd=report.home, text=True)
+    assert "1 scene: 1 blessed" in said, said
+    report.type("o")
+    expect(report.find("h1")).to_have_text("refrast test")
+
+
 def run_check(browser: Browser, file: Path, check: Callable[[Report], None], shots: Path) -> None:
     """Opens the page afresh, offline, and fails on any script error or request."""
     page = browser.new_page(viewport={"width": 1440, "height": 900}, offline=True)
@@ -255,11 +407,14 @@ def run_check(browser: Browser, file: Path, check: Callable[[Report], None], sho
     page.on("pageerror", lambda error: noise.append(error))
     page.on("console", lambda line: noise.append(line.text) if line.type == "error" else None)
     page.on("request", lambda request: requests.append(request.url))
+    opened: list[str] = []
+    page.on("load", lambda page: opened.append(page.url.partition("#")[0]))
     page.clock.install()
     page.goto(file.as_uri())
-    check(Report(page, shots))
+    check(Report(page, file.parent.parent, shots))
     assert not noise, noise
-    assert [url for url in requests if not url.startswith("data:")] == [file.as_uri()], requests
+    fetched = [url for url in requests if not url.startswith("data:")]
+    assert fetched == opened, fetched
     assert page.title().startswith("refrast "), "a name was run as markup"
     page.close()
 
@@ -273,9 +428,14 @@ def run_checks(browser: Browser, home: Path, screenshots: Path) -> None:
         check_zoom,
         check_other_failures,
         check_looks,
+        check_frames_agree,
+        check_links,
+        check_narrow_screen,
+        check_review_by_keyboard,
     ]:
         run_check(browser, home / "test/index.html", check, screenshots)
     run_check(browser, home / "verify/index.html", check_verdict, screenshots)
+    run_check(browser, home / "conform/index.html", check_conformance, screenshots)
 
     page = browser.new_page(java_script_enabled=False)
     page.goto((home / "test/index.html").as_uri())

@@ -4,10 +4,15 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    check::golden::difference_image,
+    check::{golden::difference_image, oracle::ColorRange},
     draw::{DrawList, Image, Name, Size, TriangleId},
     format::output::{Compression, encode_png},
 };
+
+/// The ranges of colour that are kept for one pixel.
+const MOST_RANGES: usize = 4;
+/// The width of a picture that only carries bytes.
+const CARRIER_WIDTH: usize = 4096;
 
 /// One frame's pictures and draw calls. Every part is optional.
 #[derive(Debug, Default)]
@@ -19,6 +24,7 @@ pub(crate) struct Exhibit {
     pub(super) difference: Option<Picture>,
     pub(super) marks: Vec<(Mark, Picture)>,
     pub(super) owners: Option<Owners>,
+    pub(super) allowed: Option<Picture>,
     pub(super) calls: Option<(String, String)>,
 }
 
@@ -31,6 +37,8 @@ pub(crate) enum Mark {
     Illegal,
     /// The oracle allows too many colours there to say much.
     WeaklyChecked,
+    /// The oracle did not judge it.
+    Unchecked,
 }
 
 /// A picture as opaque PNGs, since a browser's canvas rounds colours that have alpha.
@@ -44,6 +52,8 @@ pub(super) struct Picture {
 /// What is drawn at each pixel.
 #[derive(Debug)]
 pub(super) struct Owners {
+    /// The picture that refrast drew them in: `expected` or `actual`. The other's are unknown.
+    pub picture: &'static str,
     /// Red, green and blue spell 0 for the background, or 1 more than an index into `table`.
     pub map: Picture,
     /// Object, instance and draw call.
@@ -80,9 +90,44 @@ impl Exhibit {
         self
     }
 
-    /// Records the object and the draw call at each pixel, from our own rendering of `list`.
-    pub fn objects(
+    /// Sets the colours that each of these pixels may have, in any order.
+    ///
+    /// They travel as a picture's red, green and blue bytes, for its compression. Each pixel gives
+    /// how far its `y << 16 | x` is past the last one's in four bytes, high first; how many ranges
+    /// follow, and how many more do not; and each range's least and greatest colour.
+    pub fn allowed(
         mut self,
+        pixels: impl IntoIterator<Item = ([u32; 2], Vec<ColorRange>)>,
+    ) -> Self {
+        let pixels = pixels.into_iter().filter(|(_, ranges)| !ranges.is_empty());
+        let pixels: BTreeMap<_, _> = pixels.map(|([x, y], ranges)| (y << 16 | x, ranges)).collect();
+        let (mut bytes, mut last) = (Vec::new(), 0);
+        for (&place, ranges) in &pixels {
+            let (kept, more) = ranges.split_at(ranges.len().min(MOST_RANGES));
+            bytes.extend((place - last).to_be_bytes());
+            bytes.extend([kept.len() as u8, more.len().min(255) as u8]);
+            bytes.extend(kept.iter().flat_map(|range| [range.min, range.max]).flatten());
+            last = place;
+        }
+        let size = Size::new(CARRIER_WIDTH as u32, bytes.len().div_ceil(3 * CARRIER_WIDTH) as u32);
+        let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
+        let carry = |x: u32, y: u32| {
+            let at = 3 * (y as usize * CARRIER_WIDTH + x as usize);
+            [byte(at), byte(at + 1), byte(at + 2), 255]
+        };
+        self.allowed = size.ok().map(|size| Picture::new(&Image::from_fn(size, carry)));
+        self
+    }
+
+    /// Records the object and the draw call at each pixel of the expected picture, which is our own
+    /// rendering of `list`.
+    pub fn objects(self, list: &DrawList, id_at: impl Fn(u32, u32) -> Option<TriangleId>) -> Self {
+        self.objects_in("expected", list, id_at)
+    }
+
+    pub(super) fn objects_in(
+        mut self,
+        picture: &'static str,
         list: &DrawList,
         id_at: impl Fn(u32, u32) -> Option<TriangleId>,
     ) -> Self {
@@ -104,7 +149,7 @@ impl Exhibit {
             [r, g, b, 255]
         });
         let reasons = list.calls().iter().map(|call| call.reason.to_string()).collect();
-        self.owners = Some(Owners { map: Picture::new(&map), table, reasons });
+        self.owners = Some(Owners { picture, map: Picture::new(&map), table, reasons });
         self
     }
 

@@ -28,7 +28,8 @@ impl GoldenExhibits {
             return;
         }
         let FrameEvidence { list, frame, expected, actual, .. } = *shown;
-        let mut exhibit = Exhibit::new(shown.name).objects(list, |x, y| frame.id(x, y));
+        let mut exhibit =
+            Exhibit::new(shown.name).objects_in("actual", list, |x, y| frame.id(x, y));
         exhibit = match (shown.fault, expected) {
             (None, _) => exhibit.pictures(None, Some(actual)).note("The pixels are unchanged."),
             (Some(_), None) => {
@@ -47,6 +48,7 @@ impl GoldenExhibits {
         let standing =
             if checked.mismatches.is_empty() { Standing::Passed } else { Standing::Failed };
         let mut outcome = Outcome::new(name, standing, summary(checked));
+        outcome.kind = kind(checked);
         outcome.warnings = checked.warnings.iter().map(ToString::to_string).collect();
         outcome.details = checked.mismatches.iter().map(Mismatch::to_string).collect();
         outcome.exhibits = self.changed;
@@ -64,6 +66,20 @@ impl GoldenExhibits {
             }
         }
         outcome
+    }
+}
+
+fn kind(checked: &Checked) -> &'static str {
+    let has_calls = checked.mismatches.iter().any(|one| matches!(one.fault, Fault::Calls(_)));
+    match checked.mismatches.first().map(|first| &first.fault) {
+        None => "",
+        Some(Fault::Missing) => "missing goldens",
+        Some(Fault::Unreadable(_) | Fault::LfsPointer(_)) => "unreadable goldens",
+        Some(Fault::Size { .. }) => "size",
+        Some(Fault::Calls(_)) => "draw calls",
+        Some(Fault::Pixels(_)) if has_calls => "pixels and draw calls",
+        Some(Fault::Pixels(_)) if checked.predates_the_rules() => "pixels, under older rules",
+        Some(Fault::Pixels(_)) => "pixels",
     }
 }
 

@@ -54,7 +54,7 @@ fn test_case(outcome: &Outcome, title: &str) -> TestCase {
     };
     // GitLab shows the body and not the message, so the body says everything.
     let commands = outcome.commands.iter().map(|(purpose, line)| format!("{purpose}: {line}"));
-    let lines = std::iter::once(&outcome.summary).chain(&outcome.details).cloned();
+    let lines = outcome.cause.iter().chain([&outcome.summary]).chain(&outcome.details).cloned();
     let body: Vec<_> = lines.chain(commands).filter(|line| !line.is_empty()).collect();
     let body = printable(&body.join("\n"));
     status.set_message(printable(&outcome.summary));

@@ -44,7 +44,11 @@ pub(crate) struct Outcome {
     /// The scene's path in the corpus.
     pub name: String,
     pub standing: Standing,
-    /// One line that says why. It may be empty for a pass.
+    /// What sort of failure it is, in a few words such as "illegal pixels". The page groups by it.
+    pub kind: &'static str,
+    /// What most likely went wrong, where that is known. Everything shows it first.
+    pub cause: Option<String>,
+    /// One line that says what was found. It may be empty for a pass.
     pub summary: String,
     /// Further lines, shown under the summary in a fixed-width font.
     pub details: Vec<String>,
@@ -63,6 +67,8 @@ impl Outcome {
         Self {
             name: name.into(),
             standing,
+            kind: "",
+            cause: None,
             summary: summary.into(),
             details: Vec::new(),
             warnings: Vec::new(),

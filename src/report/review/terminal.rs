@@ -4,14 +4,14 @@ use std::fmt;
 
 use super::outcome::{Outcome, Review, Standing};
 
-/// A tag, the name and the summary, with the details indented below.
+/// A tag, the name and the summary, with the cause and the details indented below.
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:<5} {}", self.standing.tag(), self.name)?;
         if !self.summary.is_empty() {
             write!(f, ": {}", self.summary)?;
         }
-        let mut lines = self.details.iter().flat_map(|detail| detail.lines());
+        let mut lines = self.cause.iter().chain(&self.details).flat_map(|detail| detail.lines());
         lines.try_for_each(|line| write!(f, "\n      {line}"))
     }
 }

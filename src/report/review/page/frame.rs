@@ -8,7 +8,7 @@ use crate::{
     check::golden::line_changes,
     report::review::{
         exhibit::{Exhibit, Mark, Owners, Picture},
-        terminal::counted,
+        terminal::{counted, printable},
         view::false_color,
     },
 };
@@ -33,6 +33,9 @@ pub(super) fn section(exhibit: &Exhibit) -> Markup {
                     }
                     @for (mark, mask) in &exhibit.marks { (overlay(*mark, mask)) }
                     @if let Some(owners) = &exhibit.owners { (owner_map(owners)) }
+                    @if let Some(allowed) = &exhibit.allowed {
+                        img hidden data-allowed alt="" src=(data_url(&allowed.color_png));
+                    }
                 }
             }
             @if let Some((expected, actual)) = &exhibit.calls { (call_changes(expected, actual)) }
@@ -56,13 +59,17 @@ fn overlay(mark: Mark, mask: &Picture) -> Markup {
         Mark::Changed => ("changed", "Changed pixels"),
         Mark::Illegal => ("illegal", "Illegal pixels"),
         Mark::WeaklyChecked => ("weak", "Weakly checked"),
+        Mark::Unchecked => ("unchecked", "Unchecked"),
     };
     html! { img hidden data-mark=(kind) alt=(label) src=(data_url(&mask.color_png)); }
 }
 
 fn owner_map(owners: &Owners) -> Markup {
-    let calls = (0..).zip(&owners.reasons).map(|(call, reason)| (false_color(call), reason));
-    let table = json!({ "owners": owners.table, "calls": calls.collect::<Vec<_>>() });
+    // The page spells out control characters last, in a way that JSON does not allow.
+    let calls = (0..).zip(&owners.reasons).map(|(call, why)| (false_color(call), printable(why)));
+    let named = owners.table.iter().map(|(name, instance, call)| (printable(name), instance, call));
+    let (calls, named) = (Vec::from_iter(calls), Vec::from_iter(named));
+    let table = json!({ "picture": owners.picture, "owners": named, "calls": calls });
     html! { img hidden data-owners=(table) alt="" src=(data_url(&owners.map.color_png)); }
 }
 
@@ -71,7 +78,7 @@ fn call_changes(expected: &str, actual: &str) -> Markup {
     html! {
         h2 { "Draw calls" }
         @if lines.is_empty() { p.note { "The two lists are the same." } } @else {
-            div.calls {
+            div.calls tabindex="0" {
                 p.legend { span.removed { "− expected" } span.added { "+ actual" } }
                 @for line in lines.iter().take(MOST_LINES) {
                     @match line.split_at_checked(1) {

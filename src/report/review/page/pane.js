@@ -2,8 +2,18 @@
 
 const GRID_FROM_SCALE = 12;
 const VALUES_FROM_SCALE = 56;
+/** A spot that is smaller on the screen, in CSS pixels, is easy to miss and gets a ring. */
+const RING_BELOW = 24;
+/** More rings than this would hide the picture, and such a fault needs none. */
+const MOST_RINGS = 1000;
 
-/** Makes an element. Strings among the children become text, never markup. */
+/**
+ * Makes an element. Strings among the children become text, never markup.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
   made.className = className;
@@ -11,13 +21,19 @@ function element(tag, className, ...children) {
   return made;
 }
 
+/** @param {Color} color */
 const cssColor = ([r, g, b, a]) => `rgb(${r} ${g} ${b} / ${a / 255})`;
 
 class Pane {
-  /** `name` is the picture shown, or "slider" or "flicker" for both expected and actual. */
+  /**
+   * @param {Viewer} viewer
+   * @param {string} name The picture shown, or "slider" or "flicker" for both expected and actual.
+   */
   constructor(viewer, name) {
-    Object.assign(this, { viewer, name });
+    this.viewer = viewer;
+    this.name = name;
     this.canvas = element("canvas", "");
+    this.context = present(this.canvas.getContext("2d"));
     this.caption = element("figcaption", "");
     this.element = element("figure", `pane ${name}`, this.caption, this.canvas);
     if (name === "slider") this.addHandle();
@@ -26,25 +42,28 @@ class Pane {
 
   addHandle() {
     const handle = element("input", "handle");
-    Object.assign(handle, { type: "range", min: 0, max: 1, step: 0.002, ariaLabel: "Divider" });
-    handle.value = this.viewer.split;
+    Object.assign(handle, { type: "range", min: 0, max: 1, step: 0.01, ariaLabel: "Divider" });
+    handle.valueAsNumber = this.viewer.split;
     handle.oninput = () => this.viewer.update({ split: handle.valueAsNumber });
     this.element.append(handle);
   }
 
   listen() {
     const { canvas, viewer } = this;
+    /** @type {Place | null} */
     let grabbed = null;
+    const inspect = (/** @type {Place} */ place) =>
+      viewer.update({ pointer: place.map(Math.floor), pointedPane: this.name });
     canvas.onpointerdown = (event) => {
       grabbed = this.placeOf(event);
       canvas.setPointerCapture(event.pointerId);
-      viewer.update({ pointer: grabbed.map(Math.floor) });
+      inspect(grabbed);
     };
     canvas.onpointerup = canvas.onpointercancel = () => { grabbed = null; };
     canvas.onpointermove = (event) => {
       const place = this.placeOf(event);
       if (grabbed) viewer.panBy(grabbed[0] - place[0], grabbed[1] - place[1]);
-      else viewer.update({ pointer: place.map(Math.floor) });
+      else inspect(place);
     };
     canvas.ondblclick = (event) => viewer.zoomBy(4, this.placeOf(event));
     // Until the reader has zoomed in, the wheel still scrolls the page.
@@ -69,6 +88,7 @@ class Pane {
     return { scale, left: clientWidth / 2 - x * scale, top: clientHeight / 2 - y * scale };
   }
 
+  /** @param {MouseEvent} event */
   placeOf(event) {
     const { scale, left, top } = this.placing;
     const box = this.canvas.getBoundingClientRect();
@@ -76,33 +96,41 @@ class Pane {
   }
 
   draw() {
-    const { canvas, viewer } = this;
+    const { canvas, context, viewer } = this;
     const { clientWidth: width, clientHeight: height } = canvas;
     canvas.width = Math.round(width * devicePixelRatio);
     canvas.height = Math.round(height * devicePixelRatio);
-    const context = canvas.getContext("2d");
     context.scale(devicePixelRatio, devicePixelRatio);
     const flickered = viewer.showsExpected ? "expected" : "actual";
     const shown = { slider: ["expected", "actual"], flicker: [flickered] }[this.name] ?? [this.name];
     this.caption.replaceChildren(...shown.map((name) => element("span", name, name)));
     const divider = shown.length > 1 ? width * viewer.split : width;
-    this.drawPicture(context, shown[0], 0, divider);
+    this.drawPicture(shown[0], 0, divider);
     if (shown.length > 1) {
-      this.drawPicture(context, shown[1], divider, width);
+      this.drawPicture(shown[1], divider, width);
       context.fillStyle = "#fff";
       context.fillRect(divider - 1, 0, 2, height);
     }
+    if (viewer.frame.faults) this.drawRings(viewer.frame.faults);
     if (viewer.pointer) {
+      const { scale, left, top } = this.placing;
       const [x, y] = viewer.pointer;
-      this.outline(context, { left: x, top: y, right: x + 1, bottom: y + 1 }, "#fff", 1);
+      context.beginPath();
+      context.rect(left + x * scale - 1, top + y * scale - 1, scale + 2, scale + 2);
+      this.strokeOnBlack("#fff");
     }
   }
 
-  drawPicture(context, name, from, to) {
-    const { frame, overlays } = this.viewer;
+  /**
+   * @param {string} name
+   * @param {number} from The left edge of the strip that it fills.
+   * @param {number} to
+   */
+  drawPicture(name, from, to) {
+    const { context, viewer: { frame } } = this;
     const picture = frame.pictures[name];
     const { scale, left, top } = this.placing;
-    const paint = (layer, opacity) => {
+    const paint = (/** @type {Layer} */ layer, /** @type {number} */ opacity) => {
       context.globalAlpha = opacity;
       context.drawImage(layer.canvas, left, top, layer.width * scale, layer.height * scale);
       context.globalAlpha = 1;
@@ -112,24 +140,24 @@ class Pane {
     context.rect(from, 0, to - from, this.canvas.clientHeight);
     context.clip();
     context.imageSmoothingEnabled = scale * devicePixelRatio < 1;
-    context.fillStyle = context.createPattern(CHECKS, "repeat");
+    context.fillStyle = present(context.createPattern(CHECKS, "repeat"));
     context.fillRect(left, top, picture.width * scale, picture.height * scale);
     paint(picture, 1);
-    const marks = name === "expected" ? [] : frame.marks.filter((mark) => overlays.has(mark.kind));
-    if (name === "actual" && overlays.has("calls")) paint(frame.owners.layer, 0.8);
+    const marks = name === "expected" ? [] : frame.marks.filter((mark) => chosen.overlays.has(mark.kind));
+    if (frame.owners?.picture === name && chosen.overlays.has("calls")) paint(frame.owners.layer, 0.8);
     if (scale < GRID_FROM_SCALE) marks.forEach((mark) => paint(mark.layer, 0.85));
-    else this.drawCells(context, picture, marks);
-    // A few pixels are easy to miss from afar.
-    for (const { kind, box, color } of frame.marks) {
-      const isSmall = Math.max(box.right - box.left, box.bottom - box.top) * scale < 24;
-      if (isSmall && kind !== "weak") this.outline(context, box, cssColor(color), 8);
-    }
+    else this.drawCells(picture, marks);
     context.restore();
   }
 
-  /** Close up: a grid, a frame on each marked pixel so that its colour shows, then values. */
-  drawCells(context, picture, marks) {
-    const { scale, left, top } = this.placing;
+  /**
+   * Close up: a grid, a frame on each marked pixel so that its colour shows, then values.
+   * @param {Layer} picture
+   * @param {Mark[]} marks
+   */
+  drawCells(picture, marks) {
+    const { context, placing: { scale, left, top } } = this;
+    /** @type {(start: number, length: number, count: number) => number[]} */
     const range = (start, length, count) => {
       const first = Math.max(0, Math.floor(-start / scale));
       const end = Math.min(count, Math.ceil((length - start) / scale));
@@ -149,33 +177,48 @@ class Pane {
           context.strokeRect(cellLeft + 2, cellTop + 2, scale - 3, scale - 3);
         }
         if (scale < VALUES_FROM_SCALE || this.name === "difference") continue;
-        const [r, g, b] = picture.at(x, y);
+        const [r, g, b] = present(picture.at(x, y));
         context.fillStyle = 2 * r + 5 * g + b > 1000 ? "#000" : "#fff";
         [r, g, b].forEach((value, row) => {
-          context.fillText(value, cellLeft + scale / 2, cellTop + scale / 2 - 9 + 13 * row);
+          context.fillText(String(value), cellLeft + scale / 2, cellTop + scale / 2 - 9 + 13 * row);
         });
       }
     }
   }
 
-  outline(context, box, color, margin) {
-    const { scale, left, top } = this.placing;
-    const rectangle = [
-      left + box.left * scale - margin,
-      top + box.top * scale - margin,
-      (box.right - box.left) * scale + 2 * margin,
-      (box.bottom - box.top) * scale + 2 * margin,
-    ];
-    for (const [style, lineWidth] of [["#000", 3.5], [color, 1.5]]) {
-      Object.assign(context, { strokeStyle: style, lineWidth });
-      context.strokeRect(...rectangle);
+  /** @param {Mark} faults */
+  drawRings({ spots, color }) {
+    const { context, placing: { scale, left, top } } = this;
+    const { clientWidth, clientHeight } = this.canvas;
+    const rings = spots.map((spot) => ({
+      x: left + (spot.left + spot.right) / 2 * scale,
+      y: top + (spot.top + spot.bottom) / 2 * scale,
+      across: Math.hypot(spot.right - spot.left, spot.bottom - spot.top) * scale,
+    })).filter(({ x, y, across }) => across < RING_BELOW && x > 0 && y > 0 && x < clientWidth && y < clientHeight);
+    if (rings.length > MOST_RINGS) return;
+    context.beginPath();
+    for (const { x, y, across } of rings) {
+      const radius = across / 2 + 7;
+      context.moveTo(x + radius, y);
+      context.arc(x, y, radius, 0, 2 * Math.PI);
+    }
+    this.strokeOnBlack(cssColor(color));
+  }
+
+  /**
+   * Strokes the current path so that it shows on any picture.
+   * @param {string} color
+   */
+  strokeOnBlack(color) {
+    for (const pen of [{ strokeStyle: "#000", lineWidth: 3.5 }, { strokeStyle: color, lineWidth: 1.5 }]) {
+      Object.assign(this.context, pen).stroke();
     }
   }
 }
 
 /** What shows through a picture that is not opaque. */
 const CHECKS = new OffscreenCanvas(16, 16);
-CHECKS.getContext("2d").putImageData(new ImageData(Uint8ClampedArray.from(
+present(CHECKS.getContext("2d")).putImageData(new ImageData(Uint8ClampedArray.from(
   { length: 16 * 16 * 4 },
   (_, i) => (i % 4 === 3 ? 255 : ((i >> 5) ^ (i >> 9)) & 1 ? 150 : 190),
 ), 16), 0, 0);
