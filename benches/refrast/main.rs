@@ -3,6 +3,7 @@
 mod batching;
 mod scenes;
 mod stages;
+mod steps;
 
 use std::time::Duration;
 
@@ -15,6 +16,6 @@ criterion_group! {
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(1));
     targets = stages::load, stages::plan, stages::merge, stages::draw, stages::png, stages::verify,
-        stages::rasterizers, batching::models, batching::sprites
+        stages::rasterizers, batching::models, batching::sprites, steps::steps
 }
 criterion_main!(benches);

@@ -66,7 +66,8 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let status = run(Cli::parse().command).unwrap_or_else(|failure| {
+    let cli = Cli::try_parse().unwrap_or_else(|error| batch::exit_on_usage(error));
+    let status = run(cli.command).unwrap_or_else(|failure| {
         common::complain(&failure);
         Status::BadInput
     });

@@ -6,8 +6,8 @@ use core::ops::Range;
 use glam::{Affine3, Mat4, Vec4};
 
 use super::{
-    BlendSpace, Color, ColorSpace, Fog, Geometry, Light, Name, Reason, Samples, Size, Space, State,
-    Texture, View,
+    BlendSpace, Color, ColorSpace, DepthOrder, Fog, Geometry, Light, Name, Rank, Reason, Samples,
+    Size, Space, State, Texture, View,
 };
 use crate::Arc;
 
@@ -31,6 +31,7 @@ pub struct DrawList {
     /// `bounds` is not kept up.
     pub(crate) stream: Geometry,
     pub(crate) stats: SceneStats,
+    pub(crate) depth_order: DepthOrder,
 }
 
 /// Consecutive items that share a state.
@@ -52,6 +53,7 @@ pub struct DrawCall {
     /// Stencil bits that are cleared everywhere before the call. Such a call's runs are
     /// consecutive.
     pub clear_stencil: u8,
+    pub(crate) rank: Rank,
 }
 
 /// Some triangles of a geometry, placed and coloured.
@@ -74,6 +76,8 @@ pub struct Item {
     pub mirrored: bool,
     /// An index into [`DrawList::calls`].
     pub call: u32,
+    /// The tree index of the model that placed it, or `u32::MAX` for a sprite node.
+    pub(crate) model: u32,
     /// An index into the list's sources.
     pub(crate) source: u32,
     /// The placement's index in its owner, or -1.
@@ -151,6 +155,7 @@ impl Default for DrawList {
             sources: Vec::new(),
             stream: Geometry::default(),
             stats: SceneStats::default(),
+            depth_order: DepthOrder::default(),
         }
     }
 }
@@ -183,7 +188,9 @@ impl DrawList {
 
     /// The codes that the target is cleared to: the background, premultiplied.
     pub fn clear_codes(&self) -> [u8; 4] {
-        self.color_space.codes(self.background.premultiplied())
+        let encoded = self.target_space() != self.color_space;
+        let background = if encoded { self.background.linear_to_srgb() } else { self.background };
+        self.target_space().codes(background.premultiplied())
     }
 
     /// The camera for [`Space::World`].
@@ -286,6 +293,7 @@ impl DrawList {
             vertices: 0,
             instanced: false,
             clear_stencil: 0,
+            rank: Rank::default(),
         });
         &mut self.calls[index]
     }

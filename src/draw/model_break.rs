@@ -32,6 +32,8 @@ pub enum ModelBreak {
     DepthBetweenCalls,
     /// The placement before is drawn in another pass, or not at all.
     NotConsecutive,
+    /// One call draws triangles, lines or points, never a mixture.
+    TopologyDiffers,
 }
 
 impl fmt::Display for ModelBreak {
@@ -54,6 +56,7 @@ impl fmt::Display for ModelBreak {
             Self::PrototypeDiffers => "prototype differs",
             Self::PrototypeInPieces => "prototype draws in several parts",
             Self::DepthBetweenCalls => "placements test depth between calls",
+            Self::TopologyDiffers => "triangles, lines and points draw apart",
             Self::NotConsecutive => "placements are not consecutive",
         })
     }

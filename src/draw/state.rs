@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{CustomShader, Name, Pbr, Texture, Topology};
+use super::{CustomShader, MapRole, Name, Pbr, Texture, Topology};
 use crate::Arc;
 
 /// Everything that decides how a draw call's triangles become pixels.
@@ -47,6 +47,15 @@ pub struct State {
 }
 
 impl State {
+    /// The surface for a renderer without physically based shading, which takes the nearest Phong
+    /// one.
+    pub fn surface_without_pbr(&self) -> Surface {
+        match self.surface.shading {
+            Shading::Pbr => self.surface.reshaded(Shading::Phong, self.pbr.as_deref()),
+            _ => self.surface,
+        }
+    }
+
     /// Equality with images compared by identity, as a GPU would, and never by their pixels.
     #[cfg(feature = "std")]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
@@ -144,6 +153,14 @@ impl Surface {
     pub const fn new(shading: Shading) -> Self {
         let (facing, emissive) = (Facing::Seen, Vec3::ZERO);
         Self { shading, facing, diffuse: 1.0, specular: 0.0, shininess: 32, emissive }
+    }
+
+    /// This surface under another shading. Only [`Shading::Pbr`] reads an emissive map, and
+    /// without its map the whole surface would glow.
+    pub(crate) fn reshaded(self, shading: Shading, pbr: Option<&Pbr>) -> Self {
+        let mapped = pbr.is_some_and(|pbr| pbr.map(MapRole::Emissive).is_some());
+        let emissive = if mapped && shading != Shading::Pbr { Vec3::ZERO } else { self.emissive };
+        Self { shading, emissive, ..self }
     }
 }
 

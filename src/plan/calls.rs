@@ -1,15 +1,18 @@
 //! Joins pieces into draw calls where the rules allow, and says why where they do not.
 
+use glam::Vec3;
+
 use super::{
     cuts::Cuts,
     error::{self, PlanError},
-    order::{Faces, Measure},
+    order::{Faces, Measure, layer},
     premultiply::PremultipliedSpans,
+    room::Load,
     states::{Coat, States},
     writer::{Placed, Why, Writer},
 };
 use crate::Arc;
-use crate::draw::{Bounds, DrawList, ModelBreak, Reason, View};
+use crate::draw::{Bounds, DepthOrder, DrawList, ModelBreak, Rank, Reason, Topology, View};
 use crate::scene::{
     Counts, DepthMode, Limit, Look, Material, Piece, Scene, Span, Style, TriangleSort,
 };
@@ -41,6 +44,7 @@ struct Open<'a> {
     model: u32,
     role: Role<'a>,
     material: &'a Material,
+    topology: Topology,
     /// What the limits count.
     load: Counts,
 }
@@ -55,6 +59,10 @@ pub(super) struct Calls<'a> {
     /// The order for the triangles that wait in `scratch.faces` to end the current part.
     waiting: Option<TriangleSort>,
     sorted: u64,
+    /// The place in tree order of the model that is being drawn.
+    pub place: u32,
+    /// In the transparent pass, the render order and the point that the next call sorted at.
+    pub deferred: Option<(i32, Vec3)>,
 }
 
 impl<'a> Calls<'a> {
@@ -69,22 +77,43 @@ impl<'a> Calls<'a> {
         scratch.premultiplied.sweep();
         scratch.cuts.sweep();
         scratch.faces.reset();
-        Self { scene, batching, writer, scratch, list, open: None, waiting: None, sorted: 0 }
+        Self {
+            scene,
+            batching,
+            writer,
+            scratch,
+            list,
+            open: None,
+            waiting: None,
+            sorted: 0,
+            place: 0,
+            deferred: None,
+        }
     }
 
     /// Without a far plane, a painter's buckets end behind `models`, the box around the visible
     /// models, which culling does not change.
     pub fn finish(self, models: impl FnOnce() -> Bounds) {
-        if let DepthMode::Painter { buckets } = self.scene.depth {
+        let Scene { depth, sort_triangles, .. } = *self.scene;
+        let between_calls = depth == DepthMode::BetweenCalls;
+        self.list.depth_order = DepthOrder { buckets: None, sort_triangles, between_calls };
+        if let DepthMode::Painter { buckets } = depth {
             let View { world_to_view, near, far, .. } = self.list.view;
             let behind = || near.max(-models().transformed(&world_to_view).min.z);
-            self.scratch.faces.paint(
-                buckets,
-                if far.is_finite() { far } else { behind() },
-                self.list,
-            );
+            let far = if far.is_finite() { far } else { behind() };
+            self.list.depth_order.buckets = Some((buckets, far));
+            self.scratch.faces.paint(buckets, far, self.list);
         }
         self.writer.finish(self.list);
+    }
+
+    pub fn sorted_triangles(&self) -> u64 {
+        self.sorted
+    }
+
+    /// Refuses a frame with this much in it that would not fit in memory.
+    pub fn check_room(&self, load: Load) -> Result<(), PlanError> {
+        load.check(self.list)
     }
 
     /// Draws a span of the model, or for the batch owner, with the tree index `model`.
@@ -98,7 +127,8 @@ impl<'a> Calls<'a> {
         placed: &Placed<'_>,
     ) -> Result<(), PlanError> {
         let Self { scene, scratch, list, .. } = self;
-        let state = scratch.states.index(coat, scene, &list.view, &mut list.states)?;
+        let state =
+            scratch.states.index(coat, &span.geometry, scene, &list.view, &mut list.states)?;
         let copy;
         let span = if span.vertex_alpha && coat.multiplies_with_alpha() {
             copy = scratch.premultiplied.of(span);
@@ -109,8 +139,9 @@ impl<'a> Calls<'a> {
         let cuts = scratch.cuts.of(span, scene.limits, self.batching);
         let pieces = cuts.as_deref().unwrap_or(core::slice::from_ref(&span.piece));
         for piece in pieces {
-            let next = Open { model, role, material: coat.material, load: piece.counts() };
-            self.open_call(next, state, piece, pieces.len() == 1);
+            let (material, topology) = (coat.material, span.geometry.topology);
+            let next = Open { model, role, material, topology, load: piece.counts() };
+            self.open_call(next, coat, state, piece, pieces.len() == 1);
             let item = self.writer.push_item(span, piece, placed);
             error::check_items(u64::from(item) + 1)?;
             error::check_triangles(self.writer.triangles)?;
@@ -148,7 +179,14 @@ impl<'a> Calls<'a> {
 
     /// Makes sure that the open call is one that `next` can go into.
     #[inline(always)]
-    fn open_call(&mut self, mut next: Open<'a>, state: u32, piece: &Piece, whole: bool) {
+    fn open_call(
+        &mut self,
+        mut next: Open<'a>,
+        coat: &Coat<'_>,
+        state: u32,
+        piece: &Piece,
+        whole: bool,
+    ) {
         let instanced = whole
             && self.batching
             && self.scene.depth != DepthMode::BetweenCalls
@@ -166,7 +204,18 @@ impl<'a> Calls<'a> {
                 if !self.is_painter() {
                     self.end_part();
                 }
-                self.writer.begin_call(state, why, instanced);
+                let rank = Rank {
+                    model: next.model,
+                    place: self.place,
+                    layer: layer(coat.style),
+                    bias: coat.style.depth_bias,
+                    batched: coat.batched,
+                    deferred: self.deferred,
+                    near_first: self
+                        .triangle_sort(coat)
+                        .map(|sort| sort == TriangleSort::FrontToBack),
+                };
+                self.writer.begin_call(state, why, instanced, rank);
             }
         }
         self.open = Some(next);
@@ -178,6 +227,9 @@ impl<'a> Calls<'a> {
         let same_model = open.model == next.model;
         let same_material = core::ptr::eq(open.material, next.material);
         let rule = match (open.role, next.role) {
+            _ if same_model && same_material && open.topology != next.topology => {
+                ModelBreak::TopologyDiffers
+            }
             (Role::Part { index: a, .. }, Role::Part { index: b, .. })
             | (Role::Member { batch: a, .. }, Role::Member { batch: b, .. })
                 if same_model && a == b =>
@@ -215,6 +267,19 @@ impl<'a> Calls<'a> {
         (!self.batching).then_some(Why::Other(Reason::BatchingOff))
     }
 
+    /// Whether a call's own triangles do not hide each other, so that only their order can.
+    #[inline(always)]
+    fn paints(&self, coat: &Coat<'_>) -> bool {
+        coat.batched || self.scene.depth == DepthMode::BetweenCalls
+    }
+
+    /// How a part's triangles are sorted among themselves, if they are.
+    #[inline(always)]
+    fn triangle_sort(&self, coat: &Coat<'_>) -> Option<TriangleSort> {
+        let sorts = self.paints(coat) || (self.scene.sort_triangles && !self.is_painter());
+        Some(coat.material.sort).filter(|&sort| sorts && sort != TriangleSort::None)
+    }
+
     /// Puts an item's triangles in the drawing order, or aside to be sorted.
     #[inline(always)]
     fn order(
@@ -225,10 +290,7 @@ impl<'a> Calls<'a> {
         piece: &Piece,
         placed: &Placed<'_>,
     ) -> Result<(), PlanError> {
-        // Where a call's own triangles do not hide each other, only their order can.
-        let painted = coat.batched || self.scene.depth == DepthMode::BetweenCalls;
-        let sorts = painted || (self.scene.sort_triangles && !self.is_painter());
-        self.waiting = Some(coat.material.sort).filter(|&sort| sorts && sort != TriangleSort::None);
+        self.waiting = self.triangle_sort(coat);
         if self.waiting.is_none() && !self.is_painter() {
             self.list.push_run(item, piece.triangles.clone());
             return Ok(());
@@ -236,7 +298,7 @@ impl<'a> Calls<'a> {
         self.sorted += piece.counts().triangles;
         error::check_sorted(self.sorted)?;
         let to_view = self.list.view.world_to_view * placed.transform;
-        let measure = if painted { Measure::FromEye } else { Measure::AlongAxis };
+        let measure = if self.paints(coat) { Measure::FromEye } else { Measure::AlongAxis };
         self.scratch.faces.collect(item, &span.geometry, piece, &to_view, measure);
         Ok(())
     }

@@ -31,6 +31,18 @@ pub enum PlanError {
         /// The limit.
         most: u64,
     },
+    /// The frame would not fit in memory.
+    #[error(
+        "the frame would take more than the limit of {} bytes to draw, mostly for its {mostly}",
+        Grouped(*most_bytes)
+    )]
+    #[non_exhaustive]
+    OutOfRoom {
+        /// What takes the most.
+        mostly: &'static str,
+        /// The limit.
+        most_bytes: u64,
+    },
     /// The 2D nodes cannot be planned.
     #[error(transparent)]
     Sprites(#[from] SpritePlanError),
@@ -43,7 +55,7 @@ pub(super) fn check_triangles(count: u64) -> Result<(), PlanError> {
 
 /// Owners can share placements, so a small scene could otherwise fill any amount of memory.
 pub(super) fn check_items(count: u64) -> Result<(), PlanError> {
-    check(count, 1 << 24, "parts and placements")
+    check(count, 1 << 23, "parts and placements")
 }
 
 /// Each sorted triangle takes about 32 bytes.

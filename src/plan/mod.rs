@@ -27,9 +27,11 @@ mod cuts;
 mod error;
 mod frustum;
 mod memo;
-mod order;
+mod mipmaps;
+pub(crate) mod order;
 mod passes;
 mod premultiply;
+mod room;
 mod sight;
 mod sprites;
 mod stage;
@@ -111,15 +113,24 @@ impl Planner {
         let writer = writer::Writer::reusing(list);
         scene.tree.pose_visible(&mut self.poses);
         stage::set(scene, &self.poses, list)?;
+        room::Load::default().check(list)?;
 
         let eye = sight::Eye::new(scene, list.view, culling);
         let mut calls = calls::Calls::new(scene, batching, writer, &mut self.calls, list);
         let stats = passes::draw(scene, &self.poses, &eye, &mut self.passes, &mut calls)?;
+        let sorted_triangles = calls.sorted_triangles();
         calls.finish(|| scene.tree.bounds(&self.poses));
         list.stats = stats;
 
         let most = scene.limits.sprite_vertices();
         self.sprites.append(&scene.sprites, culling, batching, most, list)?;
+        let (items, sprite_vertices) = (list.items.len(), list.stream.vertices.positions.len());
+        room::Load {
+            items: items as u64,
+            sorted_triangles,
+            sprite_vertices: sprite_vertices as u64,
+        }
+        .check(list)?;
         error::check_triangles(list.calls.iter().map(|call| u64::from(call.triangles)).sum())
     }
 }

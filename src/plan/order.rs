@@ -7,11 +7,11 @@ use alloc::vec::Vec;
 
 use glam::{Affine3, Vec3};
 
-use crate::draw::{DrawList, Geometry};
+use crate::draw::{DrawList, Geometry, Layer};
 use crate::scene::{Piece, Style};
 
 /// Sorts as the numbers do, from the largest down.
-pub(super) fn descending(value: f32) -> u32 {
+pub(crate) fn descending(value: f32) -> u32 {
     // Adding zero turns -0 into 0. A NaN's sign depends on the processor, so it gets one place.
     match (value + 0.0).to_bits() {
         _ if value.is_nan() => 0,
@@ -20,14 +20,14 @@ pub(super) fn descending(value: f32) -> u32 {
     }
 }
 
-/// Where a painter's sort puts a model's triangles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Band {
-    Background,
-    Ordinary,
-    /// Ordinary, and its whole bucket is sorted exactly.
-    Precise,
-    Overlay,
+/// Where a painter's sort puts the triangles of a model with this style.
+pub(super) fn layer(style: &Style) -> Layer {
+    match style {
+        Style { depth_write: false, .. } => Layer::Background,
+        Style { depth_test: false, .. } => Layer::Overlay,
+        Style { precise_sort: true, .. } => Layer::Precise,
+        _ => Layer::Ordinary,
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -36,7 +36,7 @@ struct Face {
     depth: f32,
     item: u32,
     triangle: u32,
-    band: Band,
+    layer: Layer,
 }
 
 /// What distance a triangle's centre is sorted by.
@@ -85,7 +85,7 @@ impl Faces {
                 Measure::FromEye => center.length_squared(),
                 Measure::AlongAxis => -center.z,
             };
-            Face { depth, item, triangle, band: Band::Ordinary }
+            Face { depth, item, triangle, layer: Layer::Ordinary }
         }));
     }
 
@@ -111,14 +111,9 @@ impl Faces {
     /// Leaves the current group for the painter's sort. With `as_one`, all its triangles count as
     /// being at that distance.
     pub fn hold_group(&mut self, style: &Style, as_one: Option<f32>) {
-        let band = match style {
-            Style { depth_write: false, .. } => Band::Background,
-            Style { depth_test: false, .. } => Band::Overlay,
-            Style { precise_sort: true, .. } => Band::Precise,
-            _ => Band::Ordinary,
-        };
+        let layer = layer(style);
         for face in &mut self.faces[self.group..] {
-            (face.depth, face.band) = (as_one.unwrap_or(face.depth) - style.depth_bias, band);
+            (face.depth, face.layer) = (as_one.unwrap_or(face.depth) - style.depth_bias, layer);
         }
         self.group = self.faces.len();
     }
@@ -131,7 +126,7 @@ impl Faces {
         self.slots.resize(buckets as usize + 2, (0, false));
         for face in &self.faces {
             let (count, precise) = &mut self.slots[slot_of(face)];
-            (*count, *precise) = (*count + 1, *precise || face.band == Band::Precise);
+            (*count, *precise) = (*count + 1, *precise || face.layer == Layer::Precise);
         }
         let mut start = 0;
         for (next, _) in &mut self.slots {
@@ -160,10 +155,10 @@ impl Faces {
     /// Slots are in drawing order: the background, then the buckets, then the overlay.
     fn slot_finder(buckets: u32, near: f32, far: f32) -> impl Fn(&Face) -> usize {
         let (near, span) = (f64::from(near), f64::from(far) - f64::from(near));
-        move |face| match face.band {
-            Band::Background => 0,
-            Band::Overlay => buckets as usize + 1,
-            Band::Ordinary | Band::Precise => {
+        move |face| match face.layer {
+            Layer::Background => 0,
+            Layer::Overlay => buckets as usize + 1,
+            Layer::Ordinary | Layer::Precise => {
                 let bucket = (f64::from(buckets) * (f64::from(face.depth) - near) / span) as u32;
                 (buckets - bucket.min(buckets - 1)) as usize
             }

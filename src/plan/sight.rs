@@ -3,7 +3,7 @@
 use glam::{Affine3, Mat3, Vec3};
 
 use super::{error::PlanError, frustum::Frustum};
-use crate::draw::View;
+use crate::draw::{Projection, View};
 use crate::scene::{Billboard, Content, Model, Node, Scene};
 
 /// The camera, and what it takes to look at models with it.
@@ -80,12 +80,20 @@ impl Eye {
             });
         Ok(Some(Sight { index, model, world, content, center, fade, culled }))
     }
+
+    /// The way from a point to the viewer, who under an orthographic lens is the same way from all.
+    fn towards_from(&self, point: Vec3) -> Vec3 {
+        match self.view.projection {
+            Projection::Perspective { .. } => self.position - point,
+            Projection::Orthographic { .. } => self.view.world_to_view.matrix3.row(2),
+        }
+    }
 }
 
 impl Sight<'_> {
     /// The model's world transform for a part whose material asks for `billboard`.
     #[inline(always)]
-    pub fn transform(&self, billboard: Billboard, eye: Vec3) -> Affine3 {
+    pub fn transform(&self, billboard: Billboard, eye: &Eye) -> Affine3 {
         match (self.model.style.billboard, billboard) {
             (Billboard::Off, Billboard::Off) => *self.world,
             (Billboard::Off, mode) | (mode, _) => facing(self.world, mode, eye),
@@ -94,8 +102,8 @@ impl Sight<'_> {
 }
 
 /// Keeps position, scale and mirroring, and replaces the rotation with one that points +z at `eye`.
-fn facing(world: &Affine3, mode: Billboard, eye: Vec3) -> Affine3 {
-    let towards = eye - world.translation;
+fn facing(world: &Affine3, mode: Billboard, eye: &Eye) -> Affine3 {
+    let towards = eye.towards_from(world.translation);
     let level = Vec3::new(towards.x, 0.0, towards.z).normalize_or(Vec3::Z);
     let z = if mode == Billboard::Yaw { level } else { towards.normalize_or(Vec3::Z) };
     let x = Vec3::Y.cross(level);

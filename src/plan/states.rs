@@ -2,10 +2,12 @@
 
 use alloc::vec::Vec;
 
-use super::{error::PlanError, memo::Memo, premultiply::PremultipliedTextures};
+use super::{
+    error::PlanError, memo::Memo, mipmaps::BaseFilters, premultiply::PremultipliedTextures,
+};
 use crate::draw::{
-    Blend, BlendEquation, BlendFactor, BlendOp, Color, Depth, DepthBias, DepthTest, FogMode, Image,
-    Projection, State, Surface, View,
+    Blend, BlendEquation, BlendFactor, BlendOp, Color, Depth, DepthBias, DepthTest, FogMode,
+    Geometry, Image, Projection, Shading, State, Surface, Topology, View,
 };
 use crate::scene::{AUTO_OPAQUE_FROM, BlendMode, DepthMode, Material, Scene, Style, Transparency};
 
@@ -68,12 +70,15 @@ impl Coat<'_> {
 
     /// Equal for two coats only if their states are.
     #[inline(always)]
-    fn key(&self) -> Key {
+    fn key(&self, geometry: &Geometry) -> Key {
         let Style { cull, depth_test, depth_write, depth_bias, .. } = *self.style;
         let flags =
             [self.is_transparent(), self.vertex_alpha, self.batched, depth_test, depth_write];
         let flags = flags.iter().fold(0, |bits, &flag| bits << 1 | u64::from(flag));
-        let modes = cull.map_or(0, |cull| cull as u64 + 1) << 8 | (self.blend() as u64) << 16;
+        let modes = cull.map_or(0, |cull| cull as u64 + 1) << 8
+            | (self.blend() as u64) << 16
+            | (geometry.topology as u64) << 24
+            | u64::from(takes_light(geometry)) << 28;
         let distance = if depth_bias == 0.0 { 0 } else { self.distance.to_bits() };
         // Only a cut-out's state depends on how far it has faded.
         let fade = match self.material.transparency {
@@ -101,6 +106,7 @@ pub(super) struct States {
     latest: usize,
     has_alpha: Memo<Image, (), bool>,
     premultiplied: PremultipliedTextures,
+    base_filters: BaseFilters,
 }
 
 const VACANT: u32 = u32::MAX;
@@ -111,6 +117,7 @@ impl States {
         self.slots.fill(VACANT);
         self.has_alpha.sweep();
         self.premultiplied.sweep();
+        self.base_filters.sweep();
     }
 
     /// The index in `states` of the state for `coat`, which is added if it is new.
@@ -118,15 +125,16 @@ impl States {
     pub fn index(
         &mut self,
         coat: &Coat<'_>,
+        geometry: &Geometry,
         scene: &Scene,
         view: &View,
         states: &mut Vec<State>,
     ) -> Result<u32, PlanError> {
-        let key = coat.key();
+        let key = coat.key(geometry);
         if self.keys.get(self.latest) != Some(&key) {
             self.latest = self.find_or_add(key);
             if self.latest == states.len() {
-                states.push(self.state(coat, scene, view)?);
+                states.push(self.state(coat, geometry, scene, view)?);
             }
         }
         Ok(self.latest as u32)
@@ -169,7 +177,13 @@ impl States {
     }
 
     #[cold]
-    fn state(&mut self, coat: &Coat<'_>, scene: &Scene, view: &View) -> Result<State, PlanError> {
+    fn state(
+        &mut self,
+        coat: &Coat<'_>,
+        geometry: &Geometry,
+        scene: &Scene,
+        view: &View,
+    ) -> Result<State, PlanError> {
         let material = coat.material;
         if !material.is_finite() {
             return Err(PlanError::Material(material.name.clone()));
@@ -192,10 +206,31 @@ impl States {
             }
             texture => texture.clone(),
         };
+        let shading = match scene.shading.unwrap_or(material.surface.shading) {
+            _ if !takes_light(geometry) => Shading::Unlit,
+            Shading::Flat if geometry.topology != Topology::Triangles => Shading::Gouraud,
+            shading => shading,
+        };
+        let surface = match scene.lights[..] {
+            [] => Surface::default(),
+            _ => material.surface.reshaded(shading, material.pbr.as_deref()),
+        };
+        let pbr = material.pbr.clone().filter(|_| surface.shading == Shading::Pbr);
+        let (texture, pbr) = if scene.mipmaps {
+            (texture, pbr)
+        } else {
+            let texture = texture.map(|texture| self.base_filters.texture(&texture));
+            (texture, pbr.map(|pbr| self.base_filters.material(&pbr)))
+        };
+        let blend = equations(coat.blend(), blends);
+        let premultiply = material.premultiply && blend == Blend::OVER;
         Ok(State {
+            topology: geometry.topology,
             cull: coat.style.cull.unwrap_or(material.cull),
             texture,
-            surface: if scene.lights.is_empty() { Surface::default() } else { material.surface },
+            surface,
+            pbr,
+            premultiply,
             fogged: fog.is_some(),
             texel_alpha_threshold: material.texel_alpha_threshold.or(multiplies.then_some(0.0)),
             alpha_cutoff: match material.transparency {
@@ -204,7 +239,11 @@ impl States {
             },
             force_opaque: !uses_alpha,
             depth: depth(coat, scene.depth, view),
-            blend: equations(coat.blend(), blends),
+            blend: if premultiply {
+                Blend::factors(BlendFactor::One, BlendFactor::OneMinusSourceAlpha)
+            } else {
+                blend
+            },
             ..State::default()
         })
     }
@@ -215,6 +254,12 @@ impl States {
             *self.has_alpha.get(&texture.image, (), scan)
         })
     }
+}
+
+/// A line or a point has no plane to stand in for missing normals.
+#[inline(always)]
+fn takes_light(geometry: &Geometry) -> bool {
+    geometry.topology == Topology::Triangles || !geometry.vertices.normals.is_empty()
 }
 
 fn depth(coat: &Coat<'_>, mode: DepthMode, view: &View) -> Depth {

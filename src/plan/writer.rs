@@ -10,7 +10,7 @@ use glam::Affine3;
 
 use super::sight::mirrors;
 use crate::Arc;
-use crate::draw::{Color, DrawCall, DrawList, Item, ModelBreak, Name, Reason, Source};
+use crate::draw::{Color, DrawCall, DrawList, Item, ModelBreak, Name, Rank, Reason, Source};
 use crate::scene::{Piece, Span};
 
 /// How many sources back a placement looks for its own, so that parts of a prototype share them.
@@ -24,6 +24,8 @@ pub(super) enum Why<'a> {
 
 /// All that an item takes from its model or placement.
 pub(super) struct Placed<'a> {
+    /// The model's tree index.
+    pub model: u32,
     pub object: &'a Name,
     pub mesh: &'a Name,
     /// The placement's index, or -1.
@@ -83,7 +85,7 @@ impl Writer {
     }
 
     #[inline(always)]
-    pub fn begin_call(&mut self, state: u32, why: Why<'_>, instanced: bool) {
+    pub fn begin_call(&mut self, state: u32, why: Why<'_>, instanced: bool, rank: Rank) {
         let first = self.items.len as u32;
         let fresh = || DrawCall {
             state,
@@ -93,10 +95,11 @@ impl Writer {
             vertices: 0,
             instanced,
             clear_stencil: 0,
+            rank,
         };
         let call = self.calls.next(fresh);
         (call.state, call.items, call.instanced) = (state, first..first, instanced);
-        (call.triangles, call.vertices, call.clear_stencil) = (0, 0, 0);
+        (call.triangles, call.vertices, call.clear_stencil, call.rank) = (0, 0, 0, rank);
         match (why, &call.reason) {
             (Why::Materials(a, b), Reason::Model(ModelBreak::MaterialDiffers(old_a, old_b)))
                 if Arc::ptr_eq(a, old_a) && Arc::ptr_eq(b, old_b) => {}
@@ -116,7 +119,7 @@ impl Writer {
         if !item.geometry.as_ref().is_some_and(|old| Arc::ptr_eq(old, &span.geometry)) {
             item.geometry = Some(span.geometry.clone());
         }
-        item.texture = None;
+        (item.texture, item.model) = (None, placed.model);
         // Field by field: moving a freshly built item stalls on its mixed-width stores.
         (item.transform, item.color) = (placed.transform, placed.color);
         (item.triangles, item.vertices) = (piece.triangles.clone(), piece.vertices.clone());
@@ -165,6 +168,7 @@ fn blank_item() -> Item {
         vertices: 0..0,
         mirrored: false,
         call: 0,
+        model: 0,
         source: 0,
         instance: -1,
         first_id: 0,

@@ -14,7 +14,7 @@ use super::{
     transform::rotation_degrees,
 };
 use crate::Arc;
-use crate::draw::Bounds;
+use crate::draw::{Bounds, Color};
 
 /// How far a rigid basis's dot products may be from 0 and 1: enough for three typed decimals.
 const RIGID_TOLERANCE: f32 = 2e-3;
@@ -31,6 +31,8 @@ pub struct Placement {
     pub mesh: Arc<Mesh>,
     /// From the prototype's space into the owner's.
     pub transform: Affine3,
+    /// Multiplies its materials' colours, as the owner's does. Its alpha acts as a vertex's.
+    pub color: Color,
     /// Replaces every material and baked colour, and beats `triangle_materials`.
     pub material: Option<Arc<Material>>,
     /// Replaces the materials of single triangles.
@@ -40,12 +42,17 @@ pub struct Placement {
 impl Placement {
     /// A placement with the prototype's own materials.
     pub fn new(mesh: Arc<Mesh>, transform: Affine3) -> Self {
-        Self { mesh, transform, material: None, triangle_materials: None }
+        Self { mesh, transform, color: Color::WHITE, material: None, triangle_materials: None }
     }
 
     /// A placement turned by [`rotation_degrees`] and then moved to `position`.
     pub fn rotated(mesh: Arc<Mesh>, degrees: Vec3, position: Vec3) -> Self {
         Self::new(mesh, Affine3::from_mat3_translation(rotation_degrees(degrees), position))
+    }
+
+    /// Sets `color`.
+    pub fn with_color(self, color: Color) -> Self {
+        Self { color, ..self }
     }
 
     /// Sets `material`.
@@ -80,6 +87,9 @@ pub(crate) struct Look {
 #[derive(Clone, Debug, Default)]
 struct List {
     records: Vec<Record>,
+    /// By placement, and white past its end, so that plain placements store none.
+    colors: Vec<Color>,
+    translucent: bool,
     looks: Vec<Look>,
     look_by_identity: BTreeMap<[usize; 3], u32>,
     extent: Extent,
@@ -117,6 +127,10 @@ impl Instances {
     /// Adds a placement that may scale and shear, as glTF's can. The prototype stays shared.
     pub fn push_scaled(&mut self, placement: Placement) -> Result<usize, SceneError> {
         check_finite(&placement.mesh, &placement.transform)?;
+        if !placement.color.is_finite() {
+            let name = placement.mesh.name().clone();
+            return Err(SceneError::NotFinite { name, what: "placement's colour" });
+        }
         if let Some(table) = &placement.triangle_materials {
             placement.mesh.check_table("triangle materials", table.len())?;
         }
@@ -153,6 +167,7 @@ impl Instances {
         Some(Placement {
             mesh: mesh.clone(),
             transform: record.transform,
+            color: list.color(index),
             material: material.clone(),
             triangle_materials: table.clone(),
         })
@@ -187,12 +202,17 @@ impl Instances {
         self.0.as_ref().map(|list| list.extent).unwrap_or_default()
     }
 
-    pub(crate) fn records(&self) -> impl Iterator<Item = (&Affine3, &Look)> {
-        let (records, looks) = match &self.0 {
-            Some(list) => (&list.records[..], &list.looks[..]),
-            None => Default::default(),
-        };
-        records.iter().map(|record| (&record.transform, &looks[record.look as usize]))
+    pub(crate) fn records(&self) -> impl Iterator<Item = (&Affine3, Color, &Look)> {
+        self.0.iter().flat_map(|list| {
+            list.records.iter().enumerate().map(|(index, record)| {
+                (&record.transform, list.color(index), &list.looks[record.look as usize])
+            })
+        })
+    }
+
+    /// Whether some placement's colour has alpha below 1.
+    pub(crate) fn is_translucent(&self) -> bool {
+        self.0.as_ref().is_some_and(|list| list.translucent)
     }
 
     pub(super) fn looks(&self) -> &[Look] {
@@ -206,7 +226,7 @@ impl Instances {
 
 impl List {
     fn push(&mut self, placement: Placement) -> usize {
-        let Placement { mesh, transform, material, triangle_materials: table } = placement;
+        let Placement { mesh, transform, color, material, triangle_materials: table } = placement;
         let key = [identity(Some(&mesh)), identity(material.as_ref()), identity(table.as_ref())];
         let look = *self.look_by_identity.entry(key).or_insert_with(|| {
             self.looks.push(Look::new(mesh, material, table));
@@ -216,6 +236,11 @@ impl List {
         let placed = Extent { bounds: self.bounds_of(&record), ..self.looks[look as usize].extent };
         self.extent = self.extent.union(placed);
         self.shown += self.looks[look as usize].shown;
+        if color != Color::WHITE {
+            self.colors.resize(self.records.len(), Color::WHITE);
+            self.colors.push(color);
+            self.translucent |= color.a < 1.0;
+        }
         self.records.push(record);
         self.records.len() - 1
     }
@@ -232,6 +257,11 @@ impl List {
         } else {
             all.union(new)
         };
+    }
+
+    #[inline(always)]
+    fn color(&self, index: usize) -> Color {
+        self.colors.get(index).copied().unwrap_or(Color::WHITE)
     }
 
     fn bounds_of(&self, record: &Record) -> Bounds {

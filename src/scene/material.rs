@@ -27,6 +27,9 @@ pub struct Material {
     pub texel_alpha_threshold: Option<f32>,
     /// How it combines with what is behind. Any mode but `Over` makes it transparent.
     pub blend: BlendMode,
+    /// Tetra3D's: where it blends over the target, its colour is multiplied by alpha before it is
+    /// clamped, so that over-bright light shows through.
+    pub premultiply: bool,
     /// Which faces are dropped.
     pub cull: Cull,
     /// The order of its triangles, wherever they are sorted.
@@ -53,6 +56,7 @@ impl Material {
             transparency: Transparency::Auto,
             texel_alpha_threshold: None,
             blend: BlendMode::Over,
+            premultiply: false,
             cull: Cull::Back,
             sort: TriangleSort::BackToFront,
             render_order: 0,

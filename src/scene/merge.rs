@@ -83,21 +83,22 @@ impl Scene {
         let node = self.retire(source);
         let (content, model) = (node.content(None), &node.model);
         self.merged_counts += content.counts();
-        let mut add = |part: &[Span], transform, mesh, instance| {
+        let mut add = |part: &[Span], transform, color, mesh, instance| {
             let Some(first) = part.first() else { return };
             let label = Some((&model.name, mesh, instance));
-            let import = Import { transform, color: model.color, label };
+            let import = Import { transform, color, label };
             let (receiver, limits) = (receiver_for(self, first), self.limits);
             let Node { merged, model: own, .. } = &mut self.tree[receiver];
             let start = || Box::new(Merged::new(own.mesh.as_deref(), limits, cutter));
             merged.get_or_insert_with(start).add(part, &import, limits, cutter);
         };
         for (part, _) in content.parts() {
-            add(part, transform, content.mesh_name, None);
+            add(part, transform, model.color, content.mesh_name, None);
         }
-        for (index, (placed, look)) in (0..).zip(content.placements()) {
+        for (index, (placed, color, look)) in (0..).zip(content.placements()) {
             for part in look.spans.chunks(1) {
-                add(part, transform * placed.as_daffine3(), look.mesh.name(), Some(index));
+                let (placed, color) = (transform * placed.as_daffine3(), model.color * color);
+                add(part, placed, color, look.mesh.name(), Some(index));
             }
         }
     }

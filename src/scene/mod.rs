@@ -23,6 +23,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "std")]
+pub(crate) mod animation;
 mod automatic;
 mod bake;
 mod batch;
@@ -59,7 +61,7 @@ pub use material::{Billboard, BlendMode, Material, Transparency, TriangleSort};
 pub use mesh::{Mesh, Part};
 pub use model::{AutoBatch, FreezeError, Model, Style};
 pub(crate) use node::{Batch, Content, Node};
-pub use root::{DepthMode, Scene};
+pub use root::{DepthMode, Scene, TransparentOrder};
 pub(crate) use span::Span;
 pub use transform::{Transform, rotation_degrees};
 pub use tree::ModelId;

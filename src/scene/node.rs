@@ -16,7 +16,7 @@ use super::{
     span::{Extent, Span},
 };
 use crate::Arc;
-use crate::draw::{Bounds, Name};
+use crate::draw::{Bounds, Color, Name};
 
 /// A model together with what merging and batching have done to it.
 #[derive(Clone, Debug)]
@@ -93,8 +93,14 @@ impl<'a> Content<'a> {
         plain.chain(self.merged.iter().map(|part| (&part.spans[..], part.opened_by)))
     }
 
-    /// Each placement's transform and look, in order.
-    pub fn placements(&self) -> impl Iterator<Item = (&'a Affine3, &'a Look)> + use<'a> {
+    /// The same for the one with this index.
+    pub fn part(&self, index: usize) -> Option<(&'a [Span], Option<Limit>)> {
+        let merged = self.merged.get(index).map(|part| (&part.spans[..], part.opened_by));
+        merged.or_else(|| Some((core::slice::from_ref(self.spans.get(index)?), None)))
+    }
+
+    /// Each placement's transform, colour and look, in order.
+    pub fn placements(&self) -> impl Iterator<Item = (&'a Affine3, Color, &'a Look)> + use<'a> {
         self.instances.into_iter().flat_map(Instances::records)
     }
 
@@ -120,7 +126,7 @@ impl<'a> Content<'a> {
     /// The box around it in the world, with each placement boxed as a child model would be.
     pub fn world_bounds(&self, world: &Affine3) -> Bounds {
         let own = self.own.map_or(Bounds::EMPTY, |own| own.bounds.transformed(world));
-        self.placements().fold(own, |all, (placed, look)| {
+        self.placements().fold(own, |all, (placed, _, look)| {
             all.union(look.mesh.bounds().transformed(&(*world * *placed)))
         })
     }

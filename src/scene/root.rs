@@ -39,6 +39,17 @@ impl DepthMode {
     pub const PAINTER: Self = Self::Painter { buckets: 64 };
 }
 
+/// The point by which a transparent part is sorted, far to near.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TransparentOrder {
+    /// Its model's origin, so a model's parts keep their order.
+    #[default]
+    ModelOrigin,
+    /// The centre of its bounds. A model's placements sort as one part, and so does a batch.
+    PartCenter,
+}
+
 /// Everything that one frame shows. A clone shares all geometry and textures.
 #[derive(Clone, Debug)]
 pub struct Scene {
@@ -60,6 +71,8 @@ pub struct Scene {
     pub depth: DepthMode,
     /// Sorts each part's triangles by depth where the depth mode would not.
     pub sort_triangles: bool,
+    /// The point by which a transparent part is sorted.
+    pub transparent_order: TransparentOrder,
     /// The most that one model's draw call holds. Set it before merging and batching.
     pub limits: Limits,
     /// Without one, [`Camera::framing`] shows all visible models.
@@ -91,6 +104,7 @@ impl Default for Scene {
             background: Color::BLACK,
             depth: DepthMode::default(),
             sort_triangles: false,
+            transparent_order: TransparentOrder::default(),
             limits: Limits::default(),
             camera: None,
             lights: Vec::new(),

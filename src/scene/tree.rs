@@ -18,6 +18,13 @@ pub struct ModelId {
     generation: u32,
 }
 
+impl ModelId {
+    /// Its index in the tree.
+    pub(crate) fn index(self) -> u32 {
+        self.index
+    }
+}
+
 const NONE: u32 = u32::MAX;
 
 /// Owners can share placements, so a small scene can hold any number. Past as many as a frame can

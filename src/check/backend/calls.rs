@@ -187,6 +187,7 @@ pub(super) fn unjoined(list: &DrawList) -> DrawList {
             vertices: item.vertices.len() as u32,
             instanced: false,
             clear_stencil: if opens { call.clear_stencil } else { 0 },
+            rank: call.rank,
         });
         item.call = index;
     }

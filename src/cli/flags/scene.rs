@@ -8,11 +8,11 @@ use std::{
 
 use super::{Words, argument, one_of, word};
 use crate::{
-    cli::common::{Failure, warn},
+    cli::common::{Failure, reading, warn},
     draw::{BlendSpace, ColorSpace, DrawList, Samples, Shading, Size},
     format::{
         input::{Choice, Exposure, LoadOptions, Overrides},
-        scene_file::{self, Document, NamedFrame},
+        scene_file::{self, Document, NamedFrame, Reel},
     },
     plan,
     scene::AutoBatch,
@@ -109,15 +109,7 @@ impl SceneFlags {
             animation: self.animation.clone(),
         };
         let camera = camera.filter(|_| !auto_camera);
-        LoadOptions {
-            size,
-            color_space,
-            overrides,
-            scene,
-            camera,
-            asset_root,
-            ..LoadOptions::default()
-        }
+        LoadOptions { size, color_space, overrides, scene, camera, asset_root, ..reading() }
     }
 
     pub fn plan_options(&self) -> plan::Options {
@@ -129,6 +121,13 @@ impl SceneFlags {
         let document = scene_file::load(path, &self.load_options())?;
         document.warnings.iter().for_each(warn);
         Ok(document)
+    }
+
+    /// Opens a scene, whose frames are then made one at a time, and prints its warnings.
+    pub fn open(&self, path: &Path) -> Result<Reel, Failure> {
+        let reel = scene_file::open(path, &self.load_options())?;
+        reel.document().warnings.iter().for_each(warn);
+        Ok(reel)
     }
 
     pub fn plan(&self, path: &Path, frame: &NamedFrame) -> Result<DrawList, Failure> {
@@ -193,6 +192,16 @@ pub(in crate::cli) struct FrameFlag {
 }
 
 impl FrameFlag {
+    pub fn take(&self, path: &Path, reel: &Reel) -> Result<NamedFrame, Failure> {
+        let wanted = self.frame.as_deref();
+        reel.frame(wanted)?.ok_or_else(|| {
+            let names: Vec<_> = reel.frame_names().iter().map(|name| format!("{name:?}")).collect();
+            let (file, wanted, names) =
+                (path.display(), wanted.unwrap_or_default(), names.join(", "));
+            Failure::new(format_args!("{file}: there is no frame {wanted:?}; it has {names}"))
+        })
+    }
+
     pub fn choose<'a>(
         &self,
         path: &Path,

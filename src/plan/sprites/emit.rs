@@ -86,6 +86,7 @@ fn push_item(piece: &Piece, color: Color, list: &mut DrawList) {
         mirrored: false,
         call: 0,
         source: piece.source,
+        model: u32::MAX,
         instance: -1,
         first_id: 0,
     };

@@ -41,6 +41,7 @@ fn add_item(list: &mut DrawList, geometry: Geometry, transform: Affine3, color: 
         mirrored: transform.matrix3.determinant() < 0.0,
         call: 0,
         source: list.sources.len() as u32 - 1,
+        model: u32::MAX,
         instance: -1,
         first_id: 0,
     };
