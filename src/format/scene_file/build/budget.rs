@@ -12,7 +12,7 @@ pub const PLACEMENT_BYTES: u64 = 52;
 pub const SPAN_BYTES: u64 = 128;
 /// A position, a normal and texture coordinates.
 const PLAIN_VERTEX_BYTES: u64 = 32;
-const COLOR_BYTES: u64 = 16;
+pub const COLOR_BYTES: u64 = 16;
 const TRIANGLE_BYTES: u64 = 12;
 
 /// What is counted.

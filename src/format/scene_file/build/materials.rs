@@ -65,6 +65,7 @@ impl Builder<'_> {
         let threshold = spec.texel_alpha_threshold.0.map(|share| share.map(|share| share.0));
         assign(&mut material.texel_alpha_threshold, threshold);
         assign(&mut material.blend, spec.blend.map(|blend| blend.0));
+        assign(&mut material.premultiply, spec.premultiply);
         assign(&mut material.cull, spec.cull.map(|cull| cull.0));
         assign(&mut material.sort, spec.sort.map(|sort| sort.0));
         assign(&mut material.render_order, spec.render_order);

@@ -1,6 +1,6 @@
 //! Placements, and the steps that change them.
 
-use super::budget::{Cost, PLACEMENT_BYTES, SPAN_BYTES};
+use super::budget::{COLOR_BYTES, Cost, PLACEMENT_BYTES, SPAN_BYTES};
 use super::builder::Builder;
 use super::copies::Copies;
 use crate::format::scene_file::json::{OrFault, Result};
@@ -79,6 +79,9 @@ impl Builder<'_> {
 
     fn place(&mut self, spec: &model::Placement, instances: &mut Instances) -> Result<()> {
         let copies = Copies::of(&spec.generator, &spec.cycle)?;
+        if spec.cycle.iter().chain([&spec.values]).any(|values| values.color.is_some()) {
+            self.budget.spend(Cost::Bytes, copies.count * COLOR_BYTES, spec.at)?;
+        }
         let turns =
             if spec.cycle.is_empty() { std::slice::from_ref(&spec.values) } else { &spec.cycle };
         let patterns = turns.iter().map(|turn| self.pattern(turn, spec));
@@ -109,6 +112,9 @@ impl Builder<'_> {
             Placement::new(self.library.meshes.get(mesh)?.clone(), Default::default());
         if let Some(material) = turn.material.0.as_ref().or(own.material.0.as_ref()) {
             placement.material = self.replacing_material(material)?;
+        }
+        if let Some(color) = turn.color.or(own.color) {
+            placement.color = color.in_space(self.space());
         }
         let mut spans = placement.mesh.parts().len();
         let table = turn.triangle_materials.0.as_ref().or(own.triangle_materials.0.as_ref());

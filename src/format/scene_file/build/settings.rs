@@ -24,6 +24,7 @@ impl<'a> Builder<'a> {
         assign(&mut scene.shading, spec.shading.0.map(|shading| shading.map(|shading| shading.0)));
         assign(&mut scene.depth, spec.depth.map(|depth| depth.0));
         assign(&mut scene.sort_triangles, spec.sort_triangles);
+        assign(&mut scene.transparent_order, spec.transparent_order.map(|order| order.0));
         assign(&mut scene.lod_bias, spec.lod_bias);
         if let Some(At { value, at }) = spec.depth_buckets {
             if value.0 > MAX_DEPTH_BUCKETS {

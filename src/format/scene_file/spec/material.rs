@@ -92,6 +92,8 @@ object! {
         color_key: Option<At<Color>>,
         /// `over` by default. Any other mode makes the material transparent.
         blend: Option<ModelBlend>,
+        /// `true` multiplies colour by alpha before it is clamped, as Tetra3D does.
+        premultiply: Option<bool>,
         /// `back` by default.
         cull: Option<Cull>,
         /// `back_to_front` by default.

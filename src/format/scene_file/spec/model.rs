@@ -84,6 +84,8 @@ object! {
     struct PlacementValues includes(placing: Placing) {
         /// The shared mesh's name.
         mesh: Option<Ref>,
+        /// Multiplies its materials' colours, as the owner's does.
+        color: Option<Color>,
         /// A material that replaces all others and any baked colours.
         material: Edit<Ref>,
         /// A material or `null` for each of the mesh's triangles.

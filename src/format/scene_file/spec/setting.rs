@@ -5,7 +5,7 @@ use super::placing::Orientation;
 use super::value::{Auto, Color, Count, Distance, Either, NonNegative, Positive, Samples};
 use crate::draw;
 use crate::format::scene_file::json::{At, Edit, choice, object, one_of};
-use crate::scene::DepthMode;
+use crate::scene::{self, DepthMode};
 
 choice! {
     /// How near triangles come to hide far ones.
@@ -13,6 +13,11 @@ choice! {
         "per_pixel" => DepthMode::PerPixel,
         "between_calls" => DepthMode::BetweenCalls,
         "painter" => DepthMode::PAINTER,
+    }
+    /// The point by which a transparent part is sorted: its model's origin, or its bounds' centre.
+    TransparentOrder(scene::TransparentOrder) {
+        "model_origin" => scene::TransparentOrder::ModelOrigin,
+        "part_center" => scene::TransparentOrder::PartCenter,
     }
     /// What blending and resolving act on in the linear colour space: light, or sRGB codes.
     BlendSpace(draw::BlendSpace) {
@@ -86,6 +91,8 @@ object! {
         depth_buckets: Option<At<Count>>,
         /// Sorts each part's triangles by depth where the depth mode would not.
         sort_triangles: Option<bool>,
+        /// `model_origin` by default.
+        transparent_order: Option<TransparentOrder>,
         /// The most that one draw call holds.
         limits: Option<Limits>,
         /// `auto` frames the models. So does none, unless an included file has one.

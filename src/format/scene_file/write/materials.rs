@@ -41,6 +41,7 @@ impl Library {
             "alpha_cutoff": cutoff,
             "texel_alpha_threshold": material.texel_alpha_threshold.map(number),
             "blend": spec::ModelBlend::word(material.blend),
+            "premultiply": material.premultiply,
             "cull": spec::Cull::word(material.cull),
             "sort": spec::TriangleSort::word(material.sort),
             "render_order": material.render_order,

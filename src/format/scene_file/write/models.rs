@@ -68,6 +68,7 @@ impl Models {
             let table = table.map(|table| table.iter().map(name).collect::<Vec<_>>());
             let values = json!({
                 "mesh": self.mesh(&placement.mesh),
+                "color": channels(placement.color.to_array()),
                 "material": material,
                 "triangle_materials": table,
                 "allow_scale": true,

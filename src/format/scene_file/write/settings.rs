@@ -26,6 +26,7 @@ pub fn all(scene: &Scene) -> Value {
             DepthMode::PerPixel | DepthMode::BetweenCalls => None,
         },
         "sort_triangles": scene.sort_triangles,
+        "transparent_order": setting::TransparentOrder::word(scene.transparent_order),
         "lod_bias": scene.lod_bias,
         "limits": {
             "triangles": limits.triangles(),

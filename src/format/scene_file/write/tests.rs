@@ -10,7 +10,8 @@ use crate::scene::{AutoBatch, Scene};
 const STATES: &str = r##"{
   "version": 1, "size": [40, 30], "color_space": "linear", "blend_space": "encoded", "samples": 4,
   "background": "#10203080", "depth": "painter", "depth_buckets": 9, "sort_triangles": true,
-  "lod_bias": 1, "limits": { "triangles": 7, "vertices": 30, "sprite_vertices": 12, "textures": 3 },
+  "transparent_order": "part_center", "lod_bias": 1,
+  "limits": { "triangles": 7, "vertices": 30, "sprite_vertices": 12, "textures": 3 },
   "camera": { "position": [1, 2, 9], "orthographic": { "height": 9 } },
   "fog": { "mode": "add", "start": 1, "end": 30, "curve": "in_circle", "window": [0.2, 0.7] },
   "lights": [
@@ -23,7 +24,7 @@ const STATES: &str = r##"{
   "materials": {
     "gold": { "texture": { "name": "board", "scale": 2 }, "metallic": 0.7, "roughness": 0.2, "ior": 1.2,
       "specular_factor": 0.5, "specular_color": [1, 2, 3], "normal_scale": -2, "occlusion_strength": 0.3,
-      "emissive": "#ff8000", "emissive_strength": 100, "alpha_cutoff": 0.3, "cull": "none",
+      "emissive": "#ff8000", "emissive_strength": 100, "premultiply": true, "alpha_cutoff": 0.3, "cull": "none",
       "emissive_texture": { "name": "board", "uv_set": 1, "rotation": 30, "offset": [1, 2] },
       "specular_color_texture": "board" },
     "wire": { "shading": "phong", "facing": "both", "shininess": 7, "blend": "add", "sort": "none",
@@ -45,7 +46,7 @@ const STATES: &str = r##"{
     ] },
     { "name": "b", "mesh": "marks", "lod": { "step": 500, "levels": [{ "mesh": "card" }] } },
     { "name": "c", "instances": [{ "mesh": "card", "triangle_materials": [null, "wire"] },
-      { "mesh": "card", "material": "wire", "position": [0, 2, 0] }] }
+      { "mesh": "card", "material": "wire", "color": "#00ff00", "position": [0, 2, 0] }] }
   ]
 }"##;
 
@@ -63,6 +64,7 @@ fn a_written_scene_loads_as_the_same_draw_list() {
     let copy = load(&written.file, &LoadOptions::with_files(files));
     assert_eq!((written.images.len(), copy.model_count()), (1, 3));
     assert_eq!((copy.limits, copy.depth), (original.limits, original.depth));
+    assert_eq!(copy.transparent_order, original.transparent_order);
     let [original, copy] =
         [original, copy].map(|scene| crate::plan::draw_list(&scene, &Default::default()).unwrap());
     assert!(original.calls().len() >= 5);
