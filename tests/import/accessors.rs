@@ -1,6 +1,7 @@
 //! Containers, buffers, accessors and primitive modes.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use refrast::draw::{Color, Shading, Topology};
 use serde_json::json;
 
 use crate::{
@@ -119,15 +120,26 @@ fn strips_and_fans_keep_one_winding() {
 }
 
 #[test]
-fn points_and_lines_are_skipped_with_one_warning() {
-    let mut gltf = Gltf::of(&TRIANGLE);
-    let primitives = (0..=4).map(|mode| json!({"attributes": {"POSITION": 0}, "mode": mode}));
-    gltf.json["meshes"][0]["primitives"] = primitives.collect();
-    let loaded = gltf.load();
-    assert_eq!(loaded.list().stats().triangles, 1);
-    let warning =
-        "a.glb: meshes[0].primitives[0]: points and lines are not drawn (and 3 more like it)";
-    assert_eq!(loaded.warned(), [warning]);
+fn points_lines_loops_and_strips_are_unlit_unless_they_have_normals() {
+    let mut gltf = Gltf::swatch(json!({"emissiveFactor": [0.5, 0, 0]}));
+    gltf.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"] = json!([0, 1, 0, 1]);
+    gltf.primitive()["indices"] = json!(gltf.indices(&[3, 2, 0, 1]));
+    let expected: [(Topology, &[[u32; 3]]); 4] = [
+        (Topology::Points, &[[3; 3], [2; 3], [0; 3], [1; 3]]),
+        (Topology::Lines, &[[3, 2, 2], [0, 1, 1]]),
+        (Topology::Lines, &[[3, 2, 2], [2, 0, 0], [0, 1, 1], [1, 3, 3]]),
+        (Topology::Lines, &[[3, 2, 2], [2, 0, 0], [0, 1, 1]]),
+    ];
+    for (mode, expected) in expected.into_iter().enumerate() {
+        gltf.primitive()["mode"] = json!(mode);
+        let loaded = gltf.load();
+        assert_eq!((loaded.geometry().topology(), loaded.geometry().triangles()), expected);
+        let (material, glowing) = (loaded.material(), Color::rgb(0.5, 1.0, 0.0));
+        assert_eq!((material.surface.shading, material.color), (Shading::Unlit, glowing));
+        assert_eq!(loaded.warnings, []);
+    }
+    gltf.attribute("NORMAL", &[[0.0, 0.0, 1.0]; 4]);
+    assert_eq!(gltf.load().material().surface.shading, Shading::Pbr);
 }
 
 #[test]

@@ -109,6 +109,30 @@ impl Gltf {
         self.add("textures", json!({"source": source, "sampler": sampler}))
     }
 
+    /// Adds a channel, with its own sampler, to the first animation.
+    pub fn channel<const N: usize>(
+        &mut self,
+        (node, path): (usize, &str),
+        interpolation: &str,
+        times: &[f32],
+        values: &[[f32; N]],
+    ) {
+        let (input, output) = (self.floats::<1>(times.as_chunks().0), self.floats(values));
+        if self.json["animations"].is_null() {
+            self.add("animations", json!({}));
+        }
+        let animation = &mut self.json["animations"][0];
+        let sampler = json!({"input": input, "output": output, "interpolation": interpolation});
+        let sampler = push(&mut animation["samplers"], sampler);
+        let target = json!({"node": node, "path": path});
+        push(&mut animation["channels"], json!({"sampler": sampler, "target": target}));
+    }
+
+    #[track_caller]
+    pub fn at(&self, seconds: f32) -> Loaded {
+        self.load_with(|options| options.overrides.time_seconds = Some(seconds)).unwrap()
+    }
+
     pub fn glb(&self) -> Vec<u8> {
         let mut text = self.json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');

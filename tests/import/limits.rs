@@ -89,6 +89,22 @@ fn an_accessor_of_too_many_zeros() {
 }
 
 #[test]
+fn meshes_too_large_together() {
+    let mut gltf = Gltf::of(&TRIANGLE);
+    let zeros = json!({"componentType": 5126, "type": "VEC3", "count": limits::UNSTORED_ELEMENTS});
+    let primitive = |_| json!({"attributes": {"POSITION": gltf.add("accessors", zeros.clone())}});
+    gltf.json["meshes"][0]["primitives"] = (0..9).map(primitive).collect();
+    assert_gltf_refused(&gltf, "meshes: the model decodes to more than the limit");
+}
+
+#[test]
+fn merging_too_much() {
+    let mut gltf = Gltf::of(&vec![[0.0; 3]; 30_000]);
+    (0..1_000).for_each(|_| _ = gltf.root(json!({"mesh": 0, "extras": {"t3dAutoBatch__": 2}})));
+    assert_gltf_refused(&gltf, "static merging: the model decodes to more than the limit");
+}
+
+#[test]
 fn a_compressed_stream_that_claims_too_much() {
     for (count, cause) in
         [(u32::MAX, "decodes to more than the limit"), (100_000_000, "cannot hold")]

@@ -1,16 +1,16 @@
-//! glTF materials, textures and lights, judged by their pixels where they have any.
+//! glTF materials and textures, judged by their pixels where they have any.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::FRAC_PI_2;
 
-use refrast::draw::{ColorSpace, Filter, Wrap};
+use refrast::draw::{ColorSpace, Filter, Mipmaps, Wrap};
 use serde_json::{Value, json};
 
 use crate::{
-    build::{Gltf, Png},
+    build::{Gltf, Png, SQUARE},
     observe::{BLACK, BLUE, GREEN, Observe, RED, WHITE},
 };
 
-fn unlit(color: [f32; 4]) -> Value {
+pub fn unlit(color: [f32; 4]) -> Value {
     json!({"pbrMetallicRoughness": {"baseColorFactor": color}, "extensions": {"KHR_materials_unlit": {}}})
 }
 
@@ -75,86 +75,80 @@ fn a_texture_reads_the_coordinates_that_it_names() {
 }
 
 #[test]
-fn a_mipmapped_sampler_uses_its_base_filter() {
+fn mipmaps_follow_the_sampler_and_are_trilinear_where_it_is_silent() {
+    use Filter::{Bilinear, Nearest};
     let mut gltf = textured(json!({"index": 0}));
-    gltf.json["samplers"][0] = json!({"minFilter": 9986, "wrapS": 33071, "wrapT": 33648});
-    let texture = gltf.load().material().texture.clone().unwrap();
-    assert_eq!((texture.min_filter, texture.mag_filter), (Filter::Nearest, Filter::Bilinear));
-    assert_eq!((texture.wrap_u, texture.wrap_v), (Wrap::Clamp, Wrap::Mirror));
-    assert!(texture.mipmaps_dropped);
+    for (code, filter, mipmaps) in [
+        (json!(9728), Nearest, Mipmaps::None),
+        (json!(9729), Bilinear, Mipmaps::None),
+        (json!(9984), Nearest, Mipmaps::Nearest),
+        (json!(9985), Bilinear, Mipmaps::Nearest),
+        (json!(9986), Nearest, Mipmaps::Linear),
+        (json!(9987), Bilinear, Mipmaps::Linear),
+        (json!(null), Bilinear, Mipmaps::Linear),
+    ] {
+        gltf.json["samplers"][0] = json!({"minFilter": code, "wrapS": 33071, "wrapT": 33648});
+        let texture = gltf.load().material().texture.clone().unwrap();
+        assert_eq!((texture.min_filter, texture.mag_filter), (filter, Bilinear), "{code}");
+        assert_eq!(
+            (texture.mipmaps, texture.mipmaps_optional),
+            (mipmaps, mipmaps != Mipmaps::None)
+        );
+        assert_eq!((texture.wrap_u, texture.wrap_v), (Wrap::Clamp, Wrap::Mirror));
+    }
+    gltf.json["textures"][0] = json!({"source": 0});
+    assert_eq!(gltf.load().material().texture.as_ref().unwrap().mipmaps, Mipmaps::Linear);
+}
+
+#[test]
+fn a_webp_image_is_preferred_to_its_fallback() {
+    let mut webp = Vec::new();
+    let encoder = image::codecs::webp::WebPEncoder::new_lossless(&mut webp);
+    encoder.encode(&BLUE, 1, 1, image::ExtendedColorType::Rgba8).unwrap();
+    let mut gltf = textured(json!({"index": 0}));
+    gltf.texture(&webp);
+    gltf.json["textures"][0]["extensions"]["EXT_texture_webp"]["source"] = json!(1);
+    gltf.json["extensionsRequired"] = json!(["EXT_texture_webp"]);
+    assert_eq!(gltf.load().picture(2).pixels(), [BLUE; 4]);
 }
 
 #[test]
 fn what_is_left_out_warns() {
-    let mut gltf = Gltf::swatch(json!({
-        "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}},
-        "normalTexture": {"index": 0},
-        "emissiveTexture": {"index": 0},
-        "emissiveFactor": [1, 1, 1],
-    }));
-    gltf.texture(b"RIFF\0\0\0\0WEBP");
+    let mut gltf =
+        Gltf::swatch(json!({"emissiveTexture": {"index": 0}, "emissiveFactor": [1, 1, 1]}));
+    gltf.texture(b"no image");
     gltf.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_xmp_json_ld"]);
     let loaded = gltf.load();
     let expected = [
         "a.glb: extensionsUsed: KHR_materials_sheen is ignored",
-        "a.glb: images[0]: the texture is left out: this is not a PNG or JPEG image",
-        "a.glb: materials[0]: the normal texture is ignored",
-        "a.glb: materials[0]: the emissive texture is ignored",
+        "a.glb: images[0]: the texture is left out: this is not a PNG, JPEG, WebP, BMP or TGA image",
     ];
     assert_eq!(loaded.warned(), expected);
     assert_eq!(loaded.material().surface.emissive.to_array(), [0.0; 3]);
 }
 
 #[test]
-fn a_black_material_that_glows_shows_its_emissive_texture() {
-    let mut gltf = textured(json!(null));
-    gltf.json["materials"][0] = json!({
-        "pbrMetallicRoughness": {"baseColorFactor": [0, 0, 0, 1]},
-        "emissiveTexture": {"index": 0},
-        "emissiveFactor": [1, 1, 1],
-    });
-    assert_eq!(gltf.load().picture(2).pixels(), [RED, GREEN, BLUE, WHITE]);
-}
-
-/// The grey that a white, matt square shows under one light on the camera's axis.
-fn lit(material: Value, light: Value, distance: f64) -> u8 {
-    let mut gltf = Gltf::swatch(material);
-    gltf.light(light, json!({"translation": [0, 0, distance]}));
-    gltf.load().center()[0]
+fn the_nearer_of_two_panes_with_one_origin_is_on_top() {
+    let mut gltf = Gltf::swatch(unlit([1.0, 0.0, 0.0, 0.5]));
+    gltf.add("materials", unlit([0.0, 0.0, 1.0, 0.5]));
+    (0..2).for_each(|index| gltf.json["materials"][index]["alphaMode"] = json!("BLEND"));
+    let behind = gltf.floats(&SQUARE.map(|[x, y, _]| [x, y, -1.0]));
+    let pane = json!({"attributes": {"POSITION": behind}, "mode": 5, "material": 1});
+    let mesh = gltf.add("meshes", json!({"primitives": [pane]}));
+    gltf.root(json!({"mesh": mesh}));
+    assert_eq!(gltf.load().center(), [188, 0, 137, 255]);
 }
 
 #[test]
-fn pi_lux_is_white_and_brighter_light_is_exposed_to_it() {
-    let grey = json!({"pbrMetallicRoughness": {"baseColorFactor": [0.2, 0.2, 0.2, 1]}});
-    for (kind, distance, falloff) in
-        [("directional", 2.0, 1.0), ("point", 2.0, 4.0), ("spot", 3.0, 9.0)]
-    {
-        let light = |lux: f64| json!({"type": kind, "intensity": lux * falloff});
-        assert_eq!(lit(json!({}), light(PI * 0.2), distance), 124, "{kind}");
-        assert_eq!(lit(grey.clone(), light(PI), distance), 124, "{kind}");
-        assert_eq!(lit(grey.clone(), light(683.0), distance), 124, "{kind}");
-    }
-    assert_eq!(lit(json!({}), json!({"type": "point", "intensity": 99, "range": 1.5}), 2.0), 0);
-}
-
-#[test]
-fn smoother_materials_have_brighter_highlights_and_emission_needs_no_light() {
-    let sun = || json!({"type": "directional", "intensity": PI});
-    let highlight = |roughness: f32| {
-        let pbr = json!({"baseColorFactor": [0, 0, 0, 1], "metallicFactor": 0, "roughnessFactor": roughness});
-        lit(json!({"pbrMetallicRoughness": pbr}), sun(), 1.0)
-    };
-    assert!(highlight(1.0) == 0 && highlight(0.6) > 0 && highlight(0.2) > highlight(0.6));
-    let glowing = json!({
-        "emissiveFactor": [0.1, 0, 0],
-        "extensions": {"KHR_materials_emissive_strength": {"emissiveStrength": 2}},
+fn an_instances_colour_multiplies_its_material() {
+    let mut gltf = Gltf::swatch(unlit([1.0, 1.0, 0.0, 1.0]));
+    gltf.json["nodes"][0]["extensions"]["EXT_mesh_gpu_instancing"]["attributes"] = json!({
+        "TRANSLATION": gltf.floats(&[[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]]),
+        "_COLOR_0": gltf.floats(&[[1.0, 0.0, 1.0], [0.0, 1.0, 1.0]]),
     });
-    assert_eq!(lit(glowing, json!({"type": "point", "intensity": 0}), 1.0), 124);
-    let older = json!({"diffuseFactor": [0.2, 0, 0, 1], "glossinessFactor": 0});
-    assert_eq!(
-        lit(json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": older}}), sun(), 1.0),
-        124
-    );
+    let loaded = gltf.load();
+    assert_eq!(loaded.picture(2).pixels(), [RED, GREEN, RED, GREEN]);
+    assert_eq!((loaded.list().calls().len(), loaded.warned()), (1, vec![]));
 }
 
 #[test]
@@ -165,12 +159,4 @@ fn texture_coordinates_are_read_as_blender_and_assimp_have_written_them() {
     let uvws = [[0.0, 1.0, 7.0], [1.0, 1.0, 7.0], [0.0, 0.0, 7.0], [1.0, 0.0, 7.0]];
     gltf.attribute("TEXCOORD_0", &uvws);
     assert_eq!(gltf.load().picture(8), clean);
-}
-
-#[test]
-fn a_cameras_scale_does_not_turn_the_default_lights() {
-    let mut gltf = Gltf::swatch(json!({}));
-    let plain = gltf.load().scene.lights;
-    gltf.json["nodes"][1]["scale"] = json!([1, 4, 1]);
-    assert_eq!(gltf.load().scene.lights, plain);
 }

@@ -15,11 +15,13 @@ use refrast::{
 use serde_json::{Value, json};
 
 use crate::{
+    animation::waving,
     build::{Gltf, Png, load_files},
     compression::ENCODED,
     materials::textured,
     observe::{BLUE, RED, corpus},
-    poses::skinned,
+    physical::bumped,
+    sectors::corridor,
     tetra3d::with_collection,
 };
 
@@ -31,7 +33,9 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 fn assert_survives(name: &str, result: Result<Loaded, LoadError>) {
     match result {
         Err(error) => assert!(error.file().file_stem() == Some("a".as_ref()), "{name}: {error}"),
-        Ok(Loaded { mut scene, .. }) => {
+        Ok(mut loaded) => {
+            _ = loaded.animate(None, 0.7);
+            let mut scene = loaded.scene;
             scene.size = Size::new(16, 16).unwrap();
             if let Ok(list) = plan::draw_list(&scene, &Default::default()) {
                 let mut renderer = Renderer::new(Rasterizer::Reference);
@@ -47,9 +51,13 @@ fn documents() -> Vec<Gltf> {
         buffer: Vec::new(),
     };
     let transform = json!({"KHR_texture_transform": {"rotation": 1, "scale": [2, 2]}});
+    let mut with_tangents = bumped(BLUE);
+    with_tangents.attribute("TANGENT", &[[1.0, 0.0, 0.0, 1.0]; 4]);
     let built = [
         textured(json!({"index": 0, "extensions": transform})),
-        skinned(),
+        waving(),
+        with_tangents,
+        corridor(json!({"t3dSectorRendering__": 1})),
         with_collection(json!({"objects": ["Leaf"], "offset": [1, 2, 3]})),
     ];
     let files = ["gltf/instancing.gltf", "gltf/photometric-lights.gltf", "tetra3d/level.gltf"];
@@ -128,7 +136,7 @@ fn gltf_json() {
 #[test]
 fn glb_bytes() {
     let encoded = ENCODED.map(|name| fs::read(corpus("compression/assets").join(name)).unwrap());
-    let files: Vec<_> = documents()[..2].iter().map(Gltf::glb).chain(encoded).collect();
+    let files: Vec<_> = documents()[..3].iter().map(Gltf::glb).chain(encoded).collect();
     proptest!(seeded(2_000), |(which: Index, edits in byte_edits(), anywhere in prop::bool::weighted(0.2))| {
         let glb = which.get(&files);
         let binary = glb.windows(4).position(|kind| kind == b"BIN\0").unwrap() + 4;

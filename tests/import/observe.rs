@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use refrast::{
-    draw::{DrawList, Geometry, Image, Size},
+    draw::{Color, ColorSpace, DrawList, Geometry, Image, Size},
     format::model::Loaded,
     glam::Vec3,
     plan,
@@ -59,16 +59,7 @@ pub trait Observe {
 
     /// Every triangle that is drawn, in the world.
     fn world_triangles(&self) -> Vec<[Vec3; 3]> {
-        let (list, mut all) = (self.list(), Vec::new());
-        for item in list.items() {
-            let geometry = list.geometry(item);
-            let place = |corner: u32| {
-                item.transform
-                    .transform_point3(geometry.vertices().positions[corner as usize].into())
-            };
-            all.extend(item.triangles.clone().map(|t| geometry.triangles()[t as usize].map(place)));
-        }
-        all
+        world_triangles(&self.list())
     }
 
     /// A square picture.
@@ -88,6 +79,23 @@ impl Observe for Loaded {
     fn loaded(&self) -> &Loaded {
         self
     }
+}
+
+pub fn world_triangles(list: &DrawList) -> Vec<[Vec3; 3]> {
+    let mut all = Vec::new();
+    for item in list.items() {
+        let geometry = list.geometry(item);
+        let place = |corner: u32| {
+            item.transform.transform_point3(geometry.vertices().positions[corner as usize].into())
+        };
+        all.extend(item.triangles.clone().map(|t| geometry.triangles()[t as usize].map(place)));
+    }
+    all
+}
+
+/// The 8-bit code that shows an amount of linear light.
+pub fn code(linear: f32) -> u8 {
+    ColorSpace::Linear.codes(Color::rgb(linear, 0.0, 0.0))[0]
 }
 
 #[track_caller]

@@ -5,7 +5,8 @@ use serde_json::json;
 
 use crate::{
     build::{Gltf, TRIANGLE},
-    observe::{Observe, assert_near},
+    materials::unlit,
+    observe::{Observe, WHITE, assert_near, code},
 };
 
 #[test]
@@ -69,4 +70,35 @@ fn a_joint_out_of_range_is_an_error() {
     let mut gltf = skinned();
     gltf.json["skins"][0]["joints"] = json!([2]);
     assert_eq!(gltf.error().cause(), "there is no joint 1: the skin has 1");
+}
+
+#[test]
+fn morphed_colours_are_clamped() {
+    let mut gltf = Gltf::swatch(unlit([0.25, 0.25, 0.25, 1.0]));
+    gltf.attribute("COLOR_0", &[[1.0; 3]; 4]);
+    gltf.primitive()["targets"] = json!([{"COLOR_0": gltf.floats(&[[1.0, -2.0, -0.5]; 4])}]);
+    gltf.json["meshes"][0]["weights"] = json!([1]);
+    assert_eq!(gltf.load().center(), [code(0.25), 0, code(0.125), 255]);
+}
+
+#[test]
+fn no_transform_of_its_node_or_mirror_of_its_joints_hides_a_skinned_mesh() {
+    let mut gltf = Gltf::swatch(unlit([1.0; 4]));
+    gltf.attribute("JOINTS_0", &[[0.0; 4]; 4]);
+    gltf.attribute("WEIGHTS_0", &[[1.0, 0.0, 0.0, 0.0]; 4]);
+    let joint = gltf.root(json!({}));
+    gltf.json["nodes"][0]["skin"] = json!(gltf.add("skins", json!({"joints": [joint]})));
+    gltf.json["nodes"][0]["rotation"] = json!([1, 2, 3, 4]);
+    for joint_scale in [[1, 1, 1], [-1, 1, 1]] {
+        for scale in [[0.0; 3], [1.0, 1.0, 0.0], [1.0, 1e-9, 1.0], [-1.0, 1.0, 1.0], [1e-20; 3]] {
+            gltf.json["nodes"][0]["scale"] = json!(scale);
+            gltf.json["nodes"][joint]["scale"] = json!(joint_scale);
+            let loaded = gltf.load();
+            assert_eq!(
+                (loaded.picture(4).pixels(), loaded.warned()),
+                (&[WHITE; 16][..], vec![]),
+                "{scale:?}"
+            );
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! The extras that Tetra3D's Blender add-on writes.
 
 use refrast::{
-    draw::{Color, ColorSpace, Facing, Filter, FogCurve, FogMode},
+    draw::{Color, ColorSpace, Cull, Facing, Filter, FogCurve, FogMode, Mipmaps},
     format::{input::LoadOptions, model},
     plan,
     scene::{Billboard, BlendMode, DepthMode, Material, Transparency},
@@ -13,6 +13,9 @@ use crate::{
     materials::textured,
     observe::{BLACK, BLUE, Observe, RED, WHITE, assert_near, corpus},
 };
+
+/// What the engine clears to by default.
+const CLEAR: [u8; 4] = [20, 23, 25, 255];
 
 /// 0.2 in linear light.
 const SRGB_FIFTH: u8 = 124;
@@ -55,6 +58,8 @@ fn colours_are_converted_once_and_the_base_colour_is_not_used() {
     gltf.json["materials"][0]["extras"]["t3dMaterialColor__"] = json!([0.2, 1, 1, 1]);
     gltf.json["nodes"][0]["extras"] = json!({"t3dObjectColor__": [1, 0.2, 1, 1]});
     gltf.attribute("COLOR_0", &[[1.0, 1.0, 0.2]; 4]);
+    assert_eq!(gltf.load().center()[2], 255, "vertex colours count only once they are named");
+    gltf.json["meshes"][0]["extras"] = json!({"t3dVertexColorNames__": ["Col"]});
     for space in [ColorSpace::Gamma, ColorSpace::Linear] {
         let loaded = gltf.load_with(|options| options.color_space = Some(space)).unwrap();
         assert_eq!(loaded.center(), [SRGB_FIFTH, SRGB_FIFTH, SRGB_FIFTH, 255]);
@@ -66,7 +71,7 @@ fn flags_are_numbers_or_booleans_and_hide_only_their_own_mesh() {
     for off in [json!(0), json!(false)] {
         let mut gltf = level(json!({"t3dMaterialShadeless__": true}));
         gltf.json["nodes"][0]["extras"] = json!({"t3dVisible__": off});
-        assert_eq!(gltf.load().center(), BLACK);
+        assert_eq!(gltf.load().center(), CLEAR);
         gltf.json["nodes"][0]["children"] = json!([gltf.add("nodes", json!({"mesh": 0}))]);
         assert_eq!(gltf.load().center(), WHITE);
         assert!(!material(json!({"t3dVisible__": off})).visible);
@@ -122,6 +127,7 @@ fn the_filter_comes_from_the_extras_and_not_the_sampler() {
         gltf.json["materials"][0]["extras"] = extras;
         let texture = gltf.load().material().texture.clone().unwrap();
         assert_eq!([texture.min_filter, texture.mag_filter], [filter; 2]);
+        assert_eq!(texture.mipmaps, Mipmaps::None);
     }
 }
 
@@ -164,7 +170,9 @@ fn lights_have_the_engines_energy_and_falloff() {
         gltf.load().center()[0]
     };
     assert_eq!(under(json!({"type": "directional", "intensity": 0.2})), 51);
-    assert_eq!(under(json!({"type": "point", "intensity": 16, "range": 2000})), 51);
+    // The range leaves (1250^2 - 1000^2) / 1000^2 of the light.
+    let ranged = 16.0 * 100_001.0 / 2.0 / 0.5625;
+    assert_eq!(under(json!({"type": "point", "intensity": ranged, "range": 1250})), 51);
     assert_eq!(under(json!({"type": "point", "intensity": 16.0 * 100_001.0 / 2.0})), 51);
     assert_eq!(under(json!({"type": "spot", "intensity": 16})), 51);
 }
@@ -183,7 +191,7 @@ fn fog_ranges_are_depths_between_the_cameras_planes() {
     };
     let mix = fog("OVERWRITE").unwrap();
     assert_eq!((mix.mode, mix.curve), (FogMode::Mix, FogCurve::Smooth));
-    assert_near([mix.start, mix.end, 0.0], [4.0, 8.0, 0.0]);
+    assert_near([mix.start, mix.end, 0.0], [3.3088, 6.7648, 0.0]);
     assert_eq!(fog("OFF"), None);
     assert_eq!(fog("ADDITIVE").unwrap().mode, FogMode::Add);
     let multiply = fog("MULTIPLY").unwrap();
@@ -191,9 +199,57 @@ fn fog_ranges_are_depths_between_the_cameras_planes() {
 }
 
 #[test]
+fn fog_gives_the_values_that_the_engine_drew() {
+    let fogged = |distance: u8, curve: &str, [start, end]: [f32; 2]| {
+        let mut gltf = level(json!({"t3dMaterialShadeless__": 1}));
+        let lens = json!({"yfov": 0.01, "znear": 0.1, "zfar": 100});
+        gltf.json["cameras"][0] = json!({"type": "perspective", "perspective": lens});
+        gltf.json["nodes"][1]["translation"] = json!([0, 0, distance]);
+        set_world(
+            &mut gltf,
+            json!({"fog mode": "OVERWRITE", "fog curve": curve, "fog range start": start, "fog range end": end}),
+        );
+        gltf.load().center()[0]
+    };
+    assert_eq!(fogged(10, "LINEAR", [0.0, 0.3]), 164);
+    assert_eq!(fogged(10, "OUTCIRC", [0.2, 0.8]), 143);
+    assert_eq!(fogged(10, "INCIRC", [0.2, 0.8]), 255);
+}
+
+#[test]
+fn alpha_multiplies_before_bright_colour_is_clamped() {
+    let mut gltf = level(json!({"t3dMaterialColor__": [1, 1, 1, 0.5]}));
+    set_world(&mut gltf, json!({"ambient energy": 2, "clear color": [0, 0, 0, 1]}));
+    assert_eq!(gltf.load().center(), WHITE);
+}
+
+#[test]
+fn the_clear_mode_cuts_a_hole_in_the_frame() {
+    assert_eq!(level(json!({"t3dBlendMode__": 3})).load().center(), [0; 4]);
+}
+
+#[test]
+fn a_level_without_a_world_is_dark_and_a_part_without_a_material_has_two_sides() {
+    let mut gltf = level(json!({}));
+    gltf.json["scenes"][0]["extras"] = json!({"t3dGlobals__": {}});
+    gltf.primitive()["material"].take();
+    let loaded = gltf.load();
+    assert_eq!((loaded.center(), loaded.list().clear_codes()), (BLACK, CLEAR));
+    assert_eq!(loaded.material().cull, Cull::None);
+}
+
+#[test]
+fn what_merging_loses_warns() {
+    let mut gltf = level(json!({"t3dBillboardEnabled__": 1}));
+    gltf.json["nodes"][0]["extras"] = json!({"t3dAutoBatch__": 2});
+    assert!(gltf.load().warned()[0].starts_with(r#"a.glb: "node#0" has a billboard material"#));
+}
+
+#[test]
 fn an_extra_that_might_show_and_is_not_honoured_warns() {
     let loaded = level(json!({
         "t3dTextureMapMode__": 1, "t3dCustomDepthOn__": 0, "t3dSolidToRays__": 1, "mine": 1,
+        "t3dBitmaskNames__": ["a"], "t3dEnumFilepath__": "a.go", "t3d__brandnewscene__": 1,
         "t3dBillboardMode__": 3, "t3dMaterialColor__": "red",
     }))
     .load();

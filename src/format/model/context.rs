@@ -18,11 +18,18 @@ use crate::{
 
 const MOST_WARNINGS: usize = 100;
 
+/// What an image takes with its mipmaps.
+pub(super) fn image_bytes(pixels: usize) -> u64 {
+    pixels as u64 * 4 * 4 / 3
+}
+
 /// Shared by a model file and every file that it names.
 pub(super) struct Context<'a> {
     pub options: &'a LoadOptions,
     root: Root,
     decoded_bytes: Cell<u64>,
+    /// Those of them that are freed when the load ends.
+    passing_bytes: Cell<u64>,
     /// Each distinct warning in order, and how many times it arose.
     warnings: RefCell<Vec<(Warning, usize)>>,
     images: RefCell<BTreeMap<PathBuf, Result<Arc<Image>, LoadError>>>,
@@ -34,6 +41,7 @@ impl<'a> Context<'a> {
             options,
             root: Root::new(&*options.files, model, options.asset_root.as_deref())?,
             decoded_bytes: Cell::new(0),
+            passing_bytes: Cell::new(0),
             warnings: RefCell::default(),
             images: RefCell::default(),
         })
@@ -64,7 +72,7 @@ impl<'a> Context<'a> {
     pub fn read_linked(&self, path: &Path) -> Result<Vec<u8>, LoadError> {
         self.root.admit(&*self.options.files, path)?;
         let bytes = self.options.read(path)?;
-        self.spend(bytes.len() as u64, path, "")?;
+        self.spend_while_reading(bytes.len() as u64, path)?;
         Ok(bytes)
     }
 
@@ -78,7 +86,7 @@ impl<'a> Context<'a> {
     /// Decodes an image that is, or lies inside, `file`.
     pub fn decode_image(&self, bytes: &[u8], file: &Path) -> Result<Arc<Image>, LoadError> {
         let size = measure_image(file, bytes)?;
-        self.spend(size.pixels() as u64 * 4, file, "")?;
+        self.spend(image_bytes(size.pixels()), file, "")?;
         decode_image(bytes).map(Arc::new).map_err(|error| error.in_file(file))
     }
 
@@ -88,6 +96,18 @@ impl<'a> Context<'a> {
         self.check_room(bytes, file, place)?;
         self.decoded_bytes.set(self.decoded_bytes.get() + bytes);
         Ok(())
+    }
+
+    /// As [`spend`](Self::spend), for bytes that the model does not keep.
+    pub fn spend_while_reading(&self, bytes: u64, file: &Path) -> Result<(), LoadError> {
+        self.spend(bytes, file, "")?;
+        self.passing_bytes.set(self.passing_bytes.get() + bytes);
+        Ok(())
+    }
+
+    /// About the most that the loaded model keeps.
+    pub fn kept_bytes(&self) -> u64 {
+        self.decoded_bytes.get() - self.passing_bytes.get()
     }
 
     pub fn check_room(

@@ -14,11 +14,16 @@ use crate::{
     scene::{Material, Mesh, Part, Scene},
 };
 
+/// About what a part takes besides its vertices and triangles, with a tinted material.
+const PART_BYTES: u64 = 512;
+
 pub(super) fn flatten(context: &Context, file: &Path, scene: &Scene) -> Result<Mesh, LoadError> {
     let placed = placements(scene);
     let copied = placed.iter().filter(|placed| placed.world != Affine3::IDENTITY);
     let parts = copied.flat_map(|placed| placed.mesh.parts());
     context.spend(parts.map(|part| part.geometry().bytes() as u64).sum(), file, "")?;
+    let parts: usize = placed.iter().map(|placed| placed.mesh.parts().len()).sum();
+    context.spend(parts as u64 * PART_BYTES, file, "")?;
     let mut parts = Vec::new();
     for Placed { mesh, world, color } in placed {
         let mesh = match world == Affine3::IDENTITY {

@@ -13,17 +13,21 @@
 //! # Ok::<(), refrast::format::input::LoadError>(())
 //! ```
 
+mod choice;
 mod context;
 mod flatten;
 mod gltf;
+mod included;
+mod model_file;
 mod obj;
 mod placed;
 mod studio;
 
 use std::path::Path;
 
-use self::context::Context;
-use super::input::{ErrorKind, LoadError, LoadOptions, Warning, extension, limits};
+use self::model_file::Contents;
+pub use self::{included::Included, model_file::ModelFile, studio::lights as default_lights};
+use super::input::{Choice, Exposure, LoadError, LoadOptions, Warning, extension};
 use crate::{
     draw::ColorSpace,
     scene::{Mesh, Scene},
@@ -37,6 +41,22 @@ pub struct Loaded {
     pub scene: Scene,
     /// Whatever would have changed the picture, and was left out.
     pub warnings: Vec<Warning>,
+    /// The file's nodes in `scene`.
+    pub nodes: Included,
+}
+
+impl Loaded {
+    /// Poses the scene `seconds` into an animation, which by default is the first. The file's own
+    /// camera and lights follow their nodes. See [`Included::animate`].
+    pub fn animate(
+        &mut self,
+        animation: Option<&Choice>,
+        seconds: f32,
+    ) -> Result<Vec<Warning>, LoadError> {
+        let warnings = self.nodes.animate(&mut self.scene, None, animation, seconds)?;
+        self.nodes.stage(&mut self.scene);
+        Ok(warnings)
+    }
 }
 
 /// Whether `path` ends in `.gltf`, `.glb` or `.obj`, in either case.
@@ -48,41 +68,41 @@ pub(crate) fn is_model(path: &Path) -> bool {
 ///
 /// The files that it names must lie in its own folder tree, or in [`LoadOptions::asset_root`].
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
-    let (mut scene, context) = read(path, options)?;
-    options.overrides.apply(&mut scene);
-    Ok(Loaded { scene, warnings: context.into_warnings() })
+    let (overrides, (mut contents, context)) = (&options.overrides, Contents::read(path, options)?);
+    let scene = &mut contents.scene;
+    overrides.apply(scene);
+    if !contents.is_level {
+        scene.camera = scene.camera.or_else(|| studio::camera(scene));
+    }
+    if scene.lights.is_empty() {
+        let exposure = match overrides.exposure.unwrap_or_default() {
+            Exposure::Auto => 1.0,
+            Exposure::Factor(factor) => factor,
+        };
+        let lights = default_lights(scene).into_iter();
+        scene.lights = lights.map(|light| included::scaled(light, exposure)).collect();
+    }
+    contents.spend_on_merging(&context, path)?;
+    contents.batch(overrides.auto_batch).map_err(|error| LoadError::invalid(path, error))?;
+    let Contents { mut scene, nodes, .. } = contents;
+    scene.take_warnings().into_iter().for_each(|warning| context.warn(path, "", warning));
+    Ok(Loaded { scene, warnings: context.into_warnings(), nodes })
 }
 
 /// Loads what a model file shows as one mesh, for use in a scene of this colour space.
 ///
 /// Each placed primitive becomes a part, with its node's transform baked in. Cameras and lights
-/// are left out, and so are the options' choices of scene and camera.
+/// are left out, and so are the options' choices of scene and camera. Their time poses it.
 pub fn load_mesh(
     path: &Path,
     color_space: ColorSpace,
     options: &LoadOptions,
 ) -> Result<(Mesh, Vec<Warning>), LoadError> {
     let color_space = Some(color_space);
-    let options = LoadOptions { color_space, scene: None, camera: None, ..options.clone() };
-    let (scene, context) = read(path, &options)?;
-    let mesh = flatten::flatten(&context, path, &scene)?;
+    let mut options = LoadOptions { color_space, scene: None, camera: None, ..options.clone() };
+    (options.overrides.auto_camera, options.overrides.exposure) =
+        (true, Some(Exposure::Factor(1.0)));
+    let (contents, context) = Contents::read(path, &options)?;
+    let mesh = flatten::flatten(&context, path, &contents.scene)?;
     Ok((mesh, context.into_warnings()))
-}
-
-fn read<'a>(path: &Path, options: &'a LoadOptions) -> Result<(Scene, Context<'a>), LoadError> {
-    if !is_model(path) {
-        let cause = "a model file's name ends in .gltf, .glb or .obj";
-        return Err(LoadError::new(ErrorKind::Unsupported, path, cause));
-    }
-    let max_bytes = if extension(path) == "glb" { limits::FILE_BYTES } else { limits::TEXT_BYTES };
-    let bytes = options.read_at_most(path, max_bytes)?;
-    let context = Context::new(path, options)?;
-    let scene = match &*extension(path) {
-        "obj" => obj::read(&context, path, bytes)?,
-        _ => gltf::read(&context, path, bytes)?,
-    };
-    if scene.models().all(|(_, model)| model.counts().triangles == 0) {
-        context.warn(path, "", "there are no triangles to draw");
-    }
-    Ok((scene, context))
 }

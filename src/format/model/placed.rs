@@ -26,10 +26,13 @@ pub(super) fn placements(scene: &Scene) -> Vec<Placed> {
         let (world, shown) = (above * model.transform.matrix(), shown && model.visible);
         lineage.push((id, world, shown));
         if shown && model.mesh_visible {
-            let own = model.mesh.clone().map(|mesh| (mesh, world));
-            let instances = model.instances.iter().map(|one| (one.mesh, world * one.transform));
-            let all = own.into_iter().chain(instances);
-            placed.extend(all.map(|(mesh, world)| Placed { mesh, world, color: model.color }));
+            let own = model.mesh.clone().map(|mesh| Placed { mesh, world, color: model.color });
+            let instances = model.instances.iter().map(|one| Placed {
+                mesh: one.mesh,
+                world: world * one.transform,
+                color: model.color * one.color,
+            });
+            placed.extend(own.into_iter().chain(instances));
         }
     }
     placed

@@ -4,8 +4,8 @@ use glam::{Affine3, DVec3, Vec3};
 
 use super::placed::placements;
 use crate::{
-    draw::{ColorSpace, Light},
-    scene::{Camera, Scene},
+    draw::{ColorSpace, Light, Shading},
+    scene::{Camera, Mesh, Scene},
 };
 
 /// A model this large is not a card or a bare room, and is not worth measuring.
@@ -58,13 +58,19 @@ fn mean_normal(scene: &Scene) -> Option<DVec3> {
     Some(sum / area).filter(|mean| mean.is_finite())
 }
 
-/// A key light over the camera's left shoulder, a weak fill from the right, and ambient light.
-/// No two faces of a framed box get the same light, and none gets more than 1.
-pub(super) fn lights(scene: &Scene) -> Vec<Light> {
+/// The lights of a model file that has none: a key light over the camera's left shoulder, a weak
+/// fill from the right, and light from all around. No two faces of a framed box get the same light.
+///
+/// Where any surface is physically based, that last light is a sky, for metal to reflect.
+pub fn lights(scene: &Scene) -> Vec<Light> {
+    let ambient = |level| Light::Ambient { color: Vec3::splat(level) };
+    let sky = |above, below| Light::Sky { above: Vec3::splat(above), below: Vec3::splat(below) };
     // Linear light looks brighter than the same number does as a stored value.
-    let (ambient, key, fill) = match scene.color_space {
-        ColorSpace::Linear => (0.18, 0.75, 0.15),
-        ColorSpace::Gamma => (0.35, 0.58, 0.14),
+    let (around, key, fill) = match (scene.color_space, is_physical(scene)) {
+        (ColorSpace::Linear, true) => (sky(0.62, 0.04), 0.56, 0.12),
+        (ColorSpace::Gamma, true) => (sky(0.72, 0.18), 0.44, 0.1),
+        (ColorSpace::Linear, false) => (ambient(0.18), 0.75, 0.15),
+        (ColorSpace::Gamma, false) => (ambient(0.35), 0.58, 0.14),
     };
     let axes = match scene.camera.and_then(|camera| camera.view().ok()) {
         // Unlike the camera's pose, its view has no scale.
@@ -76,9 +82,19 @@ pub(super) fn lights(scene: &Scene) -> Vec<Light> {
         color: Vec3::splat(strength),
         direction: (axes * -side).normalize_or(Vec3::NEG_Y),
     };
-    vec![
-        Light::Ambient { color: Vec3::splat(ambient) },
-        from(Vec3::new(-0.3, 0.5, 1.0), key),
-        from(Vec3::new(1.0, -0.1, 0.3), fill),
-    ]
+    vec![around, from(Vec3::new(-0.3, 0.5, 1.0), key), from(Vec3::new(1.0, -0.1, 0.3), fill)]
+}
+
+fn is_physical(scene: &Scene) -> bool {
+    let has_pbr = |mesh: &Mesh| {
+        let mut materials = mesh.parts().iter().filter_map(|part| part.material());
+        materials.any(|material| material.surface.shading == Shading::Pbr)
+    };
+    match scene.shading {
+        Some(shading) => shading == Shading::Pbr,
+        None => scene.models().any(|(_, model)| {
+            model.mesh.as_deref().is_some_and(has_pbr)
+                || model.instances.get(0).is_some_and(|first| has_pbr(&first.mesh))
+        }),
+    }
 }

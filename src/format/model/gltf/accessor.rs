@@ -244,6 +244,20 @@ impl<'a> Accessor<'a> {
         self.dense.count
     }
 
+    /// As [`floats`](Self::floats), for values that have neither more nor fewer than `N` numbers.
+    pub fn exact_floats<const N: usize>(&self, rows: Rows) -> Result<Vec<[f32; N]>, LoadError> {
+        match self.dense.width == N {
+            true => self.floats(rows),
+            false => Err(self.wrong_width(N)),
+        }
+    }
+
+    fn wrong_width(&self, needed: usize) -> LoadError {
+        let width = self.dense.width;
+        let cause = format!("its elements have {width} components, where {needed} are needed");
+        self.file.invalid(format_args!("accessors[{}]", self.index), cause)
+    }
+
     /// Sets what a colour of three components reads as its fourth, which is otherwise 1.
     pub fn lacking_alpha_is(self, lacking_alpha: f32) -> Self {
         Self { lacking_alpha, ..self }
@@ -255,8 +269,7 @@ impl<'a> Accessor<'a> {
         let (index, width) = (self.index, self.dense.width);
         let at = format_args!("accessors[{index}]");
         if width != N && !matches!((width, N), (3, 2 | 4)) {
-            let cause = format!("its elements have {width} components, where {N} are needed");
-            return Err(self.file.invalid(at, cause));
+            return Err(self.wrong_width(N));
         }
         let count = if let Rows::Only(rows) = rows { rows.len() } else { self.count() };
         self.file.spend::<[f32; N]>(count, at)?;

@@ -48,6 +48,10 @@ impl<'a> Attributes<'a> {
         self.draco.as_ref().map(DracoMesh::triangles)
     }
 
+    pub fn warn(&self, attribute: &str, message: impl Display) {
+        self.file.warn(format_args!("{}.attributes.{attribute}", self.at), message);
+    }
+
     pub fn invalid(&self, cause: impl Display) -> LoadError {
         self.file.invalid(self.at, cause)
     }
@@ -75,7 +79,14 @@ impl<'a> Attributes<'a> {
         let Some(&index) = self.primitive.attributes.get(name) else { return Ok(Vec::new()) };
         let at = format_args!("{}.attributes.{name}", self.at);
         let compressed = self.draco.as_ref().and_then(|d| d.attribute(self.file, name, index, at));
-        self.values(&compressed.unwrap_or_else(|| Accessor::new(self.file, index, at))?, at)
+        let accessor = compressed.unwrap_or_else(|| Accessor::new(self.file, index, at))?;
+        let rows = self.rows(&accessor, at)?;
+        match name {
+            "TANGENT" => {
+                accessor.exact_floats(rows).map_err(|error| self.file.placed_at(at, &error))
+            }
+            _ => accessor.floats(rows),
+        }
     }
 
     /// What morph target `target` adds to the attribute, or nothing.
@@ -87,18 +98,15 @@ impl<'a> Attributes<'a> {
         let index = self.primitive.targets.get(target).and_then(|target| target.get(name));
         let Some(&index) = index else { return Ok(Vec::new()) };
         let at = format_args!("{}.targets[{target}].{name}", self.at);
-        self.values(&Accessor::new(self.file, index, at)?.lacking_alpha_is(0.0), at)
+        let accessor = Accessor::new(self.file, index, at)?.lacking_alpha_is(0.0);
+        accessor.floats(self.rows(&accessor, at)?)
     }
 
-    fn values<const N: usize>(
-        &self,
-        accessor: &Accessor,
-        at: impl Display,
-    ) -> Result<Vec<[f32; N]>, LoadError> {
+    fn rows(&self, accessor: &Accessor, at: impl Display) -> Result<Rows<'_>, LoadError> {
         if accessor.count() != self.count {
             let cause = format!("it has {} values for {} vertices", accessor.count(), self.count);
             return Err(self.file.invalid(at, cause));
         }
-        accessor.floats(self.kept.as_deref().map_or(Rows::All, Rows::Only))
+        Ok(self.kept.as_deref().map_or(Rows::All, Rows::Only))
     }
 }

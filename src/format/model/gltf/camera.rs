@@ -2,30 +2,46 @@
 
 use glam::Affine3;
 
-use super::{choice, file::File, json::Int};
-use crate::{draw::Projection, format::input::LoadError, scene::Camera};
+use super::{file::File, json::Int};
+use crate::{
+    draw::Projection,
+    format::{input::LoadError, model::choice},
+    scene::{Camera, ModelId},
+};
 
 /// A camera that a node of the scene carries. Both indices are in range.
 pub(super) struct PlacedCamera {
     pub node: Int,
     pub camera: Int,
+    pub model: ModelId,
     pub world: Affine3,
 }
 
 /// The camera that the user chose, or else the first in the scene.
-pub(super) fn choose(file: &File, placed: &[PlacedCamera]) -> Result<Option<Camera>, LoadError> {
+pub(super) fn choose<'a>(
+    file: &File,
+    placed: &'a [PlacedCamera],
+) -> Result<Option<(&'a PlacedCamera, Camera)>, LoadError> {
+    if file.context.options.overrides.auto_camera {
+        return Ok(None);
+    }
     let json = &file.json;
     let position = match &file.context.options.camera {
         None => 0,
         Some(choice) => {
             let names = |&PlacedCamera { node, camera, .. }: &PlacedCamera| {
                 let names = [&json.nodes[node.get()].name, &json.cameras[camera.get()].name];
-                (camera, names.map(Option::as_deref))
+                (camera.get(), names.map(Option::as_deref))
             };
-            choice::find(file, "camera", choice, &placed.iter().map(names).collect::<Vec<_>>())?
+            choice::find(
+                &file.path,
+                "camera",
+                choice,
+                &placed.iter().map(names).collect::<Vec<_>>(),
+            )?
         }
     };
-    placed.get(position).map(|placed| convert(file, placed)).transpose()
+    placed.get(position).map(|placed| Ok((placed, convert(file, placed)?))).transpose()
 }
 
 /// The file's aspect ratio and `xmag` are not used: the frame's shape gives the width.

@@ -9,7 +9,7 @@ use std::{
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::{file::File, json::Int, library::Library, tetra3d};
+use super::{animation::Animations, file::File, json::Int, library::Library, tetra3d};
 use crate::format::input::{ErrorKind, LoadError, limits};
 
 #[derive(Clone, Default, Deserialize)]
@@ -156,7 +156,10 @@ impl Collections {
             return Ok(known);
         }
         let library = match file.context.read_linked(&export) {
-            Ok(bytes) => Some(Library::new(File::parse(file.context, &export, bytes)?, *dialect)?),
+            Ok(bytes) => {
+                let linked = File::parse(file.context, &export, bytes)?;
+                Some(Library::new(linked, *dialect, Animations::default())?)
+            }
             Err(error)
                 if matches!(error.kind(), ErrorKind::Unreadable | ErrorKind::OutsideRoot) =>
             {

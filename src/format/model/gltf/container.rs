@@ -31,7 +31,7 @@ pub(super) fn parse(
         let cause = format!("the JSON is larger than the limit of {} bytes", limits::TEXT_BYTES);
         return Err(LoadError::new(ErrorKind::OverLimit, path, cause));
     }
-    context.spend(parsed_bytes(text), path, "")?;
+    context.spend_while_reading(parsed_bytes(text), path)?;
     let text = text_of(path, text)?;
     // Some exporters pad the JSON chunk with zeros, not spaces.
     let text = text.trim_end_matches('\0');
@@ -98,7 +98,7 @@ fn locate<T: DeserializeOwned>(file: &Path, text: &str, error: &serde_json::Erro
 }
 
 /// A JSON error's message, less the line and column that `serde_json` appends.
-fn without_position(error: &serde_json::Error) -> String {
+pub(super) fn without_position(error: &serde_json::Error) -> String {
     let position = format!(" at line {} column {}", error.line(), error.column());
     error.to_string().trim_end_matches(&position).to_owned()
 }

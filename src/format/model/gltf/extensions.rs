@@ -10,10 +10,14 @@ use crate::format::{
 const SUPPORTED: &[&str] = &[
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
+    "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
+    "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -22,14 +26,14 @@ const SUPPORTED: &[&str] = &[
 ];
 
 /// Leaving these out changes nothing in a still picture of the default variant. A texture in
-/// another encoding has a PNG or JPEG to fall back on, or warns by itself.
+/// another encoding has a PNG or JPEG to fall back on, or warns by itself, as does an animation
+/// that points at anything but a node.
 const INVISIBLE: &[&str] = &[
     "EXT_instance_features",
     "EXT_mesh_features",
     "EXT_mesh_manifold",
     "EXT_structural_metadata",
     "EXT_texture_avif",
-    "EXT_texture_webp",
     "KHR_animation_pointer",
     "KHR_implicit_shapes",
     "KHR_interactivity",

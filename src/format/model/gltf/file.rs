@@ -47,6 +47,12 @@ impl<'a> File<'a> {
         LoadError::invalid(&self.path, cause).at(at.to_string())
     }
 
+    /// An error in an accessor or the like, as one at the place that uses it.
+    pub fn placed_at(&self, at: impl Display, error: &LoadError) -> LoadError {
+        let cause = format!("{}: {}", error.place().path, error.cause());
+        LoadError::new(error.kind(), &self.path, cause).at(at.to_string())
+    }
+
     pub fn over_limit(&self, at: impl Display, cause: impl Display) -> LoadError {
         LoadError::new(ErrorKind::OverLimit, &self.path, cause).at(at.to_string())
     }

@@ -1,8 +1,8 @@
 //! The node graph: checked to be a forest, and each node's transform and name.
 
-use std::{cell::OnceCell, collections::BTreeSet};
+use std::collections::BTreeSet;
 
-use glam::{Affine3, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3, Mat4, Vec3};
 
 use super::{
     file::File,
@@ -11,7 +11,7 @@ use super::{
 use crate::{
     draw::Name,
     format::input::{LoadError, limits},
-    scene::Transform,
+    scene::{Transform, animation::unit_rotation},
 };
 
 /// Proof that every child index is in range, and that no node has two parents or is its own
@@ -20,7 +20,6 @@ pub(super) struct Hierarchy {
     parents: Vec<Option<Int>>,
     /// Every node, each after its parent.
     order: Vec<Int>,
-    worlds: OnceCell<Vec<Affine3>>,
 }
 
 impl Hierarchy {
@@ -44,7 +43,7 @@ impl Hierarchy {
                 }
             }
         }
-        let mut hierarchy = Self { parents, order: Vec::new(), worlds: OnceCell::new() };
+        let mut hierarchy = Self { parents, order: Vec::new() };
         hierarchy.order = hierarchy.roots().collect();
         let mut next = 0;
         while let Some(node) = hierarchy.order.get(next) {
@@ -85,30 +84,14 @@ impl Hierarchy {
         }
         below
     }
-
-    /// Every node's transform to the world.
-    pub fn worlds(&self, file: &File) -> Result<&[Affine3], LoadError> {
-        if let Some(worlds) = self.worlds.get() {
-            return Ok(worlds);
-        }
-        let mut worlds = vec![Affine3::IDENTITY; self.parents.len()];
-        for &node in &self.order {
-            let above = self.parent(node).map_or(Affine3::IDENTITY, |parent| worlds[parent.get()]);
-            worlds[node.get()] = above * local_transform(file, node)?.matrix();
-        }
-        Ok(self.worlds.get_or_init(|| worlds))
-    }
 }
 
-/// The transform from node `index` to its parent.
-pub(super) fn local_transform(file: &File, index: Int) -> Result<Transform, LoadError> {
-    let node = &file.json.nodes[index.get()];
-    let transform = match &node.matrix {
+/// The transform from a node to its parent, which need not be finite.
+pub(super) fn stored_transform(node: &Node) -> Transform {
+    match &node.matrix {
         Some(matrix) => Affine3::from_mat4(Mat4::from_cols_array(matrix)).into(),
         None => compose(node.translation, node.rotation, node.scale),
-    };
-    file.finite(transform.matrix().to_cols_array(), format_args!("nodes[{index}]"))
-        .map(|_| transform)
+    }
 }
 
 /// A translation, a quaternion and a scale as one transform.
@@ -117,11 +100,7 @@ pub(super) fn compose(
     rotation: Option<[f32; 4]>,
     scale: Option<[f32; 3]>,
 ) -> Transform {
-    // Rounded or quantized quaternions are not quite of unit length.
-    let rotation = match rotation.map(Vec4::from) {
-        Some(rotation) if rotation != Vec4::ZERO => Quat::from_vec4(rotation / rotation.length()),
-        _ => Quat::IDENTITY,
-    };
+    let rotation = unit_rotation(rotation.unwrap_or_default().into());
     let scale = scale.map_or(Vec3::ONE, Vec3::from);
     Transform::new(translation.into(), rotation, scale)
 }

@@ -8,14 +8,16 @@ use super::{
     hierarchy::compose,
     json::{Attributes, Int},
 };
-use crate::format::input::LoadError;
+use crate::{draw::Color, format::input::LoadError};
 
 /// The instances of one node, counted but not yet read.
+#[derive(Default)]
 pub(super) struct Instances<'a> {
     pub count: usize,
     translations: Option<Accessor<'a>>,
     rotations: Option<Accessor<'a>>,
     scales: Option<Accessor<'a>>,
+    colors: Option<Accessor<'a>>,
 }
 
 impl<'a> Instances<'a> {
@@ -32,7 +34,7 @@ impl<'a> Instances<'a> {
 
     fn new(file: &'a File, node: Int, attributes: &Attributes) -> Result<Self, LoadError> {
         let at = format_args!("nodes[{node}].extensions.EXT_mesh_gpu_instancing");
-        let mut instances = Self { count: 0, translations: None, rotations: None, scales: None };
+        let mut instances = Self::default();
         for (position, (name, &index)) in attributes.iter().enumerate() {
             let accessor = Accessor::new(file, index, at)?;
             if position > 0 && accessor.count() != instances.count {
@@ -45,23 +47,24 @@ impl<'a> Instances<'a> {
                 "TRANSLATION" => instances.translations = Some(accessor),
                 "ROTATION" => instances.rotations = Some(accessor),
                 "SCALE" => instances.scales = Some(accessor),
-                "_COLOR_0" => file.warn(at, "the colours of instances are ignored"),
+                "_COLOR_0" => instances.colors = Some(accessor),
                 _ => {}
             }
         }
         Ok(instances)
     }
 
-    /// From each instance to its node.
-    pub fn transforms(&self) -> Result<impl Iterator<Item = Affine3>, LoadError> {
+    /// For each instance, the transform to its node and its colour.
+    pub fn read(&self) -> Result<impl Iterator<Item = (Affine3, Color)>, LoadError> {
         fn read<const N: usize>(accessor: &Option<Accessor>) -> Result<Vec<[f32; N]>, LoadError> {
             accessor.as_ref().map_or(Ok(Vec::new()), |accessor| accessor.floats(Rows::All))
         }
-        let translations = read(&self.translations)?;
+        let (translations, colors) = (read(&self.translations)?, read(&self.colors)?);
         let (rotations, scales) = (read(&self.rotations)?, read(&self.scales)?);
         Ok((0..self.count).map(move |i| {
             let translation = translations.get(i).copied().unwrap_or_default();
-            compose(translation, rotations.get(i).copied(), scales.get(i).copied()).matrix()
+            let transform = compose(translation, rotations.get(i).copied(), scales.get(i).copied());
+            (transform.matrix(), colors.get(i).map_or(Color::WHITE, |&color| color.into()))
         }))
     }
 }

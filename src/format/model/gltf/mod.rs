@@ -4,12 +4,13 @@
 //! `gltf-json` rejects `1.0` for an integer, which is legal, and leaves most extensions untyped.
 
 mod accessor;
+mod animation;
 mod attributes;
 mod camera;
-mod choice;
 mod collection;
 mod container;
 mod draco;
+mod exposure;
 mod extensions;
 mod file;
 mod geometry;
@@ -20,51 +21,92 @@ mod library;
 mod light;
 mod material;
 mod meshopt;
-mod pose;
+mod pliable;
 mod tetra3d;
 mod texture;
+mod topology;
+mod transmission;
 mod tree;
 mod uri;
+mod uv;
 
 use std::path::Path;
 
-use self::{file::File, json::Int, library::Library, tetra3d::Level, tree::Builder};
-use super::{context::Context, studio};
+pub(super) use self::tetra3d::fog_in;
+use self::{
+    animation::Animations, file::File, json::Int, library::Library, tetra3d::Level, tree::Builder,
+};
+use super::{choice, context::Context, included::Included, model_file::Contents};
 use crate::{
     draw::ColorSpace,
-    format::input::LoadError,
-    scene::{DepthMode, Scene},
+    format::input::{Exposure, LoadError},
+    scene::{DepthMode, Scene, TransparentOrder},
 };
 
-pub(super) fn read(context: &Context, path: &Path, bytes: Vec<u8>) -> Result<Scene, LoadError> {
-    let options = context.options;
+pub(super) fn read(context: &Context, path: &Path, bytes: Vec<u8>) -> Result<Contents, LoadError> {
+    let (options, overrides) = (context.options, &context.options.overrides);
     let file = File::parse(context, path, bytes)?;
-    let chosen = choice::scene(&file)?;
+    let chosen = chosen_scene(&file)?;
     let level = Level::detect(&file, chosen);
 
     let mut scene = Scene::default();
     scene.size = context.size(level.as_ref().and_then(|level| level.size));
-    (scene.color_space, scene.depth) = match level {
-        Some(_) => (ColorSpace::Gamma, DepthMode::BetweenCalls),
-        None => (ColorSpace::Linear, DepthMode::PerPixel),
+    (scene.color_space, scene.depth, scene.transparent_order) = match level {
+        Some(_) => (ColorSpace::Gamma, DepthMode::BetweenCalls, TransparentOrder::ModelOrigin),
+        None => (ColorSpace::Linear, DepthMode::PerPixel, TransparentOrder::PartCenter),
     };
     scene.color_space = options.color_space.unwrap_or(scene.color_space);
 
     let dialect = level.as_ref().map(|level| level.dialect(scene.color_space));
-    let library = Library::new(file, dialect)?;
+    let animations = Animations::read(&file);
+    let library = Library::new(file, dialect, animations)?;
     let roots = roots(&library, chosen)?;
-    let (file, found) = Builder::new(&mut scene, library).build(&roots)?;
-    scene.camera = camera::choose(&file, &found.cameras)?;
-    if let Some((level, dialect)) = level.zip(dialect) {
-        level.light_and_fog(&file, dialect, &found.lights, &mut scene);
-        return Ok(scene);
+    let (Library { file, animations, .. }, found) =
+        Builder::new(&mut scene, library).build(&roots)?;
+    let camera = camera::choose(&file, &found.cameras)?;
+    scene.camera = camera.map(|(_, camera)| camera);
+
+    let mut nodes = Included::of(path, &scene);
+    (nodes.cast, nodes.clips) = (found.cast.into(), animations.clips.into());
+    nodes.camera = camera.map(|(placed, camera)| (placed.model, camera));
+    match level.as_ref().zip(dialect) {
+        Some((level, dialect)) => {
+            level.light(&file, dialect, &found.lights, &mut scene, &mut nodes)
+        }
+        None => nodes.lights = found.lights.iter().map(|(id, l)| (Some(*id), l.light())).collect(),
     }
-    scene.camera = scene.camera.or_else(|| studio::camera(&scene));
-    scene.lights = match found.lights.is_empty() {
-        true => studio::lights(&scene),
-        false => light::exposed(&found.lights, &found.subjects),
-    };
-    Ok(scene)
+    // The lights are metered at rest, so that an animation does not flicker.
+    nodes.expose(match overrides.exposure.unwrap_or_default() {
+        Exposure::Factor(factor) => factor,
+        Exposure::Auto if level.is_some() || found.lights.is_empty() => 1.0,
+        Exposure::Auto => exposure::automatic(&file, &scene, &nodes.lights(&scene)),
+    });
+    nodes.play_as_asked(context, &mut scene)?;
+    if let Some((level, (placed, _))) = level.zip(camera) {
+        level.hide_far_sectors(
+            &file,
+            placed,
+            &found.sector_types,
+            &found.auto_batch,
+            &mut scene,
+        )?;
+    }
+    Ok(Contents { scene, nodes, auto_batch: found.auto_batch, is_level: dialect.is_some() })
+}
+
+/// The scene to load: the chosen one, the default one or the first. `None` if there are none.
+fn chosen_scene(file: &File) -> Result<Option<Int>, LoadError> {
+    let scenes = &file.json.scenes;
+    match (&file.context.options.scene, file.json.scene) {
+        (Some(choice), _) => {
+            let candidates = scenes.iter().enumerate();
+            let candidates: Vec<_> = candidates.map(|(i, s)| (i, [s.name.as_deref()])).collect();
+            choice::find(&file.path, "scene", choice, &candidates)
+                .map(|found| Some(Int(found as u32)))
+        }
+        (None, Some(index)) => file.item(scenes, "scene", index, "scene").map(|_| Some(index)),
+        (None, None) => Ok((!scenes.is_empty()).then_some(Int(0))),
+    }
 }
 
 /// The top nodes of the chosen scene, or of the whole file if it has no scenes.

@@ -13,30 +13,37 @@ use super::{
     uri::Target,
 };
 use crate::{
-    draw::{Filter, Image, Size, Texture, Wrap},
-    format::input::{ErrorKind, LoadError, measure_image},
+    draw::{Filter, Image, Mipmaps, Size, Texels, Texture, Wrap},
+    format::{
+        input::{ErrorKind, LoadError, measure_image},
+        model::context::image_bytes,
+    },
 };
 
 #[derive(Default)]
 pub(super) struct Textures {
-    textures: BTreeMap<Int, Option<Arc<Texture>>>,
+    /// By index, and whether it holds data.
+    textures: BTreeMap<(Int, bool), Option<Arc<Texture>>>,
     images: BTreeMap<Int, Option<Arc<Image>>>,
 }
 
 impl Textures {
-    /// The texture, or `None` with a warning if it has no PNG or JPEG image.
+    /// The texture, or `None` with a warning if it has no image in a format that is read.
     pub fn get(
         &mut self,
         file: &File,
         index: Int,
+        texels: Texels,
         at: impl Display,
     ) -> Result<Option<Arc<Texture>>, LoadError> {
-        if !self.textures.contains_key(&index) {
+        let key = (index, texels == Texels::Data);
+        if !self.textures.contains_key(&key) {
             let json = file.item(&file.json.textures, "texture", index, at)?;
             let texture = self.convert(file, json, index)?;
-            self.textures.insert(index, texture.map(Arc::new));
+            self.textures
+                .insert(key, texture.map(|texture| Arc::new(Texture { texels, ..texture })));
         }
-        Ok(self.textures[&index].clone())
+        Ok(self.textures[&key].clone())
     }
 
     fn convert(
@@ -46,8 +53,8 @@ impl Textures {
         index: Int,
     ) -> Result<Option<Texture>, LoadError> {
         let at = format_args!("textures[{index}]");
-        let Some(source) = json.source else {
-            file.warn(at, "a texture without a PNG or JPEG image is left out");
+        let Some(source) = json.image() else {
+            file.warn(at, "a texture without a PNG, JPEG or WebP image is left out");
             return Ok(None);
         };
         let source_json = file.item(&file.json.images, "image", source, at)?;
@@ -60,15 +67,16 @@ impl Textures {
         let name = json.name.as_ref().or(source_json.name.as_ref()).or(uri).cloned();
         let name = name.unwrap_or_else(|| format!("texture#{index}"));
         let mut texture = Texture::new(name, image, Filter::Bilinear, Wrap::Repeat);
-        if let Some(sampler) = json.sampler {
-            let json = file.item(&file.json.samplers, "sampler", sampler, at)?;
-            set_sampler(&mut texture, json).map_err(|code| {
-                file.invalid(
-                    format_args!("samplers[{sampler}]"),
-                    format_args!("{code} is not a filter or a wrap mode"),
-                )
-            })?;
-        }
+        let sampler = match json.sampler {
+            Some(sampler) => *file.item(&file.json.samplers, "sampler", sampler, at)?,
+            None => json::Sampler::default(),
+        };
+        set_sampler(&mut texture, sampler).map_err(|code| {
+            file.invalid(
+                format_args!("samplers[{}]", json.sampler.unwrap_or_default()),
+                format_args!("{code} is not a filter or a wrap mode"),
+            )
+        })?;
         Ok(Some(texture))
     }
 }
@@ -81,8 +89,8 @@ pub(super) fn check_total_size(
 ) -> Result<(), LoadError> {
     let json = &file.json;
     let images: BTreeSet<Int> =
-        textures.filter_map(|texture| json.textures.get(texture.get())?.source).collect();
-    if images.len() as u64 * Size::MAX_PIXELS as u64 * 4 <= file.context.bytes_left() {
+        textures.filter_map(|texture| json.textures.get(texture.get())?.image()).collect();
+    if images.len() as u64 * image_bytes(Size::MAX_PIXELS) <= file.context.bytes_left() {
         return Ok(());
     }
     let mut files = BTreeSet::new();
@@ -99,12 +107,13 @@ pub(super) fn check_total_size(
         };
         measure_image(&file.path, &bytes).ok()
     };
-    let bytes: u64 = images.into_iter().filter_map(size).map(|size| size.pixels() as u64 * 4).sum();
+    let bytes: u64 =
+        images.into_iter().filter_map(size).map(|size| image_bytes(size.pixels())).sum();
     file.context.check_room(bytes, &file.path, "images")
 }
 
 /// The codes are OpenGL's. The error is one that is not known.
-fn set_sampler(texture: &mut Texture, json: &json::Sampler) -> Result<(), Int> {
+fn set_sampler(texture: &mut Texture, json: json::Sampler) -> Result<(), Int> {
     let filter = |code: Option<Int>| match code {
         Some(Int(9728 | 9984 | 9986)) => Ok(Filter::Nearest),
         None | Some(Int(0 | 9729 | 9985 | 9987)) => Ok(Filter::Bilinear),
@@ -118,7 +127,12 @@ fn set_sampler(texture: &mut Texture, json: &json::Sampler) -> Result<(), Int> {
     };
     (texture.min_filter, texture.mag_filter) = (filter(json.min_filter)?, filter(json.mag_filter)?);
     (texture.wrap_u, texture.wrap_v) = (wrap(json.wrap_s)?, wrap(json.wrap_t)?);
-    texture.mipmaps_dropped = matches!(json.min_filter, Some(Int(9984..=9987)));
+    texture.mipmaps = match json.min_filter {
+        Some(Int(9728 | 9729)) => Mipmaps::None,
+        Some(Int(9984 | 9985)) => Mipmaps::Nearest,
+        _ => Mipmaps::Linear,
+    };
+    texture.mipmaps_optional = texture.mipmaps != Mipmaps::None;
     Ok(())
 }
 

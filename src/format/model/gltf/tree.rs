@@ -1,32 +1,42 @@
 //! The walk from a scene's top nodes that adds their models, and finds its cameras and lights.
 
-use std::fmt::Display;
+use std::{collections::BTreeSet, fmt::Display};
 
 use glam::{Affine3, Vec3};
 
 use super::{
     camera::PlacedCamera,
     collection::{Collections, Members},
-    file::File,
     instancing::Instances,
     json::Int,
     library::Library,
-    light::PlacedLight,
-    tetra3d::{self, Role},
+    light::Punctual,
+    tetra3d::{self, Role, SectorType, Settings},
 };
 use crate::{
-    draw::{Bounds, Name},
+    draw::Name,
     format::input::{LoadError, limits},
-    scene::{Model, ModelId, Placement, Scene},
+    scene::{
+        AutoBatch, Model, ModelId, Placement, Scene,
+        animation::{Actor, Cast, Driven},
+    },
 };
+
+/// About what a model takes in a scene, and a placed part in a frame.
+type ModelOverhead = [u8; 384];
+type PlacedPart = [u8; 128];
 
 /// What the walk finds besides models, in tree order.
 #[derive(Default)]
 pub(super) struct Found {
     pub cameras: Vec<PlacedCamera>,
-    pub lights: Vec<PlacedLight>,
-    /// The box around each visible model, in a file that has lights.
-    pub subjects: Vec<Bounds>,
+    /// Hidden ones too.
+    pub lights: Vec<(ModelId, Punctual)>,
+    /// The modes are left for later, since a model is merged as it is posed.
+    pub auto_batch: Vec<(ModelId, AutoBatch)>,
+    /// Those that are not plain objects.
+    pub sector_types: Vec<(ModelId, SectorType)>,
+    pub cast: Cast,
 }
 
 /// A node that waits to be added.
@@ -37,11 +47,15 @@ struct Visit {
     parent: Option<ModelId>,
     parent_world: Affine3,
     parent_shown: bool,
+    /// Whether an animation flattens any of its ancestors.
+    parent_collapses: bool,
     depth: usize,
     /// Moves the top nodes of a collection.
     offset: Vec3,
     /// The name of the collection instance that it is a copy for.
     instance: Option<Name>,
+    /// What such an instance makes of all its copies.
+    sector_type: Option<SectorType>,
 }
 
 pub(super) struct Builder<'a, 's> {
@@ -71,7 +85,8 @@ impl<'a, 's> Builder<'a, 's> {
     }
 
     /// Adds `roots` and all below them, and hands the model file back.
-    pub fn build(mut self, roots: &[Int]) -> Result<(File<'a>, Found), LoadError> {
+    pub fn build(mut self, roots: &[Int]) -> Result<(Library<'a>, Found), LoadError> {
+        self.check_meshes(roots)?;
         if self.libraries[0].dialect.is_some() {
             self.collections.check_expansion(&mut self.libraries, roots)?;
         }
@@ -82,53 +97,119 @@ impl<'a, 's> Builder<'a, 's> {
                 parent: None,
                 parent_world: Affine3::IDENTITY,
                 parent_shown: true,
+                parent_collapses: false,
                 depth: 1,
                 offset: Vec3::ZERO,
                 instance: None,
+                sector_type: None,
             });
             while let Some(visit) = self.pending.pop() {
                 self.add(visit)?;
             }
         }
-        Ok((self.libraries.swap_remove(0).file, self.found))
+        self.found.cast.rig = self.libraries[0].rig.clone();
+        Ok((self.libraries.swap_remove(0), self.found))
+    }
+
+    fn check_meshes(&self, roots: &[Int]) -> Result<(), LoadError> {
+        let Library { file, geometries, .. } = &self.libraries[0];
+        let (mut pending, mut meshes) = (roots.to_vec(), BTreeSet::new());
+        while let Some(node) = pending.pop() {
+            let node = &file.json.nodes[node.get()];
+            pending.extend(&node.children);
+            meshes.extend(node.mesh);
+        }
+        geometries.check_room(file, meshes)
     }
 
     fn add(&mut self, visit: Visit) -> Result<(), LoadError> {
         self.visited += 1;
         self.check(&visit, visit.depth, limits::MODEL_DEPTH, "levels of nodes")?;
         let name = self.name(&visit)?;
-        let library = &mut self.libraries[visit.library];
-        let mut model = library.model(visit.node, name.clone())?;
+        let (library, node) = (&self.libraries[visit.library], visit.node);
+        let at = format_args!("nodes[{node}]");
+        library.file.spend::<ModelOverhead>(1, at)?;
+        let mut model = library.model(node, name.clone())?;
         model.transform.position += visit.offset;
-        let role = match library.dialect {
-            Some(dialect) => tetra3d::apply_node(&library.file, visit.node, dialect, &mut model)?,
-            None => Role::Plain,
+        let settings = match library.dialect {
+            Some(dialect) => tetra3d::apply_node(&library.file, node, dialect, &mut model)?,
+            None => Settings::default(),
         };
-        if role == Role::LeftOut {
+        if settings.role == Role::LeftOut {
             return Ok(());
         }
-        self.place_mesh(&visit, &mut model)?;
         let world = visit.parent_world * model.transform.matrix();
-        let shown = visit.parent_shown && model.visible;
-        self.look_around(&visit, &model, world, shown && model.mesh_visible)?;
-
-        let file = &self.libraries[visit.library].file;
-        let at = format_args!("nodes[{}]", visit.node);
-        let id = self.scene.add(model, visit.parent).map_err(|error| file.invalid(at, error))?;
-        let below = Visit {
-            parent: Some(id),
+        library.file.finite(world.to_cols_array(), at)?;
+        let mut below = Visit {
             parent_world: world,
-            parent_shown: shown,
+            parent_shown: visit.parent_shown && model.visible,
+            parent_collapses: visit.parent_collapses || library.animations.collapses(node),
             depth: visit.depth + 1,
             offset: Vec3::ZERO,
             ..visit.clone()
         };
-        let children = file.json.nodes[visit.node.get()].children.iter().rev();
-        self.pending.extend(children.map(|&node| Visit { node, ..below.clone() }));
-        match role {
-            Role::Instance(collection) => self.instantiate(&visit, below, name, collection),
-            _ => Ok(()),
+        let id = self.add_model(&visit, &below, model, &settings)?;
+        self.look_around(&visit, id, world)?;
+
+        below.parent = Some(id);
+        let children = self.libraries[visit.library].file.json.nodes[node.get()].children.iter();
+        self.pending.extend(children.rev().map(|&node| Visit { node, ..below.clone() }));
+        let Role::Instance(collection) = settings.role else { return Ok(()) };
+        below.sector_type = below.sector_type.or(settings.sector_type_of_copies);
+        self.instantiate(&visit, below, name, collection)
+    }
+
+    /// Adds a node's model with its mesh. `below` describes the node as its children see it.
+    fn add_model(
+        &mut self,
+        visit: &Visit,
+        below: &Visit,
+        mut model: Model,
+        settings: &Settings,
+    ) -> Result<ModelId, LoadError> {
+        let (library, node) = (&mut self.libraries[visit.library], visit.node);
+        // Joints alone place a skinned mesh. Where its node's transform cannot be undone, it
+        // becomes a model of its own at the top of the tree.
+        let is_apart = library.file.json.nodes[node.get()].skin.is_some()
+            && visit.instance.is_none()
+            && (below.parent_collapses || !is_invertible(&below.parent_world));
+        let drawn =
+            if settings.role == Role::Undrawn { None } else { library.mesh(node, !is_apart)? };
+        let (mesh, deformer) = drawn.unzip();
+        let (driven, has_mesh) = (library.animations.driven(node), mesh.is_some());
+        let mut apart = (is_apart && has_mesh).then(|| Model {
+            name: self.unused_name(format!("{}/skin", model.name).into()),
+            transform: Default::default(),
+            visible: below.parent_shown,
+            ..model.clone()
+        });
+        let holder = apart.as_mut().unwrap_or(&mut model);
+        holder.mesh = mesh;
+        self.place_mesh(visit, holder)?;
+
+        let file = &self.libraries[visit.library].file;
+        let refused = |error| file.invalid(format_args!("nodes[{node}]"), error);
+        let id = self.scene.add(model, visit.parent).map_err(refused)?;
+        let holder = apart.map_or(Ok(id), |model| self.scene.add(model, None)).map_err(refused)?;
+        let found = &mut self.found;
+        if has_mesh && settings.auto_batch != AutoBatch::Off {
+            found.auto_batch.push((holder, settings.auto_batch));
         }
+        match visit.sector_type.filter(|_| settings.sector_type != SectorType::Sector) {
+            None if settings.sector_type == SectorType::Object => {}
+            imposed => found.sector_types.push((holder, imposed.unwrap_or(settings.sector_type))),
+        }
+        let mesh = deformer.flatten().map(|deformer| (holder, deformer));
+        if mesh.is_some() || driven != Driven::default() {
+            found
+                .cast
+                .actors
+                .insert(id, Actor { node: node.0, driven, offset: visit.offset, mesh });
+            if visit.instance.is_none() {
+                found.cast.by_node.insert(node.0, id);
+            }
+        }
+        Ok(id)
     }
 
     fn check<T: PartialOrd + Display>(
@@ -151,18 +232,22 @@ impl<'a, 's> Builder<'a, 's> {
     fn name(&self, visit: &Visit) -> Result<Name, LoadError> {
         let library = &self.libraries[visit.library];
         let own = &library.names[visit.node.get()];
-        let mut name = match &visit.instance {
+        let name = match &visit.instance {
             None => own.clone(),
             Some(instance) => {
                 library.file.spend::<u8>(instance.len() + own.len(), "nodes")?;
                 format!("{instance}/{own}").into()
             }
         };
-        // Only a level can have taken a name already, with a copy.
-        while library.dialect.is_some() && self.scene.find(&name).is_some() {
+        Ok(self.unused_name(name))
+    }
+
+    /// A node's own name is taken only where it looks like that of a copy or a skin.
+    fn unused_name(&self, mut name: Name) -> Name {
+        while self.scene.find(&name).is_some() {
             name = format!("{name}#{}", self.visited).into();
         }
-        Ok(name)
+        name
     }
 
     /// Counts the model's mesh against the limits, and turns it into instances if it has any.
@@ -175,14 +260,16 @@ impl<'a, 's> Builder<'a, 's> {
         self.check(visit, self.placed_parts, limits::MODEL_PARTS, "placed mesh parts")?;
         self.placed_triangles += copies * mesh.counts().triangles;
         self.check(visit, self.placed_triangles, limits::MODEL_TRIANGLES, "placed triangles")?;
+        let at = format_args!("nodes[{}]", visit.node);
+        file.spend::<PlacedPart>(copies as usize * mesh.parts().len(), at)?;
         let Some(instances) = instances else { return Ok(()) };
         model.mesh = None;
-        for (number, transform) in instances.transforms()?.enumerate() {
-            let placement = Placement::new(mesh.clone(), transform);
-            model.instances.push_scaled(placement).map_err(|error| {
-                let at = format_args!("nodes[{}]", visit.node);
-                file.invalid(at, format_args!("instance {number}: {error}"))
-            })?;
+        for (number, (transform, color)) in instances.read()?.enumerate() {
+            let placement = Placement { color, ..Placement::new(mesh.clone(), transform) };
+            model
+                .instances
+                .push_scaled(placement)
+                .map_err(|error| file.invalid(at, format_args!("instance {number}: {error}")))?;
         }
         Ok(())
     }
@@ -190,25 +277,18 @@ impl<'a, 's> Builder<'a, 's> {
     fn look_around(
         &mut self,
         visit: &Visit,
-        model: &Model,
+        model: ModelId,
         world: Affine3,
-        shown: bool,
     ) -> Result<(), LoadError> {
         let (file, index) = (&self.libraries[visit.library].file, visit.node);
         let node = &file.json.nodes[index.get()];
-        file.finite(world.to_cols_array(), format_args!("nodes[{index}]"))?;
         if let Some(camera) = node.camera.filter(|_| visit.instance.is_none()) {
             file.item(&file.json.cameras, "camera", camera, format_args!("nodes[{index}].camera"))?;
-            self.found.cameras.push(PlacedCamera { node: index, camera, world });
-        }
-        if !shown {
-            return Ok(());
-        }
-        if !file.json.extensions.punctual.lights.is_empty() && !model.bounds().is_empty() {
-            self.found.subjects.push(model.bounds().transformed(&world));
+            self.found.cameras.push(PlacedCamera { node: index, camera, model, world });
         }
         if let Some(light) = node.extensions.as_ref().and_then(|e| e.light.as_ref()) {
-            self.found.lights.extend(PlacedLight::new(file, index, light.light, world)?);
+            let light = Punctual::new(file, index, light.light)?;
+            self.found.lights.extend(light.map(|light| (model, light)));
         }
         self.check(visit, self.found.lights.len(), limits::MODEL_LIGHTS, "lights")
     }
@@ -228,4 +308,10 @@ impl<'a, 's> Builder<'a, 's> {
         self.pending.extend(nodes.iter().rev().map(|&node| Visit { node, ..copy.clone() }));
         Ok(())
     }
+}
+
+/// Whether undoing a transform leaves most of single precision.
+fn is_invertible(transform: &Affine3) -> bool {
+    let size = |matrix: glam::Mat3| (matrix.abs() * Vec3::ONE).element_sum();
+    size(transform.matrix3) * size(transform.matrix3.inverse()) < 1e3
 }

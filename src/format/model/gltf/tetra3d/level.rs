@@ -1,4 +1,4 @@
-//! What a level says about the whole picture: its size, world, lights and fog.
+//! What a level says about the whole picture: its size, world, lights, fog and sectors.
 
 use std::collections::BTreeMap;
 
@@ -9,16 +9,27 @@ use serde_json::Value;
 use super::{
     dialect::Dialect,
     extras::{Extras, add_on_values, scene_setting},
+    sector::{self, Reach, SectorType},
 };
 use crate::{
     draw::{Color, ColorSpace, Falloff, Fog, FogCurve, FogMode, Light, Size},
-    format::model::gltf::{
-        file::File,
-        json::{self, Int},
-        light::{PlacedLight, Shape},
+    format::{
+        input::LoadError,
+        model::{
+            gltf::{
+                camera::PlacedCamera,
+                file::File,
+                json::{self, Int},
+                light::{Punctual, Shape},
+            },
+            included::Included,
+        },
     },
-    scene::{Camera, Scene},
+    scene::{AutoBatch, ModelId, Scene},
 };
+
+/// What the engine clears to where no world says.
+const DEFAULT_CLEAR: [u8; 4] = [20, 23, 25, 255];
 
 /// The exported intensity of a point light whose energy is 1.
 const UNIT_INTENSITY: f32 = 80.0;
@@ -26,6 +37,9 @@ const UNIT_INTENSITY: f32 = 80.0;
 pub(in crate::format::model::gltf) struct Level {
     pub size: Option<Size>,
     world: Option<World>,
+    /// For each camera that renders by sectors, how many neighbours away it sees.
+    sector_steps: Vec<Option<u32>>,
+    sectors_touch_by_boxes: bool,
     from_add_on: bool,
     from_new_add_on: bool,
 }
@@ -34,11 +48,11 @@ pub(in crate::format::model::gltf) struct Level {
 #[serde(default)]
 struct World {
     #[serde(rename = "ambient color")]
-    ambient_color: Vec<f32>,
+    ambient_color: Option<Vec<f32>>,
     #[serde(rename = "ambient energy")]
     ambient_energy: f32,
     #[serde(rename = "clear color")]
-    clear_color: Vec<f32>,
+    clear_color: Option<Vec<f32>>,
     #[serde(rename = "fog mode")]
     fog_mode: Option<String>,
     #[serde(rename = "fog color")]
@@ -65,9 +79,15 @@ impl Level {
         if !from_add_on && !others.any(marked) {
             return None;
         }
-        for (index, camera) in json.cameras.iter().enumerate() {
-            Extras::new(file, &camera.extras, &format_args!("cameras[{index}]")).finish();
-        }
+        let steps = |(index, camera): (usize, &json::Camera)| {
+            let at = format_args!("cameras[{index}]");
+            let mut extras = Extras::new(file, &camera.extras, &at);
+            let is_on = extras.flag("t3dSectorRendering__") == Some(true);
+            let steps = extras.take("t3dSectorRenderDepth__").map_or(1, |steps: f64| steps as u32);
+            extras.finish();
+            is_on.then_some(steps)
+        };
+        let sector_steps = json.cameras.iter().enumerate().map(steps).collect();
         let globals: Option<Value> = scene_setting(file, "t3dGlobals__");
         let side = |key: &str| match &globals {
             Some(globals) => Int::deserialize(&globals[key]).ok(),
@@ -77,6 +97,10 @@ impl Level {
         Some(Self {
             size: sides.and_then(|(width, height)| Size::new(width.0, height.0).ok()),
             world: scene.and_then(|scene| current_world(file, scene)),
+            sector_steps,
+            sectors_touch_by_boxes: globals
+                .as_ref()
+                .is_some_and(|globals| globals["t3dSectorDetectionType__"] == "AABB"),
             from_add_on,
             from_new_add_on: globals.is_some(),
         })
@@ -90,22 +114,46 @@ impl Level {
         }
     }
 
-    /// Sets the lights, background and fog of a scene that has its models and camera.
-    pub fn light_and_fog(
+    /// Sets the background of `scene`, and the lights and fog of its `nodes`.
+    pub fn light(
         &self,
         file: &File,
         dialect: Dialect,
-        lights: &[PlacedLight],
+        lights: &[(ModelId, Punctual)],
         scene: &mut Scene,
+        nodes: &mut Included,
     ) {
-        if let Some(world) = &self.world {
-            let ambient = rgb(world_color(dialect, &world.ambient_color));
-            let energy = world.ambient_energy.clamp(0.0, f32::MAX);
-            scene.lights.push(Light::Ambient { color: ambient * energy });
-            scene.background = world_color(dialect, &world.clear_color);
-            scene.fog = world.fog(file, dialect, scene);
+        let no_world = World::default();
+        let world = self.world.as_ref().unwrap_or(&no_world);
+        let color = |given: &Option<Vec<f32>>| given.as_ref().map(|c| world_color(dialect, c));
+        scene.background =
+            color(&world.clear_color).unwrap_or(scene.color_space.color(DEFAULT_CLEAR));
+        let energy = world.ambient_energy.clamp(0.0, f32::MAX);
+        let ambient =
+            Light::Ambient { color: color(&world.ambient_color).map_or(Vec3::ONE, rgb) * energy };
+        let carried = lights.iter().map(|(id, light)| (Some(*id), convert_light(light, dialect)));
+        nodes.lights = std::iter::once((None, ambient)).chain(carried).collect();
+        nodes.fog_by_depth = world.fog(file, dialect);
+    }
+
+    /// Hides what lies in sectors that `camera` does not see, if it renders by sectors. The engine
+    /// draws its automatic batches whole.
+    pub fn hide_far_sectors(
+        &self,
+        file: &File,
+        camera: &PlacedCamera,
+        types: &[(ModelId, SectorType)],
+        batched: &[(ModelId, AutoBatch)],
+        scene: &mut Scene,
+    ) -> Result<(), LoadError> {
+        let Some(steps) = self.sector_steps[camera.camera.get()] else { return Ok(()) };
+        let eye = scene.world_transform(camera.model).unwrap_or(camera.world).translation;
+        let mut types: BTreeMap<_, _> = types.iter().copied().collect();
+        for &(id, _) in batched {
+            types.entry(id).or_insert(SectorType::Standalone);
         }
-        scene.lights.extend(lights.iter().map(|light| convert_light(light, dialect)));
+        let reach = Reach { eye, steps, by_boxes: self.sectors_touch_by_boxes };
+        sector::hide_unreached(file, reach, &types, scene)
     }
 }
 
@@ -127,7 +175,8 @@ fn current_world(file: &File, scene: Int) -> Option<World> {
 }
 
 impl World {
-    fn fog(&self, file: &File, dialect: Dialect, scene: &Scene) -> Option<Fog> {
+    /// Its start and end are depths.
+    fn fog(&self, file: &File, dialect: Dialect) -> Option<Fog> {
         let warn = |what: &dyn std::fmt::Display| {
             file.warn("t3dWorlds__", format_args!("{what} is not honoured"));
         };
@@ -144,8 +193,8 @@ impl World {
                 return None;
             }
         };
-        let [start, end] = fog_distances(scene, [self.fog_start, self.fog_end.unwrap_or(1.0)]);
-        let mut fog = Fog::new(mode, color, start, end.max(start.next_up()));
+        let [start, end] = [self.fog_start, self.fog_end.unwrap_or(1.0)].map(|d| d.clamp(0.0, 1.0));
+        let mut fog = Fog::new(mode, color, start, end);
         fog.curve = match self.fog_curve.as_deref() {
             Some("OUTCIRC") => FogCurve::OutCircle,
             Some("INCIRC") => FogCurve::InCircle,
@@ -155,28 +204,15 @@ impl World {
                 FogCurve::Smooth
             }
         };
+        // A circle spans the whole depth, and the range then takes a smooth step over its result.
+        if fog.curve != FogCurve::Smooth {
+            (fog.start, fog.end, fog.window) = (0.0, 1.0, Some([start, end.max(start + 1e-6)]));
+        }
         if self.dithering > 0.0 {
             warn(&"dithered transparency");
         }
         Some(fog)
     }
-}
-
-/// Tetra3D's depths, from 0 to 1, as distances from the camera.
-fn fog_distances(scene: &Scene, depths: [f32; 2]) -> [f32; 2] {
-    let default = Camera::default();
-    let Camera { near, far, .. } = scene.camera.filter(|c| c.far.is_finite()).unwrap_or(default);
-    // A framing camera stands so far back that all would be fog, so fog starts at the level's edge.
-    let edge = scene.camera.map_or_else(
-        || {
-            let (bounds, eye) = (scene.bounds(), scene.effective_camera().pose.translation);
-            let radius = if bounds.is_empty() { 0.0 } else { bounds.max.distance(bounds.center()) };
-            eye.distance(bounds.center()) - radius
-        },
-        |_| 0.0,
-    );
-    let scale = (far - near) / (far + near);
-    depths.map(|depth| edge + (depth.clamp(0.0, 1.0) * (far + 1.0) + 1.0) * scale)
 }
 
 /// Black where the world gives no colour.
@@ -189,16 +225,16 @@ fn rgb(color: Color) -> Vec3 {
     Vec3::new(color.r, color.g, color.b)
 }
 
-fn convert_light(light: &PlacedLight, dialect: Dialect) -> Light {
+fn convert_light(light: &Punctual, dialect: Dialect) -> Light {
     let color = rgb(dialect.color(light.color.extend(1.0).to_array().into())) * light.intensity;
     match light.shape {
-        Shape::Directional(direction) => Light::Directional { color, direction },
+        Shape::Directional => Light::Directional { color, direction: Vec3::NEG_Z },
         // The engine has no spot lights, and levels use them to place ambient ones.
         Shape::Point { cone: Some(_), .. } => Light::Ambient { color: color / UNIT_INTENSITY },
-        Shape::Point { position, range, cone } => {
+        Shape::Point { range, cone } => {
             let falloff =
-                if range.is_finite() { Falloff::Bounded { range } } else { Falloff::Soft };
-            Light::Point { color: color / UNIT_INTENSITY, position, falloff, cone }
+                if range.is_finite() { Falloff::SoftBounded { range } } else { Falloff::Soft };
+            Light::Point { color: color / UNIT_INTENSITY, position: Vec3::ZERO, falloff, cone }
         }
     }
 }

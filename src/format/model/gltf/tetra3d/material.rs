@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{dialect::Dialect, extras::Extras};
 use crate::{
-    draw::{Color, Facing, Filter, Shading, Surface},
+    draw::{Color, Facing, Filter, Mipmaps, Shading, Surface},
     format::model::gltf::{
         file::File,
         json::{self, AlphaMode},
@@ -38,7 +38,7 @@ pub(in crate::format::model::gltf) fn restyle(
     material.fogless = extras.flag("t3dMaterialFogless__").unwrap_or(false);
     material.visible = extras.flag("t3dVisible__").unwrap_or(true);
     material.render_order = extras.take("t3dRenderOrder__").map_or(0, |order: f64| order as i32);
-    material.blend = blend(&mut extras);
+    (material.blend, material.premultiply) = (blend(&mut extras), true);
     material.billboard = billboard(&mut extras);
 
     let modes = [Mode::Auto, Mode::Opaque, Mode::AlphaClip, Mode::Transparent].map(Some);
@@ -57,7 +57,8 @@ pub(in crate::format::model::gltf) fn restyle(
     let filters = [Some(Filter::Nearest), Some(Filter::Bilinear)];
     let filter = extras.choice("t3dTextureFilterMode__", &filters).unwrap_or(Filter::Nearest);
     if let Some(texture) = material.texture.as_mut().map(Arc::make_mut) {
-        (texture.min_filter, texture.mag_filter, texture.mipmaps_dropped) = (filter, filter, false);
+        (texture.min_filter, texture.mag_filter) = (filter, filter);
+        (texture.mipmaps, texture.mipmaps_optional) = (Mipmaps::None, false);
     }
     extras.finish();
 }

@@ -2,12 +2,16 @@
 
 mod dialect;
 mod extras;
+mod fog;
 mod level;
 mod material;
 mod node;
+mod sector;
 
 pub(super) use dialect::Dialect;
 pub(super) use extras::scene_setting;
+pub(in crate::format::model) use fog::fog_in;
 pub(super) use level::Level;
 pub(super) use material::restyle;
-pub(super) use node::{Role, apply_node, collection_of, is_drawn};
+pub(super) use node::{Role, Settings, apply_node, collection_of, mesh_colors};
+pub(super) use sector::SectorType;

@@ -3,12 +3,14 @@
 use super::{
     dialect::Dialect,
     extras::{Extras, add_on_values},
+    sector::SectorType,
 };
 use crate::{
     format::{
         input::LoadError,
         model::gltf::{
             file::File,
+            geometry::Colors,
             json::{self, Int},
         },
     },
@@ -18,13 +20,26 @@ use crate::{
 const INSTANCE: &str = "t3dInstanceCollection__";
 
 /// What a node is to the scene.
-#[derive(PartialEq)]
+#[derive(Default, PartialEq)]
 pub(in crate::format::model::gltf) enum Role {
+    #[default]
     Plain,
+    /// Its mesh is a tool of the game's, and not something to see.
+    Undrawn,
     /// Neither it nor its children are part of it.
     LeftOut,
     /// It holds a copy of this collection.
     Instance(String),
+}
+
+/// What a node's extras say besides what goes into its model.
+#[derive(Default)]
+pub(in crate::format::model::gltf) struct Settings {
+    pub role: Role,
+    pub auto_batch: AutoBatch,
+    pub sector_type: SectorType,
+    /// What a collection's instance makes of its copies.
+    pub sector_type_of_copies: Option<SectorType>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,33 +55,37 @@ pub(in crate::format::model::gltf) fn apply_node(
     index: Int,
     dialect: Dialect,
     model: &mut Model,
-) -> Result<Role, LoadError> {
+) -> Result<Settings, LoadError> {
     let (raw, at) = (&file.json.nodes[index.get()].extras, format_args!("nodes[{index}]"));
     // Each copy of a collection parses them again.
     file.spend::<u8>(raw.as_ref().map_or(0, |raw| raw.get().len()), at)?;
     let mut extras = Extras::new(file, raw, &at);
     if extras.flag("t3dAddToSceneTree__") == Some(false) {
-        return Ok(Role::LeftOut);
+        return Ok(Settings { role: Role::LeftOut, ..Settings::default() });
     }
     let types = [ObjectType::Mesh, ObjectType::Grid, ObjectType::LightVolume].map(Some);
-    match extras.choice("t3dObjectType__", &types) {
-        None | Some(ObjectType::Mesh) => {}
-        Some(ObjectType::Grid) => model.mesh = None,
+    let role = match extras.choice("t3dObjectType__", &types) {
+        None | Some(ObjectType::Mesh) => Role::Plain,
+        Some(ObjectType::Grid) => Role::Undrawn,
         Some(ObjectType::LightVolume) => {
             extras.warn("a light volume is left out");
-            model.mesh = None;
+            Role::Undrawn
         }
-    }
+    };
     let modes = [AutoBatch::Off, AutoBatch::Dynamic, AutoBatch::Static].map(Some);
-    let mode = extras.choice("t3dAutoBatch__", &modes).filter(|_| model.mesh.is_some());
-    model.auto_batch = mode.unwrap_or_default();
+    let auto_batch = extras.choice("t3dAutoBatch__", &modes).unwrap_or_default();
+    let types = [SectorType::Object, SectorType::Sector, SectorType::Standalone].map(Some);
+    let sector_type = extras.choice("t3dSectorType__", &types).unwrap_or_default();
+    let is_imposed = extras.flag("t3dSectorTypeOverride__") == Some(true);
+    let sector_type_of_copies =
+        Some(sector_type).filter(|&t| is_imposed && t != SectorType::Sector);
     model.mesh_visible = extras.flag("t3dVisible__").unwrap_or(true);
     if let Some(color) = extras.color("t3dObjectColor__") {
         model.color = dialect.color(color);
     }
-    let role = extras.take(INSTANCE).map_or(Role::Plain, Role::Instance);
+    let role = extras.take(INSTANCE).map_or(role, Role::Instance);
     extras.finish();
-    Ok(role)
+    Ok(Settings { role, auto_batch, sector_type, sector_type_of_copies })
 }
 
 /// The name of the collection that a node is an instance of.
@@ -74,11 +93,22 @@ pub(in crate::format::model::gltf) fn collection_of(node: &json::Node) -> Option
     Some(add_on_values(&node.extras).get(INSTANCE)?.as_str()?.to_owned())
 }
 
-/// Whether mesh `index` is something to see, rather than a grid for finding paths.
-pub(in crate::format::model::gltf) fn is_drawn(file: &File, mesh: &json::Mesh, index: Int) -> bool {
+/// What becomes of mesh `index`'s vertex colours, which count only if the mesh names them. `None`
+/// if it is a grid for finding paths, rather than something to see.
+pub(in crate::format::model::gltf) fn mesh_colors(
+    file: &File,
+    mesh: &json::Mesh,
+    index: Int,
+    dialect: Dialect,
+) -> Option<Colors> {
     let at = format_args!("meshes[{index}]");
     let mut extras = Extras::new(file, &mesh.extras, &at);
     let is_grid = extras.flag("t3dGrid__") == Some(true);
+    let names: Vec<String> = extras.take("t3dVertexColorNames__").unwrap_or_default();
     extras.finish();
-    !is_grid
+    (!is_grid).then_some(match dialect.encodes_colors {
+        _ if names.is_empty() => Colors::Dropped,
+        true => Colors::Encoded,
+        false => Colors::AsStored,
+    })
 }

@@ -1,14 +1,18 @@
 //! The parts of glTF's JSON that can reach a picture. Other keys are skipped, and nothing is
 //! validated here: each value is checked where it is used.
 
-use std::{collections::BTreeMap, fmt};
+mod material;
+
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use serde::{Deserialize, Deserializer, de};
 use serde_json::value::RawValue;
 
+pub(super) use self::material::*;
+
 /// An index, a count or a code. glTF allows these to be written as `1.0` or `1e2`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Int(pub u32);
+pub(crate) struct Int(pub u32);
 
 impl Int {
     fn of<E: de::Error>(number: f64) -> Result<Self, E> {
@@ -33,12 +37,6 @@ impl<'de> Deserialize<'de> for Int {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Self::of(f64::deserialize(deserializer)?)
     }
-}
-
-/// Reads a `texCoord`. Blender writes -1 where the mesh lacks the material's UV map.
-fn uv_set<'de, D: Deserializer<'de>, T: From<Int>>(deserializer: D) -> Result<T, D::Error> {
-    let number = f64::deserialize(deserializer)?;
-    Int::of(if number == -1.0 { 0.0 } else { number }).map(T::from)
 }
 
 pub(super) type Extras = Option<Box<RawValue>>;
@@ -71,6 +69,8 @@ pub(super) struct Document {
     pub scenes: Vec<Scene>,
     pub nodes: Vec<Node>,
     pub cameras: Vec<Camera>,
+    /// Each is parsed apart, so that a bad one does not keep the model from loading.
+    pub animations: Vec<Box<RawValue>>,
     pub skins: Vec<Skin>,
     pub meshes: Vec<Mesh>,
     pub materials: Vec<Material>,
@@ -133,7 +133,7 @@ pub(super) struct Node {
     pub mesh: Option<Int>,
     pub skin: Option<Int>,
     pub camera: Option<Int>,
-    pub weights: Option<Box<[f32]>>,
+    pub weights: Option<Arc<[f32]>>,
     pub extensions: Option<Box<NodeExtensions>>,
     pub extras: Extras,
 }
@@ -195,12 +195,57 @@ pub(super) struct Skin {
     pub inverse_bind_matrices: Option<Int>,
 }
 
+#[derive(Deserialize)]
+pub(super) struct Named {
+    pub name: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Animation {
+    #[serde(default)]
+    pub channels: Vec<Channel>,
+    #[serde(default)]
+    pub samplers: Vec<AnimationSampler>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Channel {
+    pub sampler: Int,
+    pub target: ChannelTarget,
+}
+
+#[derive(Deserialize)]
+pub(super) struct ChannelTarget {
+    pub node: Option<Int>,
+    pub path: String,
+    #[serde(default)]
+    pub extensions: ChannelTargetExtensions,
+}
+
+#[derive(Default, Deserialize)]
+pub(super) struct ChannelTargetExtensions {
+    #[serde(rename = "KHR_animation_pointer")]
+    pub pointer: Option<Pointer>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Pointer {
+    pub pointer: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct AnimationSampler {
+    pub input: Int,
+    pub output: Int,
+    pub interpolation: Option<String>,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Mesh {
     pub name: Option<String>,
     pub primitives: Vec<Primitive>,
-    pub weights: Vec<f32>,
+    pub weights: Arc<[f32]>,
     pub extras: Extras,
 }
 
@@ -226,117 +271,6 @@ pub(super) struct PrimitiveExtensions {
 pub(super) struct Draco {
     pub buffer_view: Int,
     pub attributes: Attributes,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct Material {
-    pub name: Option<String>,
-    pub pbr_metallic_roughness: MetallicRoughness,
-    pub normal_texture: Option<de::IgnoredAny>,
-    pub occlusion_texture: Option<de::IgnoredAny>,
-    pub emissive_texture: Option<TextureUse>,
-    pub emissive_factor: [f32; 3],
-    pub alpha_mode: AlphaMode,
-    pub alpha_cutoff: Option<f32>,
-    pub double_sided: bool,
-    pub extensions: MaterialExtensions,
-    pub extras: Extras,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub(super) enum AlphaMode {
-    #[default]
-    Opaque,
-    Mask,
-    Blend,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct MetallicRoughness {
-    pub base_color_factor: Option<[f32; 4]>,
-    pub base_color_texture: Option<TextureUse>,
-    pub metallic_factor: Option<f32>,
-    pub roughness_factor: Option<f32>,
-    pub metallic_roughness_texture: Option<de::IgnoredAny>,
-}
-
-#[derive(Default, Deserialize)]
-pub(super) struct MaterialExtensions {
-    #[serde(rename = "KHR_materials_unlit")]
-    pub unlit: Option<de::IgnoredAny>,
-    #[serde(rename = "KHR_materials_emissive_strength")]
-    pub emissive: Option<EmissiveStrength>,
-    #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
-    pub specular_glossiness: Option<SpecularGlossiness>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct EmissiveStrength {
-    pub emissive_strength: Option<f32>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct SpecularGlossiness {
-    pub diffuse_factor: Option<[f32; 4]>,
-    pub diffuse_texture: Option<TextureUse>,
-    pub specular_factor: Option<[f32; 3]>,
-    pub glossiness_factor: Option<f32>,
-    pub specular_glossiness_texture: Option<de::IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct TextureUse {
-    pub index: Int,
-    #[serde(default, deserialize_with = "uv_set")]
-    pub tex_coord: Int,
-    #[serde(default)]
-    pub extensions: TextureUseExtensions,
-}
-
-#[derive(Default, Deserialize)]
-pub(super) struct TextureUseExtensions {
-    #[serde(rename = "KHR_texture_transform")]
-    pub transform: Option<TextureTransform>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(super) struct TextureTransform {
-    pub offset: [f32; 2],
-    pub rotation: f32,
-    pub scale: Option<[f32; 2]>,
-    #[serde(deserialize_with = "uv_set")]
-    pub tex_coord: Option<Int>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Texture {
-    pub name: Option<String>,
-    pub source: Option<Int>,
-    pub sampler: Option<Int>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Sampler {
-    pub mag_filter: Option<Int>,
-    pub min_filter: Option<Int>,
-    pub wrap_s: Option<Int>,
-    pub wrap_t: Option<Int>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Image {
-    pub name: Option<String>,
-    pub uri: Option<String>,
-    pub buffer_view: Option<Int>,
 }
 
 #[derive(Deserialize)]
