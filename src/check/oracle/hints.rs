@@ -33,13 +33,14 @@ pub(super) fn explaining(
     findings: &[Finding],
     image: &Image,
     picture: Picture,
+    is_checked: &(dyn Fn(u16, u16) -> bool + Sync),
     model: &dyn Model,
 ) -> Vec<Hint> {
     if findings.is_empty() {
         return Vec::new();
     }
     let narrow = |suspects: &mut Vec<Suspect>, x, y, ranges: &[ColorRange]| {
-        if picture.is_checked(x, y) {
+        if is_checked(x, y) {
             suspects.retain(|suspect| suspect.explains(image, &picture, x, y, ranges));
         }
     };

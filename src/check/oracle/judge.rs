@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use rayon::prelude::*;
 
 use super::{
-    Decision, Finding, PixelStatus, Verdict, hints,
+    ColorRange, Decision, DeviceTraits, Finding, Mask, PixelStatus, Verdict, hints,
     model::{Model, Region},
     picture::Picture,
 };
@@ -17,73 +17,124 @@ use crate::{
 pub(super) struct Judge<'a> {
     pub list: &'a DrawList,
     pub image: &'a Image,
+    pub mask: &'a Mask,
     /// Our own rendering, which names what should be seen.
     pub frame: &'a Frame,
     pub picture: Picture,
-    pub model: &'a dyn Model,
 }
 
-struct Band {
-    statuses: Vec<PixelStatus>,
-    legal_differences: u64,
-    drawn: u64,
-    sharp: u64,
+#[derive(Clone, Copy)]
+struct Outcome {
+    status: PixelStatus,
+    is_drawn: bool,
 }
 
 impl Judge<'_> {
-    pub fn verdict(&self) -> Verdict {
-        let size = self.list.size();
-        let bands: Vec<_> = Region::bands(size).map(|region| self.band(region)).collect();
-        let statuses: Vec<_> = bands.iter().flat_map(|band| &band.statuses).copied().collect();
-        let count = |wanted| statuses.iter().filter(|&&status| status == wanted).count() as u64;
-        let (illegal_pixels, weakly_checked) =
-            (count(PixelStatus::Illegal), count(PixelStatus::WeaklyChecked));
-        let drawn_pixels = bands.iter().map(|band| band.drawn).sum();
-        let findings = self.findings(&statuses);
-        Verdict {
-            decision: match illegal_pixels {
-                0 if weakly_checked * 2 > drawn_pixels => Decision::Inconclusive,
-                0 => Decision::Pass,
-                _ => Decision::Fail,
-            },
-            illegal_pixels,
-            legal_differences: bands.iter().map(|band| band.legal_differences).sum(),
-            weakly_checked,
-            drawn_pixels,
-            sharply_checked: bands.iter().map(|band| band.sharp).sum(),
-            assumed: Default::default(),
-            hints: hints::explaining(&findings, self.image, self.picture, self.model),
-            findings,
-            size,
-            statuses,
-        }
+    pub fn verdict(&self, model: &dyn Model) -> Verdict {
+        self.with_evidence(self.tally(model), model)
     }
 
-    fn band(&self, region: Region) -> Band {
-        let statuses = vec![PixelStatus::Unchecked; region.area()];
-        let mut band = Band { statuses, legal_differences: 0, drawn: 0, sharp: 0 };
-        let colors = &self.image.pixels()[usize::from(region.top) * region.width()..];
-        self.model.visit(region, &mut |x, y, allowed| {
+    /// The decision and the counts, without findings or hints.
+    pub fn tally(&self, model: &dyn Model) -> Verdict {
+        let size = self.list.size();
+        let (mut statuses, is_drawn): (Vec<_>, Vec<_>) = Region::bands(size)
+            .flat_map_iter(|region| self.band(region, model))
+            .map(|outcome| (outcome.status, outcome.is_drawn))
+            .unzip();
+        model.reconsider(&mut statuses, &|x, y, ranges| self.allows(x, y, ranges));
+        let mut verdict = Verdict {
+            decision: Decision::Pass,
+            illegal_pixels: 0,
+            legal_differences: 0,
+            weakly_checked: 0,
+            drawn_pixels: 0,
+            sharply_checked: 0,
+            unchecked_pixels: 0,
+            assumed: DeviceTraits::default(),
+            findings: Vec::new(),
+            hints: Vec::new(),
+            size,
+            statuses: Vec::new(),
+        };
+        let (mut stored, mut drawn_unchecked) = (0, 0);
+        for (((x, y), &status), is_drawn) in Region::all(size).pixels().zip(&statuses).zip(is_drawn)
+        {
             if !self.picture.is_checked(x, y) {
-                return;
+                continue;
             }
-            let place = usize::from(y - region.top) * region.width() + usize::from(x);
-            let seen = self.picture.seen(colors[place]);
-            let is_legal = allowed.ranges.iter().any(|range| range.contains(seen));
-            band.statuses[place] = match (is_legal, allowed.is_weak) {
-                (false, _) => PixelStatus::Illegal,
-                (true, true) => PixelStatus::WeaklyChecked,
-                (true, false) => PixelStatus::Legal,
+            stored += 1;
+            verdict.drawn_pixels += u64::from(is_drawn);
+            match status {
+                PixelStatus::Illegal => verdict.illegal_pixels += 1,
+                PixelStatus::WeaklyChecked => verdict.weakly_checked += 1,
+                PixelStatus::Legal => verdict.sharply_checked += u64::from(is_drawn),
+                PixelStatus::Unchecked => {
+                    verdict.unchecked_pixels += 1;
+                    drawn_unchecked += u64::from(is_drawn);
+                }
+            }
+            let is_legal = matches!(status, PixelStatus::Legal | PixelStatus::WeaklyChecked);
+            verdict.legal_differences +=
+                u64::from(is_legal && self.seen(x, y) != self.picture.of_frame(self.frame, x, y));
+        }
+        let is_thin = (verdict.weakly_checked + drawn_unchecked) * 2 > verdict.drawn_pixels
+            || verdict.unchecked_pixels == stored && stored > 0;
+        let decision = match verdict.illegal_pixels {
+            0 if is_thin => Decision::Inconclusive,
+            0 => Decision::Pass,
+            _ => Decision::Fail,
+        };
+        Verdict { decision, statuses, ..verdict }
+    }
+
+    /// Adds the findings and the hints to what [`Judge::tally`] gave for `model`.
+    pub fn with_evidence(&self, verdict: Verdict, model: &dyn Model) -> Verdict {
+        let findings = self.findings(&verdict.statuses, model);
+        let is_checked = |x: u16, y: u16| verdict.status(x.into(), y.into()) != PixelStatus::Unchecked;
+        let hints = hints::explaining(&findings, self.image, self.picture, &is_checked, model);
+        Verdict { findings, hints, ..verdict }
+    }
+
+    /// Whether a pixel that may have `ranges` is anything but illegal.
+    pub fn allows(&self, x: u16, y: u16, ranges: &[ColorRange]) -> bool {
+        self.is_left_out(x, y, ranges) || ranges.iter().any(|range| range.contains(self.seen(x, y)))
+    }
+
+    fn is_left_out(&self, x: u16, y: u16, ranges: &[ColorRange]) -> bool {
+        ranges.is_empty() || !self.picture.is_checked(x, y) || self.mask.covers(x.into(), y.into())
+    }
+
+    #[inline]
+    fn seen(&self, x: u16, y: u16) -> [u8; 4] {
+        let place = usize::from(y) * self.image.size().width() as usize + usize::from(x);
+        self.picture.seen(self.image.pixels()[place])
+    }
+
+    fn band(&self, region: Region, model: &dyn Model) -> Vec<Outcome> {
+        let mut band =
+            vec![Outcome { status: PixelStatus::Unchecked, is_drawn: false }; region.area()];
+        // Only the replay follows stand-ins through what is drawn over them.
+        let has_stand_ins = self.list.states().iter().any(|state| state.stands_in_for.is_some());
+        model.visit(region, &mut |x, y, allowed| {
+            let status = match allowed.ranges {
+                ranges if self.is_left_out(x, y, ranges) => PixelStatus::Unchecked,
+                _ if has_stand_ins && self.shows_stand_in(x, y) => PixelStatus::Unchecked,
+                ranges if !self.allows(x, y, ranges) => PixelStatus::Illegal,
+                _ if allowed.is_weak => PixelStatus::WeaklyChecked,
+                _ => PixelStatus::Legal,
             };
-            band.drawn += u64::from(allowed.is_drawn);
-            band.sharp += u64::from(allowed.is_drawn && is_legal && !allowed.is_weak);
-            band.legal_differences +=
-                u64::from(is_legal && seen != self.picture.of_frame(self.frame, x, y));
+            let place = usize::from(y - region.top) * region.width() + usize::from(x);
+            band[place] = Outcome { status, is_drawn: allowed.is_drawn };
         });
         band
     }
 
-    fn findings(&self, statuses: &[PixelStatus]) -> Vec<Finding> {
+    fn shows_stand_in(&self, x: u16, y: u16) -> bool {
+        let shown = self.frame.id(x.into(), y.into()).and_then(|id| self.list.locate(id));
+        shown.is_some_and(|(item, _)| self.list.state(item).stands_in_for.is_some())
+    }
+
+    fn findings(&self, statuses: &[PixelStatus], model: &dyn Model) -> Vec<Finding> {
         let width = self.list.size().width();
         let mut groups = BTreeMap::<Option<TriangleId>, (u64, u32)>::new();
         for (place, _) in (0..).zip(statuses).filter(|(_, status)| **status == PixelStatus::Illegal)
@@ -99,8 +150,8 @@ impl Judge<'_> {
                 source: id.and_then(|id| self.list.provenance(id)),
                 pixels,
                 pixel: [x, y],
-                seen: self.picture.seen(self.image.pixels()[first as usize]),
-                allowed: self.model.ranges_at(x as u16, y as u16),
+                seen: self.seen(x as u16, y as u16),
+                allowed: model.ranges_at(x as u16, y as u16),
             }
         };
         groups.into_par_iter().map(finding).collect()

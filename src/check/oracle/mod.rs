@@ -5,11 +5,15 @@
 //! fails on a single pixel outside them. `docs/oracle.md` says how, and how well.
 
 mod device;
+mod engine;
 mod exact;
+mod fit;
+mod guess;
 mod hash;
 mod hints;
 mod jet;
 mod judge;
+mod mask;
 mod model;
 mod picture;
 mod profile;
@@ -17,12 +21,14 @@ mod replay;
 mod verdict;
 
 pub use device::{DeviceTraits, MipChain, SamplePositions};
+pub use engine::{Brdf, DepthTies, Engine, TransparentOrder};
+pub use mask::Mask;
 pub use profile::{Profile, Rules};
 #[cfg(feature = "cli")]
 pub(crate) use verdict::hex;
 pub use verdict::{ColorRange, Decision, Finding, Hint, PixelStatus, Verdict};
 
-use self::{exact::Exact, jet::Jet, judge::Judge, model::Model, picture::Picture, replay::Replay};
+use self::{exact::Exact, fit::Fit, guess::Choices, jet::Jet, judge::Judge, picture::Picture, replay::Survey};
 use crate::{
     draw::{DrawList, Image, Size},
     raster::{RasterError, Renderer},
@@ -65,6 +71,11 @@ pub enum OracleError {
 /// # Ok::<(), refrast::check::oracle::OracleError>(())
 /// ```
 pub fn verify(list: &DrawList, image: &Image, profile: &Profile) -> Result<Verdict, OracleError> {
+    verify_masked(list, image, profile, &Mask::default())
+}
+
+/// The same as [`verify`], leaving out the pixels of `mask`.
+pub fn verify_masked(list: &DrawList, image: &Image, profile: &Profile, mask: &Mask) -> Result<Verdict, OracleError> {
     if image.size() != list.size() {
         return Err(OracleError::Size { image: image.size(), frame: list.size() });
     }
@@ -74,29 +85,53 @@ pub fn verify(list: &DrawList, image: &Image, profile: &Profile) -> Result<Verdi
     let mut renderer =
         Renderer::new(profile.rasterizer()).with_threads(rayon::current_num_threads());
     let (frame, picture) = (renderer.render(list)?, Picture::new(list, profile));
-    let judge = |model: &dyn Model| Judge { list, image, frame, picture, model }.verdict();
+    let judge = Judge { list, image, mask, frame, picture };
     Ok(match profile.rules {
-        Rules::Exact => judge(&Exact { frame, picture }),
-        Rules::Jet => judge(&Jet::new(list, profile.jet_options(), frame)?),
-        Rules::Gl | Rules::Vulkan | Rules::D3d11 => judge(&Replay::new(list, profile)),
+        Rules::Exact => judge.verdict(&Exact { frame, picture }),
+        Rules::Jet => judge.verdict(&Jet::new(list, profile.jet_options(), frame)?),
+        Rules::Gl | Rules::Vulkan | Rules::D3d11 => {
+            let choices = Choices::new(list, profile);
+            Fit::new(&judge, &Survey::new(list, profile, choices.widest()), &choices).verdict()
+        }
     })
 }
 
-/// The colours that a GPU may show at a pixel of the frame. `None` where that is not known.
+/// For each of `pixels`, which lie in the frame, the colours that `profile` lets it have on any
+/// device that it admits. They are empty where a stand-in shader leaves them unknown.
 #[cfg(feature = "cli")]
 pub(crate) fn allowed_at(
     list: &DrawList,
     profile: &Profile,
-    x: u32,
-    y: u32,
-) -> Option<Vec<ColorRange>> {
-    Some(replay(list, profile)?.ranges_at(x as u16, y as u16))
-}
-
-#[cfg(feature = "cli")]
-fn replay<'a>(list: &'a DrawList, profile: &Profile) -> Option<Replay<'a>> {
-    let is_gpu = !matches!(profile.rules, Rules::Exact | Rules::Jet);
-    (is_gpu && refuse_custom_shaders(list).is_ok()).then(|| Replay::new(list, profile))
+    pixels: &[[u32; 2]],
+) -> Result<Vec<Vec<ColorRange>>, OracleError> {
+    use model::Model;
+    use rayon::prelude::*;
+    let at = |model: &dyn Model| -> Vec<_> {
+        pixels.par_iter().map(|&[x, y]| model.ranges_at(x as u16, y as u16)).collect()
+    };
+    if profile.rules != Rules::Exact {
+        refuse_custom_shaders(list)?;
+    }
+    if matches!(profile.rules, Rules::Exact | Rules::Jet) {
+        let mut renderer = Renderer::new(profile.rasterizer());
+        let frame = renderer.render(list)?;
+        return Ok(match profile.rules {
+            Rules::Exact => at(&Exact { frame, picture: Picture::new(list, profile) }),
+            _ => at(&Jet::new(list, profile.jet_options(), frame)?),
+        });
+    }
+    let choices = Choices::new(list, profile);
+    let survey = Survey::new(list, profile, choices.widest());
+    let mut all = vec![Vec::new(); pixels.len()];
+    for guess in choices.alternatives() {
+        let found = at(&replay::Replay::new(&survey, guess));
+        all.iter_mut().zip(found).for_each(|(ranges, more)| ranges.extend(more));
+    }
+    for ranges in &mut all {
+        ranges.sort();
+        ranges.dedup();
+    }
+    Ok(all)
 }
 
 /// For each of `pixels`, what a GPU may leave there as the pick. `None` where that is not known.
@@ -115,10 +150,26 @@ pub(crate) fn legal_picks(
         let picks = jet::picks(list, profile.jet_options(), pixels).ok();
         return (0..pixels.len()).map(|at| Some(picks.as_ref()?[at].clone())).collect();
     }
-    let replay = replay(list, profile);
-    let picks = |&[x, y]: &[u32; 2]| match list.size().contains(x, y) {
-        true => replay.as_ref()?.picks(x as u16, y as u16),
-        false => Some(vec![None]),
+    if refuse_custom_shaders(list).is_err() {
+        return vec![None; pixels.len()];
+    }
+    // A pick may be made at any sample, or at the centre in a pass of its own.
+    let choices = Choices::new(list, profile);
+    let survey = Survey::new(list, profile, choices.widest());
+    let mut guesses = choices.alternatives();
+    guesses.extend(guesses.clone().into_iter().map(|all| guess::Guess { positions: None, ..all }));
+    guesses.dedup();
+    let replays: Vec<_> = guesses.into_iter().map(|g| replay::Replay::new(&survey, g)).collect();
+    let picks = |&[x, y]: &[u32; 2]| {
+        if !list.size().contains(x, y) {
+            return Some(vec![None]);
+        }
+        let probe = survey.probe(x as u16, y as u16);
+        let each: Option<Vec<_>> = replays.iter().map(|replay| replay.picks(&probe)).collect();
+        let mut picks = each?.concat();
+        picks.sort();
+        picks.dedup();
+        Some(picks)
     };
     pixels.iter().map(picks).collect()
 }

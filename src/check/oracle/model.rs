@@ -2,15 +2,21 @@
 
 use rayon::prelude::*;
 
-use super::ColorRange;
+use super::{ColorRange, PixelStatus};
 use crate::draw::Size;
 
 /// The rows that one thread takes at a time.
-const BAND_HEIGHT: u16 = 32;
+pub(super) const BAND_HEIGHT: u16 = 32;
+
+/// Whether the image's pixel at (x, y) lies in one of some ranges, or is not judged.
+pub(super) type Allows<'a> = dyn Fn(u16, u16, &[ColorRange]) -> bool + Sync + 'a;
 
 pub(super) trait Model: Sync {
     /// Tells `visitor` of each pixel of `band`, in any order. `band` is one band high at most.
     fn visit(&self, band: Region, visitor: &mut dyn FnMut(u16, u16, Allowed<'_>));
+
+    /// Amends the whole frame's statuses by the rules that bind several pixels together.
+    fn reconsider(&self, _statuses: &mut [PixelStatus], _allows: &Allows<'_>) {}
 
     /// The colours that one pixel may have.
     fn ranges_at(&self, x: u16, y: u16) -> Vec<ColorRange> {
@@ -24,6 +30,7 @@ pub(super) trait Model: Sync {
 
 /// The colours that a pixel may have, as the image would hold them.
 pub(super) struct Allowed<'a> {
+    /// Empty if nothing is known.
     pub ranges: &'a [ColorRange],
     pub is_weak: bool,
     pub is_drawn: bool,
@@ -41,6 +48,10 @@ pub(super) struct Region {
 impl Region {
     pub fn pixel(x: u16, y: u16) -> Self {
         Self { left: x, top: y, right: x + 1, bottom: y + 1 }
+    }
+
+    pub fn all(size: Size) -> Self {
+        Self { left: 0, top: 0, right: size.width() as u16, bottom: size.height() as u16 }
     }
 
     /// A frame's bands, from the top.

@@ -27,7 +27,7 @@ impl Picture {
         let rgb565 = profile.rgb565 || is_fixed;
         let is_opaque = rgb565 || list.clear_codes()[3] == u8::MAX;
         Self {
-            space: list.color_space(),
+            space: list.target_space(),
             rgb565,
             is_opaque,
             is_straight: !is_opaque && !profile.premultiplied,

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use super::{DeviceTraits, MipChain, SamplePositions};
+use super::{DeviceTraits, Engine, MipChain, SamplePositions};
 use crate::{
     format::framebuffer::{Layout, PixelFormat, UnknownName, by_name},
     raster::{
@@ -55,6 +55,8 @@ pub struct Profile {
     pub mip_chain: Option<MipChain>,
     /// The most anisotropy that a mipmapped texture is filtered with. 1, which is none, by default.
     pub anisotropy: u8,
+    /// The design choices of the engine that drew the image.
+    pub engine: Engine,
     /// Makes `exact` compare with the fixed-point rasterizer, and gives `jet` its options.
     pub fixed: Option<fixed::Options>,
     /// Whether the target is RGB565, so that only the top bits of the image's channels count.
@@ -82,6 +84,7 @@ impl Profile {
             sample_positions: None,
             mip_chain: None,
             anisotropy: 1,
+            engine: Engine::OWN,
             fixed: None,
             rgb565: false,
             premultiplied: false,

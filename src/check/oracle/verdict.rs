@@ -12,7 +12,7 @@ pub enum Decision {
     Pass,
     /// At least one pixel is.
     Fail,
-    /// None is, but more than half of those drawn are weakly checked.
+    /// None is, but more than half of those drawn are weakly checked or unchecked.
     Inconclusive,
 }
 
@@ -20,7 +20,7 @@ pub enum Decision {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PixelStatus {
-    /// The profile's half width or field leaves it out.
+    /// The profile's half width or field leaves it out, or a mask does, or its shader is unknown.
     Unchecked,
     /// Its colour is allowed.
     Legal,
@@ -115,7 +115,10 @@ pub struct Verdict {
     pub drawn_pixels: u64,
     /// Drawn pixels that are legal, and neither weakly checked nor left unchecked.
     pub sharply_checked: u64,
-    /// The undeclared traits that bear on this frame, with the values that fit the image best.
+    /// Pixels that a mask leaves out, or that a shader which refrast does not have may have coloured.
+    pub unchecked_pixels: u64,
+    /// The undeclared traits that bear on this frame. Their values are the strictest that the image
+    /// fits or, if it fits none, the most lenient.
     pub assumed: DeviceTraits,
     /// The illegal pixels by triangle: the [`Verdict::MAX_FINDINGS`] largest groups, largest first.
     pub findings: Vec<Finding>,
@@ -161,6 +164,13 @@ impl ColorRange {
             min: std::array::from_fn(|c| self.min[c].min(other.min[c])),
             max: std::array::from_fn(|c| self.max[c].max(other.max[c])),
         }
+    }
+
+    /// Whether the hull of the two is at most one code wider than the wider of them.
+    #[inline]
+    pub(super) fn is_like(self, other: Self) -> bool {
+        let (hull, width) = (self.hull(other), |range: Self, c: usize| range.max[c] - range.min[c]);
+        (0..4).all(|c| width(hull, c) - width(self, c).max(width(other, c)) <= 1)
     }
 
     /// The width of the widest channel.

@@ -2,7 +2,10 @@
 //!
 //! `docs/oracle.md` has the source of each number, or the measurement behind it.
 
-use crate::check::oracle::{Profile, Rules};
+use glam::DVec2;
+
+use super::interval::Interval;
+use crate::check::oracle::{Profile, Rules, guess::Guess};
 
 /// The relative error of one single-precision operation.
 pub(super) const ROUNDING: f64 = 1.0 / (1 << 24) as f64;
@@ -11,11 +14,15 @@ pub(super) const TRANSFORM: f64 = 8.0 * ROUNDING;
 /// The error of the viewport transform and of plane equations, as a share of the pixels spanned.
 pub(super) const PLANE: f64 = 4.0 * ROUNDING;
 /// The error of an interpolated depth in a 24-bit buffer.
-pub(super) const DEPTH: f64 = 4.0 * ROUNDING;
+const DEPTH: f64 = 4.0 * ROUNDING;
 /// The relative error of an interpolated attribute.
 pub(super) const ATTRIBUTE: f64 = 8.0 * ROUNDING;
 /// The relative error of a shader's own arithmetic.
 pub(super) const SHADER: f64 = 1e-5;
+/// The relative error of a physically based shader's arithmetic, with its roots and powers.
+pub(super) const BRDF: f64 = 2e-3;
+/// The error of a unit vector in such a shader, which may take a flat normal from derivatives.
+pub(super) const DIRECTION: f64 = 5e-4;
 /// The error of decoding sRGB, in codes.
 pub(super) const SRGB_DECODE: f64 = 0.5;
 /// How far above 1 a polynomial may decode a stored 255. It shows when something is subtracted.
@@ -26,6 +33,17 @@ pub(super) const HALF_FLOAT: f64 = 1.0 / 1024.0;
 pub(super) const SRGB_FILTER: f64 = 1.0 / 128.0;
 /// The relative error of the scale that chooses between minifying and magnifying.
 pub(super) const TEXTURE_SCALE: f64 = 0.05;
+/// The error of a level of detail that has only 4 fractional bits, cut or rounded.
+pub(super) const LEVEL_FRACTION: Interval = Interval { lo: -1.0 / 16.0, hi: 1.0 / 16.0 };
+/// Its error where it has 8, and the logarithm of the squared scale is straight between powers of 2.
+pub(super) const LEVEL_LOGARITHM: Interval = Interval { lo: -0.05, hi: 0.01 };
+/// The error of a texel that a driver makes from the level before, in codes.
+pub(super) const GENERATED_LEVEL: f64 = 1.0;
+/// The error of a shader's own encoding to sRGB, in codes.
+pub(super) const SRGB_ENCODE: f64 = 0.1;
+/// The most that rounding is taken to move z near the far plane, as a share of the near plane's
+/// distance. Beyond 1 it would throw whole surfaces out of view.
+pub(super) const DEPTH_RANGE: f64 = 0.75;
 /// The widest guard band, in pixels from the frame's corner.
 pub(super) const GUARD_BAND: f64 = 32_768.0;
 
@@ -48,36 +66,68 @@ pub(super) struct Allowance {
     pub store: f64,
     /// The further error of a blend whose products need rounding, in codes.
     pub blend: f64,
+    /// The error of an interpolated and stored depth.
+    pub depth: f64,
+    /// Half the width of a multisampled line, at most.
+    pub line_half_width: f64,
+    pub samples: SamplePlaces,
+}
+
+/// Where a pixel's samples are.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SamplePlaces {
+    offsets: [DVec2; 4],
+    count: usize,
+    /// How far each may be from its offset, in pixels along each axis.
+    pub doubt: f64,
 }
 
 impl Allowance {
-    pub fn new(profile: &Profile) -> Self {
-        let step = |bits: u8| 1.0 / f64::from(1_u32 << if bits == 0 { 8 } else { bits.min(8) });
-        let (pixel_step, subtexel) = (step(profile.subpixel_bits), step(profile.subtexel_bits));
+    pub fn new(profile: &Profile, guess: &Guess) -> Self {
+        let step = |bits: u8| 1.0 / f64::from(1_u32 << bits);
+        let pixel_step = step(guess.subpixel_bits);
+        let (offsets, doubt) = guess.positions.map_or(([[0.0; 2]; 4], 0.0), |known| known.squares());
+        let count = if guess.positions.is_some() { offsets.len() } else { 1 };
+        let shared = Self {
+            snap: pixel_step,
+            unclipped_snap: if guess.subpixel_bits < 8 { 0.5 * pixel_step } else { 0.0 },
+            top_left_grid: None,
+            subtexel: step(guess.subtexel_bits),
+            filter: 2.0,
+            // Otherwise either adjacent code. Just under 1, so that a value on a code keeps it.
+            store: if guess.rounds_to_nearest { 0.6 } else { 0.99 },
+            blend: 0.5,
+            depth: DEPTH + if guess.depth_bits < 24 { step(guess.depth_bits) } else { 0.0 },
+            line_half_width: 0.5,
+            samples: SamplePlaces { offsets: offsets.map(DVec2::from), count, doubt },
+        };
         match profile.rules {
             Rules::D3d11 => Self {
                 snap: 0.6 * pixel_step,
                 unclipped_snap: 0.0,
                 top_left_grid: Some(1.0 / pixel_step),
-                subtexel,
                 filter: 1.0,
                 store: 0.6,
-                blend: 0.5,
+                line_half_width: 0.7,
+                ..shared
             },
-            _ => Self {
-                snap: pixel_step,
-                unclipped_snap: if (1..8).contains(&profile.subpixel_bits) {
-                    0.5 * pixel_step
-                } else {
-                    0.0
-                },
-                top_left_grid: None,
-                subtexel,
-                filter: 2.0,
-                // Either adjacent code. Just under 1, so that a value on a code keeps that code.
-                store: 0.99,
-                blend: 0.5,
-            },
+            _ => shared,
         }
+    }
+}
+
+impl SamplePlaces {
+    /// From the pixel's centre, with y down.
+    pub fn offsets(&self) -> &[DVec2] {
+        &self.offsets[..self.count]
+    }
+
+    pub fn is_several(&self) -> bool {
+        self.count > 1
+    }
+
+    /// How far any may be from the pixel's centre, along each axis.
+    pub fn extent(&self) -> f64 {
+        self.offsets[0].abs().max_element() + self.doubt
     }
 }

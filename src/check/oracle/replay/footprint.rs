@@ -1,11 +1,11 @@
 //! Where on the screen a triangle may reach.
 
-use glam::{DVec2, DVec4};
+use glam::{DVec2, DVec3, DVec4};
 
 use super::{
     allowance::{Allowance, GUARD_BAND, PLANE},
-    lens::Corners,
-    span::{Span, UNBOUNDED, least, most},
+    lens::{Corners, Errors},
+    interval::{Interval, UNBOUNDED, least, most},
 };
 use crate::{
     check::oracle::model::Region,
@@ -22,7 +22,7 @@ pub(super) struct Footprint {
     pub fixed_reach: f64,
     /// The largest 1/w.
     pub nearness: f64,
-    pub depths: Span,
+    pub depths: Interval,
     /// Whether it lies within the frame, so that no backend clips it.
     pub is_whole: bool,
     /// Whether the near or the far plane may cut it.
@@ -53,7 +53,7 @@ impl Footprint {
         cull: Cull,
         mirrored: bool,
     ) -> Option<Self> {
-        let (frame, Corners { points, errors }) =
+        let (frame, Corners { points, errors, snap }) =
             (DVec2::new(size.width().into(), size.height().into()), corners);
         if !points.iter().all(|point| point.is_finite()) {
             return None;
@@ -70,36 +70,62 @@ impl Footprint {
             clipped = Polygon::in_view(corners, frame)?;
             &clipped.points[..clipped.len]
         };
-        let shape = Shape::of(outline);
+        let measures = Measures::of(outline);
         let spanned = if is_whole { 0.0 } else { guard_band_used(points) };
-        let fixed_reach = allowance.snap + PLANE * most(frame.x + frame.y, spanned);
-        let reach = fixed_reach + errors.across * shape.nearness;
-        let is_thin = shape.area.abs() <= reach * (shape.perimeter + 8.0 * reach);
+        let fixed_reach = snap + PLANE * most(frame.x + frame.y, spanned);
+        let reach = fixed_reach + errors.across * measures.nearness;
+        let is_thinner = |reach: f64| measures.area.abs() <= reach * (measures.perimeter + 8.0 * reach);
+        // The part in view of a huge triangle says nothing of how far its corners may move.
+        let is_thin = is_thinner(reach)
+            && (is_whole || is_thinner(2.0 * fixed_reach) || may_turn_over(corners));
         // With y down, a counter-clockwise triangle has a negative area.
         let front = match cull {
-            _ if !is_thin => Some((shape.area < 0.0) != mirrored),
+            _ if !is_thin => Some((measures.area < 0.0) != mirrored),
             Cull::None => None,
             Cull::Back | Cull::Front => Some(cull == Cull::Back),
         };
         if matches!((cull, front), (Cull::Back, Some(false)) | (Cull::Front, Some(true))) {
             return None;
         }
-        let (left, right) = centers_within(shape.x.widened(reach), size.width())?;
-        let (top, bottom) = centers_within(shape.y.widened(reach), size.height())?;
+        let around = reach + allowance.samples.extent();
+        let (left, right) = centers_within(measures.x.widened(around), size.width())?;
+        let (top, bottom) = centers_within(measures.y.widened(around), size.height())?;
         Some(Self {
             pixels: Region { left, top, right, bottom },
             reach,
             fixed_reach,
-            nearness: shape.nearness,
-            depths: shape.depths,
+            nearness: measures.nearness,
+            depths: measures.depths,
             is_whole,
             meets_depth_limits,
             may_splinter: allowance.top_left_grid.is_none()
-                && points.iter().any(|&point| is_on_border(point, frame, reach)),
+                && points.iter().any(|&point| is_on_border(point, frame, least(reach, 1.0))),
             front,
-            sliver: is_thin.then(|| shape.extrapolation(reach, allowance)),
+            sliver: is_thin.then(|| measures.extrapolation(reach, *snap, allowance)),
         })
     }
+}
+
+/// Whether rounding could change any corner's weight by half or more.
+fn may_turn_over(Corners { points, errors, .. }: &Corners) -> bool {
+    let [a, b, c] = points.map(|point| DVec3::new(point.x, point.y, point.w));
+    let edges = [b.cross(c), c.cross(a), a.cross(b)];
+    let steepness: f64 = edges.iter().map(|edge| edge.x.abs() + edge.y.abs()).sum();
+    2.0 * steepness * errors.across >= a.dot(edges[0]).abs()
+}
+
+/// The view's planes, each with a margin that keeps all that may be drawn within `border` pixels
+/// of the frame.
+pub(super) fn view_planes(corners: &Corners, frame: DVec2, border: f64) -> [(DVec4, f64); 6] {
+    let Errors { across, depth_range, .. } = corners.errors;
+    [
+        (DVec4::Z, depth_range),
+        (DVec4::W - DVec4::Z, depth_range),
+        (DVec4::X + DVec4::W * border, across),
+        (DVec4::Y + DVec4::W * border, across),
+        (DVec4::W * (frame.x + border) - DVec4::X, across),
+        (DVec4::W * (frame.y + border) - DVec4::Y, across),
+    ]
 }
 
 fn is_on_border(point: DVec4, frame: DVec2, reach: f64) -> bool {
@@ -114,8 +140,8 @@ fn guard_band_used(points: &[DVec4; 3]) -> f64 {
 }
 
 /// The first pixel whose centre is in `span`, and one past the last.
-fn centers_within(span: Span, side: u32) -> Option<(u16, u16)> {
-    let Span { lo, hi } = span.clamped(Span { lo: 0.0, hi: side.into() });
+pub(super) fn centers_within(span: Interval, side: u32) -> Option<(u16, u16)> {
+    let Interval { lo, hi } = span.clamped(Interval { lo: 0.0, hi: side.into() });
     // Both are positive, so a cast rounds down.
     let (before, end) = ((lo + 0.5) as u16, (hi + 0.5) as u16);
     let first = before - u16::from(f64::from(before) == lo + 0.5);
@@ -123,10 +149,10 @@ fn centers_within(span: Span, side: u32) -> Option<(u16, u16)> {
 }
 
 /// The measures of a convex outline on the screen.
-struct Shape {
-    x: Span,
-    y: Span,
-    depths: Span,
+struct Measures {
+    x: Interval,
+    y: Interval,
+    depths: Interval,
     nearness: f64,
     /// Twice the signed area.
     area: f64,
@@ -134,34 +160,34 @@ struct Shape {
     perimeter: f64,
 }
 
-impl Shape {
+impl Measures {
     fn of(outline: &[DVec4]) -> Self {
-        let (x, y, depths) = (Span::EMPTY, Span::EMPTY, Span::EMPTY);
-        let mut shape = Self { x, y, depths, nearness: 0.0, area: 0.0, perimeter: 0.0 };
+        let (x, y, depths) = (Interval::EMPTY, Interval::EMPTY, Interval::EMPTY);
+        let mut measures = Self { x, y, depths, nearness: 0.0, area: 0.0, perimeter: 0.0 };
         let (mut first, mut previous) = (None, DVec2::ZERO);
         for point in outline {
             let nearness = 1.0 / most(point.w, 1.0 / UNBOUNDED);
             let at = DVec2::new(point.x, point.y) * nearness;
-            (shape.x, shape.y) = (shape.x.including(at.x), shape.y.including(at.y));
-            shape.depths = shape.depths.including(point.z * nearness);
-            shape.nearness = most(shape.nearness, nearness);
+            (measures.x, measures.y) = (measures.x.including(at.x), measures.y.including(at.y));
+            measures.depths = measures.depths.including(point.z * nearness);
+            measures.nearness = most(measures.nearness, nearness);
             let offset = at - *first.get_or_insert(at);
-            shape.area += previous.perp_dot(offset);
-            shape.perimeter += (offset - previous).abs().element_sum();
+            measures.area += previous.perp_dot(offset);
+            measures.perimeter += (offset - previous).abs().element_sum();
             previous = offset;
         }
-        shape.perimeter += previous.abs().element_sum();
-        shape
+        measures.perimeter += previous.abs().element_sum();
+        measures
     }
 
     /// A backend that takes coverage from snapped positions and attributes from unsnapped ones
     /// extrapolates, by the snap over what rounding leaves of the triangle's height.
-    fn extrapolation(&self, reach: f64, allowance: &Allowance) -> f64 {
+    fn extrapolation(&self, reach: f64, snap: f64, allowance: &Allowance) -> f64 {
         if allowance.top_left_grid.is_some() {
             return 0.0;
         }
-        let least_area = self.area.abs() - (reach - allowance.snap) * self.perimeter;
-        if least_area > 0.0 { allowance.snap * self.perimeter / least_area } else { UNBOUNDED }
+        let least_area = self.area.abs() - (reach - snap) * self.perimeter;
+        if least_area > 0.0 { snap * self.perimeter / least_area } else { UNBOUNDED }
     }
 }
 
@@ -170,16 +196,7 @@ impl Polygon {
     fn in_view(corners: &Corners, frame: DVec2) -> Option<Self> {
         let mut polygon = Self { points: [DVec4::ZERO; 9], len: 3 };
         polygon.points[..3].copy_from_slice(&corners.points);
-        let (across, depth) = (corners.errors.across, corners.errors.depth);
-        let planes = [
-            (DVec4::Z, depth),
-            (DVec4::W - DVec4::Z, depth),
-            (DVec4::X + DVec4::W, across),
-            (DVec4::Y + DVec4::W, across),
-            (DVec4::W * (frame.x + 1.0) - DVec4::X, across),
-            (DVec4::W * (frame.y + 1.0) - DVec4::Y, across),
-        ];
-        for (plane, margin) in planes {
+        for (plane, margin) in view_planes(corners, frame, 1.0) {
             polygon = polygon.cut(|point| plane.dot(point) + margin)?;
         }
         Some(polygon)

@@ -2,7 +2,7 @@
 
 use super::outline::{Coverage, Side};
 use crate::{
-    check::oracle::ColorRange,
+    check::oracle::{ColorRange, DepthTies},
     draw::{DepthTest, Stencil, TriangleId},
 };
 
@@ -19,6 +19,8 @@ pub(super) enum Paint {
     Codes(ColorRange),
     /// Whatever this entry of the replay's triangles gives. Most are painted over before anyone asks.
     Deferred(u32),
+    /// Anything, since a shader that refrast does not have had a part in it.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,7 +110,7 @@ impl History {
     }
 
     #[inline]
-    pub fn passes_depth(&self, test: DepthTest, call: u32, depth: Depth) -> Answer {
+    pub fn passes_depth(&self, test: DepthTest, ties: DepthTies, call: u32, depth: Depth) -> Answer {
         let stored = match test {
             DepthTest::Off => return Answer::Yes,
             DepthTest::LessThanEarlierCalls if self.depth_call == call => self.earlier_depth,
@@ -116,7 +118,13 @@ impl History {
         };
         if depth.hi < stored.lo {
             Answer::Yes
-        } else if depth.lo >= stored.hi || depth.owner == stored.owner {
+        } else if depth.owner == stored.owner {
+            match ties {
+                DepthTies::First => Answer::No,
+                DepthTies::Last => Answer::Yes,
+                DepthTies::Either => Answer::Maybe,
+            }
+        } else if depth.lo > stored.hi || depth.lo == stored.hi && ties == DepthTies::First {
             Answer::No
         } else {
             Answer::Maybe

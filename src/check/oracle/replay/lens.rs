@@ -2,10 +2,13 @@
 
 use glam::{DMat4, DVec3, DVec4, Vec3};
 
-use super::allowance::TRANSFORM;
+use super::{
+    allowance::{DEPTH_RANGE, PLANE, TRANSFORM},
+    interval::{Interval, UNBOUNDED},
+};
 use crate::{
-    check::oracle::hash::mix,
-    draw::{DrawList, Item, Space},
+    check::oracle::{Engine, hash::mix},
+    draw::{DrawList, Item, Projection, Size, Space, State},
 };
 
 /// The camera of one [`Space`].
@@ -19,6 +22,23 @@ pub(super) struct Camera {
     gain: Errors,
     /// The error of adding the projection's constant to z.
     z_error: f64,
+    /// The most of the error in depth that can take a point past the far plane.
+    far_error: f64,
+    flattening: Option<Flattening>,
+}
+
+/// How an engine that interpolates on the screen takes its corners there.
+#[derive(Clone, Copy)]
+struct Flattening {
+    /// From the world to the distance along the camera's axis.
+    to_distance: DVec4,
+    /// The distances whose depths are 0 and 1.
+    range: Interval,
+    /// The distances within which a triangle needs a corner, if triangles are never cut.
+    uncut_within: Option<Interval>,
+    /// The w that a corner behind the eye then takes.
+    w_behind: f64,
+    center: DVec4,
 }
 
 /// Errors in clip space. Each counts for less by the w of the place where it is seen.
@@ -28,10 +48,12 @@ pub(super) struct Errors {
     pub across: f64,
     /// In depth times w, likewise.
     pub depth: f64,
+    /// The same, for deciding whether a point is within the near and far planes.
+    pub depth_range: f64,
 }
 
 impl Camera {
-    pub fn new(list: &DrawList, space: Space) -> Self {
+    pub fn new(list: &DrawList, space: Space, engine: &Engine) -> Self {
         let (width, height) = (f64::from(list.size().width()), f64::from(list.size().height()));
         let viewport = DMat4::from_cols(
             DVec4::X * (width / 2.0),
@@ -44,12 +66,27 @@ impl Camera {
             Space::World => {
                 let (view, lens) = (list.view(), list.view().view_to_clip(list.size()).as_dmat4());
                 let w_gain = lens.z_axis.w.abs();
+                let is_perspective = matches!(view.projection, Projection::Perspective { .. });
+                let (near, far) = (f64::from(view.near), f64::from(view.far).min(1e9));
+                let scale = if engine.shrinks_by_near && is_perspective { 1.0 - near / far } else { 1.0 };
+                let shrunk = DMat4::from_scale(DVec3::new(scale, scale, 1.0));
+                let to_view = DMat4::from(view.world_to_view.as_daffine3());
+                let planes = Interval { lo: near, hi: far };
                 Self {
-                    to_pixels: viewport * lens * DMat4::from(view.world_to_view.as_daffine3()),
+                    to_pixels: viewport * shrunk * lens * to_view,
+                    far_error: if is_perspective { DEPTH_RANGE * near } else { UNBOUNDED },
+                    flattening: engine.affine.then(|| Flattening {
+                        to_distance: -to_view.row(2),
+                        range: planes.widened(if engine.unclipped { 0.04 * planes.width() } else { 0.0 }),
+                        uncut_within: engine.unclipped.then_some(planes),
+                        w_behind: 0.0005 * (1.0 / near - 1.0 / far),
+                        center: viewport.w_axis,
+                    }),
                     own_length: view.world_to_view.translation.as_dvec3().length(),
                     gain: Errors {
                         across: (lens.y_axis.y.abs() * height + w_gain * longest) / 2.0,
                         depth: lens.z_axis.z.abs() + w_gain,
+..Errors::default()
                     },
                     z_error: lens.w_axis.z.abs() * TRANSFORM,
                 }
@@ -62,7 +99,9 @@ impl Camera {
                     DVec4::new(0.0, height, 0.5, 1.0),
                 ),
                 own_length: 0.0,
-                gain: Errors { across: 1.0, depth: 0.0 },
+                gain: Errors { across: 1.0, ..Errors::default() },
+far_error: UNBOUNDED,
+flattening: None,
                 z_error: 0.0,
             },
         }
@@ -87,6 +126,60 @@ pub(super) struct Corners {
     pub points: [DVec4; 3],
     /// The largest of the three corners' errors.
     pub errors: Errors,
+    /// How far snapping may yet move each, in pixels along each axis.
+    pub snap: f64,
+}
+
+impl Corners {
+    /// The corners as a device has them that takes each to the nearest step of `snap`. `None` if
+    /// that certainly leaves no area.
+    pub fn on_grid(mut self, size: Size) -> Option<Self> {
+        let (step, frame) = (self.snap, glam::DVec2::new(size.width().into(), size.height().into()));
+        let is_inside = |p: &DVec4| {
+            let at = glam::DVec2::new(p.x, p.y);
+            p.z > 0.0 && p.z < p.w && at.min(frame * p.w - at).min_element() >= 0.0
+        };
+        self.snap = 0.5 * step;
+        if !self.points.iter().all(is_inside) {
+            return Some(self);
+        }
+        let steps = self.points.map(|p| {
+            let error = self.errors.across / p.w + PLANE * frame.element_sum();
+            [p.x, p.y].map(|place| Interval::around(place / p.w, error).through(|at| (at / step).round()))
+        });
+        let doubt = steps.as_flattened().iter().map(|steps| steps.width()).fold(0.0, f64::max);
+        for (point, [x, y]) in self.points.iter_mut().zip(steps) {
+            (point.x, point.y) = (x.middle() * step * point.w, y.middle() * step * point.w);
+        }
+        (self.snap, self.errors.across) = (0.5 * step * doubt, 0.0);
+        let [a, b, c] = steps.map(|[x, y]| glam::DVec2::new(x.lo, y.lo));
+        (doubt > 0.0 || (b - a).perp_dot(c - a) != 0.0).then_some(self)
+    }
+}
+
+impl Flattening {
+    /// The same corners with w of 1, and depth in proportion to distance.
+    fn apply(&self, corners: Corners, world: [DVec3; 3], error: f64) -> Option<Corners> {
+        let distances = world.map(|point| self.to_distance.dot(point.extend(1.0)));
+        let mut points = corners.points;
+        match self.uncut_within {
+            Some(Interval { lo, hi }) if distances.iter().all(|d| !(lo..hi).contains(d)) => return None,
+            None if points.iter().any(|point| point.w <= 0.0) => return Some(corners),
+            _ => {}
+        }
+        let (mut across, depth) = (0.0_f64, error / self.range.width());
+        for (point, distance) in points.iter_mut().zip(distances) {
+            let w = if point.w > 0.0 { point.w } else { self.w_behind };
+            let from_center = (*point - self.center * point.w) / w;
+            // The error in w counts for more, the further out a corner is.
+            let leverage = (from_center.x.abs() + from_center.y.abs()) / (self.center.x + self.center.y);
+            across = across.max(corners.errors.across / w * if point.w > 0.0 { leverage.max(1.0) } else { 1.0 });
+            let z = (distance - self.range.lo) / self.range.width();
+            let z = if self.uncut_within.is_some() { z.clamp(1e-4, 1.0 - 1e-4) } else { z };
+            *point = DVec4::new(from_center.x, from_center.y, z, 0.0) + self.center;
+        }
+        Some(Corners { points, errors: Errors { across, depth, depth_range: depth }, ..corners })
+    }
 }
 
 impl<'a> Lens<'a> {
@@ -121,14 +214,36 @@ impl<'a> Lens<'a> {
         summed * TRANSFORM
     }
 
-    pub fn corners(&self, triangle: u32) -> Corners {
+    /// `None` if the engine drops the triangle whole.
+    pub fn corners(&self, triangle: u32, snap: f64) -> Option<Corners> {
         let positions = self.positions(triangle);
         let error = positions.iter().fold(0.0, |largest, &p| self.error(p).max(largest));
-        let Camera { gain, z_error, .. } = self.camera;
-        Corners {
-            points: positions.map(|p| self.to_pixels * Vec3::from(p).as_dvec3().extend(1.0)),
-            errors: Errors { across: error * gain.across, depth: error * gain.depth + z_error },
-        }
+        let Camera { gain, z_error, far_error, flattening, .. } = self.camera;
+        let (across, depth) = (error * gain.across, error * gain.depth + z_error);
+        let positions = positions.map(|position| Vec3::from(position).as_dvec3());
+        let corners = Corners {
+            points: positions.map(|position| self.to_pixels * position.extend(1.0)),
+            errors: Errors { across, depth, depth_range: depth.min(*far_error) },
+            snap,
+        };
+        let Some(flattening) = flattening else { return Some(corners) };
+        let transform = self.item.transform.as_daffine3();
+        flattening.apply(corners, positions.map(|p| transform.transform_point3(p)), error)
+    }
+
+    /// What a state's bias takes from the depth.
+    pub fn depth_offset(&self, state: &State) -> f64 {
+        let bias = state.depth.bias;
+        self.camera.flattening.map_or(bias.offset.into(), |flat| f64::from(bias.distance) / flat.range.width())
+    }
+
+    /// Whether the exact triangle's front is seen.
+    pub fn shows_front(&self, triangle: u32) -> bool {
+        let [a, b, c] = self.positions(triangle).map(|position| {
+            let point = self.to_pixels * Vec3::from(position).as_dvec3().extend(1.0);
+            DVec3::new(point.x, point.y, point.w)
+        });
+        (a.dot(b.cross(c)) < 0.0) != self.item.mirrored
     }
 
     /// Whether any backend finds no area in the triangle, because it does the same sums for two of

@@ -7,16 +7,19 @@
 use glam::{DVec2, DVec3};
 
 use super::{
-    allowance::{ATTRIBUTE, Allowance, DEPTH, PLANE},
+    allowance::{ATTRIBUTE, Allowance, PLANE, ROUNDING, SamplePlaces},
     footprint::Footprint,
     lens::{Corners, Errors},
-    span::{Span, UNBOUNDED, least, most},
+    interval::{Interval, UNBOUNDED, least, most},
     weights::{Slopes, Weights},
 };
 use crate::{
     check::oracle::{hash::mix, model::Region},
     draw::Size,
 };
+
+/// The depths that pass against a cleared buffer.
+const FURTHEST: Interval = Interval { lo: 0.0, hi: 1.0 - ROUNDING };
 
 /// Whether a triangle covers a pixel's centre, when it is not certain that it does not.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,7 +65,12 @@ pub(super) struct Outline {
     /// For the edge opposite each corner: positive inside, and that corner's weight over w once it
     /// is multiplied by `scale`. The origin is the centre of the footprint's first pixel.
     edges: [Plane; 3],
+    /// How much of each may be won or lost at a sample, anywhere.
     margins: [f64; 3],
+    /// Each corner's w.
+    distances: [f64; 3],
+    samples: SamplePlaces,
+    depth_error: f64,
     scale: f64,
     clockwise: bool,
     nearness: Plane,
@@ -97,7 +105,10 @@ impl Outline {
             |[p, q, r]: [f64; 3]| Plane((edges[0] * p + edges[1] * q + edges[2] * r) * scale);
         Self {
             edges: edges.map(Plane),
-            margins: edges.map(|edge| Plane(edge).steepness() * footprint.reach),
+            margins: edges.map(|edge| Plane(edge).steepness() * (footprint.reach + allowance.samples.doubt)),
+            distances: corners.points.map(|point| point.w),
+            samples: allowance.samples,
+            depth_error: allowance.depth,
             scale,
             clockwise,
             nearness: plane([1.0; 3]),
@@ -108,7 +119,7 @@ impl Outline {
             errors: corners.errors,
             plane_shift: PLANE * f64::from(size.width() + size.height()),
             identities,
-            snapped: allowance.top_left_grid.and_then(|steps| snap(corners, &footprint, steps)),
+            snapped: allowance.top_left_grid.filter(|_| allowance.samples.doubt == 0.0).and_then(|steps| snap(corners, &footprint, steps)),
             footprint,
         }
     }
@@ -125,42 +136,61 @@ impl Outline {
 
     /// Whether one edge certainly leaves out all of `region`, which lies within the footprint.
     pub fn misses(&self, region: Region) -> bool {
-        let first = self.local(region.left, region.top);
-        let last = self.local(region.right - 1, region.bottom - 1);
+        let first = self.local(region.left, region.top) - self.samples.extent();
+        let last = self.local(region.right - 1, region.bottom - 1) + self.samples.extent();
         self.edges.iter().zip(self.margins).any(|(edge, margin)| {
             edge.at(DVec2::select(edge.slopes().cmpgt(DVec2::ZERO), last, first)) < -margin
         })
     }
 
-    /// The coverage and the depth at a pixel of the footprint. `None` if it is not covered.
+    /// The coverage and the depth at a sample of a pixel of the footprint. `None` if it is not
+    /// covered.
     #[inline]
-    pub fn at(&self, x: u16, y: u16) -> Option<(Coverage, Span)> {
-        let point = self.local(x, y);
+    pub fn at(&self, x: u16, y: u16, offset: DVec2) -> Option<(Coverage, Interval)> {
+        let point = self.local(x, y) + offset;
         let ([a, b, c], [p, q, r]) = (self.edges, self.margins);
         let (a, b, c) = (a.at(point), b.at(point), c.at(point));
         if (a < -p) | (b < -q) | (c < -r) {
             return None;
         }
         let coverage = match (a <= p) | (b <= q) | (c <= r) {
-            true => self.near_edges([a <= p, b <= q, c <= r], x, y)?,
+            true => self.near_edges([a, b, c], point)?,
             false => Coverage::Certain,
         };
-        let depth = self.depth(point);
+        let depth = self.depth(point, self.errors.depth);
         if self.footprint.meets_depth_limits && (depth.lo < 0.0 || depth.hi > 1.0) {
-            return (depth.hi >= 0.0 && depth.lo <= 1.0).then_some((Coverage::Possible, depth));
+            let within = self.depth(point, self.errors.depth_range);
+            if within.lo >= 0.0 && within.hi < FURTHEST.hi {
+                return Some((coverage, depth.clamped(FURTHEST)));
+            }
+            return (within.hi >= 0.0 && within.lo <= 1.0).then_some((Coverage::Possible, depth));
         }
         Some((coverage, depth))
     }
 
-    fn near_edges(&self, near: [bool; 3], x: u16, y: u16) -> Option<Coverage> {
+    /// The margins near one point, which far from the eye are less than elsewhere.
+    fn margins_at(&self, point: DVec2) -> [f64; 3] {
+        if self.footprint.is_whole || self.footprint.sliver.is_some() {
+            return self.margins;
+        }
+        let reach = self.footprint.fixed_reach + self.errors.across * self.nearness_and_reach(point).0;
+        self.edges.map(|edge| edge.steepness() * (reach + self.samples.doubt))
+    }
+
+    fn near_edges(&self, values: [f64; 3], point: DVec2) -> Option<Coverage> {
         if let (Some((corners, steps)), None) = (self.snapped, self.footprint.sliver) {
-            let center = [x, y].map(|pixel| i64::from(pixel) * steps + steps / 2);
-            return covers_by_top_left(corners, self.clockwise, center)
+            let Region { left, top, .. } = self.footprint.pixels;
+            let at = (point + DVec2::new(left.into(), top.into()) + 0.5) * steps as f64;
+            return covers_by_top_left(corners, self.clockwise, at.to_array().map(|at| at as i64))
                 .then_some(Coverage::Certain);
         }
+        let margins = self.margins_at(point);
+        (0..3).all(|edge| values[edge] >= -margins[edge]).then_some(())?;
+        let near = std::array::from_fn(|edge| values[edge] <= margins[edge]);
         let [a, b, c] = self.identities;
         let (from, to) = match near {
             _ if self.footprint.sliver.is_some() => return Some(Coverage::Possible),
+            [false, false, false] => return Some(Coverage::Certain),
             [true, false, false] => (b, c),
             [false, true, false] => (c, a),
             [false, false, true] => (a, b),
@@ -173,34 +203,60 @@ impl Outline {
     /// The largest 1/w near a point, and how far the triangle may have been moved there.
     fn nearness_and_reach(&self, point: DVec2) -> (f64, f64) {
         let Footprint { reach, fixed_reach, nearness: nearest, .. } = self.footprint;
-        let nearness = self.nearness.at(point) + self.nearness.steepness() * reach;
-        let nearness = most(least(nearness, nearest), 0.0);
+        let (here, steepness) = (self.nearness.at(point), self.nearness.steepness());
+        let mut nearness = least(here + steepness * (reach + self.samples.doubt), nearest);
+        // The reach grows with the nearness and the nearness with the reach, but less than in step.
+        let feedback = steepness * self.errors.across;
+        if feedback < 1.0 {
+            let settled = (here + steepness * (fixed_reach + self.samples.doubt)) / (1.0 - feedback);
+            nearness = least(nearness, settled);
+        }
+        let nearness = most(nearness, 0.0);
         (nearness, fixed_reach + self.errors.across * nearness + most(self.leverage.at(point), 0.0))
     }
 
     #[inline]
-    fn depth(&self, point: DVec2) -> Span {
+    fn depth(&self, point: DVec2, error: f64) -> Interval {
         if let Some(extrapolation) = self.footprint.sliver {
             let Footprint { depths, nearness, .. } = self.footprint;
-            let depths = depths.widened(self.errors.depth * nearness + DEPTH);
+            let depths = depths.widened(error * nearness + self.depth_error);
             return depths.widened(depths.width() * extrapolation);
         }
         let (nearness, reach) = self.nearness_and_reach(point);
-        let radius = self.depth.steepness() * reach + self.errors.depth * nearness + DEPTH;
-        Span::around(self.depth.at(point), radius)
+        let radius = self.depth.steepness() * (reach + self.samples.doubt) + error * nearness + self.depth_error;
+        Interval::around(self.depth.at(point), radius)
     }
 
-    /// How the corners' attributes mix at a pixel of the footprint.
+    /// How much further than its corners the triangle's plane may have moved at `point`, which
+    /// with several samples may lie outside it: the sum of the sizes of the corners' weights on the
+    /// screen.
+    fn magnification(&self, point: DVec2, reach: f64) -> f64 {
+        if self.distances.iter().any(|&w| w <= 0.0) {
+            return 2.0;
+        }
+        let summed = |measure: &dyn Fn(Plane) -> f64| {
+            (0..3).map(|i| measure(self.edges[i]) * self.distances[i]).sum::<f64>() * self.scale
+        };
+        let kept = 1.0 - reach * summed(&Plane::steepness);
+        if kept > 0.0 { summed(&|edge| edge.at(point).abs()) / kept } else { UNBOUNDED }
+    }
+
+    /// How the corners' attributes mix at the centre of a pixel of the footprint.
     pub fn weights(&self, x: u16, y: u16) -> Weights {
         if let Some(extrapolation) = self.footprint.sliver {
+            let extrapolation = if self.samples.is_several() { UNBOUNDED } else { extrapolation };
             return Weights::Anywhere { extrapolation };
         }
         let point = self.local(x, y);
-        let is_near = |(edge, margin): (&Plane, f64)| edge.at(point) <= margin;
-        if self.footprint.may_splinter && self.edges.iter().zip(self.margins).any(is_near) {
-            return Weights::Anywhere { extrapolation: 0.0 };
+        let (nearness, moved) = (self.nearness.at(point), self.nearness_and_reach(point).1);
+        let is_near = |edge: &Plane| edge.at(point) <= edge.steepness() * moved;
+        let is_near = self.edges.iter().any(is_near);
+        let is_outside = is_near && self.samples.is_several();
+        let magnification = if is_outside { self.magnification(point, moved) } else { 1.0 };
+        if self.footprint.may_splinter && is_near {
+            return Weights::Anywhere { extrapolation: magnification - 1.0 };
         }
-        let (nearness, reach) = (self.nearness.at(point), self.nearness_and_reach(point).1);
+        let reach = moved * magnification;
         let steepness = self.nearness.steepness();
         if nearness <= 2.0 * steepness * reach {
             // The square reaches too near the horizon to be bounded.
@@ -217,7 +273,7 @@ impl Outline {
             reach: reach / (1.0 - steepness * w * reach),
             rounding: ATTRIBUTE + self.plane_shift * steepness * w,
             foreshortening: steepness * w,
-            distortion: self.footprint.reach
+            distortion: moved
                 * self.edges.iter().map(|edge| edge.steepness()).sum::<f64>()
                 * (self.scale * w),
         })
@@ -227,7 +283,7 @@ impl Outline {
 /// The corners on a grid of `steps` a pixel, if each can only go to one place.
 fn snap(corners: &Corners, footprint: &Footprint, steps: f64) -> Option<([[i64; 2]; 3], i64)> {
     let only_step = |pixels: f64| {
-        let Span { lo, hi } = Span::around(pixels, footprint.reach) * steps;
+        let Interval { lo, hi } = Interval::around(pixels, footprint.reach) * steps;
         (footprint.is_whole && lo.ceil() == hi.floor()).then_some(hi.floor() as i64)
     };
     let [a, b, c] = corners.points.map(|p| Some([only_step(p.x / p.w)?, only_step(p.y / p.w)?]));

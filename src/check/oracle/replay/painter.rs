@@ -34,8 +34,9 @@ impl<'a> Painter<'a> {
         if slot.as_ref().is_none_or(|(cached, _)| *cached != entry) {
             *slot = self.setup.shader(entry).map(|shader| (entry, shader));
         }
-        if let Some((_, shader)) = slot {
-            shader.shade(x, y, shades);
+        match slot {
+            Some((_, shader)) => shader.shade(x, y, shades),
+            None => shades.colors.clear(),
         }
     }
 
@@ -44,6 +45,7 @@ impl<'a> Painter<'a> {
     pub fn resolve(&mut self, paint: Paint, x: u16, y: u16, ranges: &mut Vec<ColorRange>) {
         match paint {
             Paint::Codes(codes) => ranges.push(codes),
+            Paint::Unknown => ranges.push(ColorRange { min: [0; 4], max: [u8::MAX; 4] }),
             Paint::Deferred(entry) => {
                 let mut shades = std::mem::take(&mut self.shades);
                 self.shade(entry, x, y, &mut shades);

@@ -1,4 +1,4 @@
-//! All the ways that one pixel's past may have gone, and what a fragment does to them.
+//! All the ways that one sample's past may have gone, and what a fragment does to them.
 
 use super::{
     history::{Answer, Depth, History, Paint},
@@ -7,18 +7,16 @@ use super::{
     shade::Shades,
 };
 use crate::{
-    check::oracle::ColorRange,
+    check::oracle::{ColorRange, DepthTies},
     draw::{Blend, State},
 };
 
-/// The most histories that a pixel keeps apart. Further ones are merged with the most alike, which
-/// allows the colours in between too.
+/// The most histories that a sample keeps apart. Beyond it the most alike are merged, which allows
+/// the colours in between too, until half are left.
 const MAX_HISTORIES: usize = 16;
-/// Two ranges become one if that is no more than this many codes wider than the wider of them.
-const ALIKE: u8 = 1;
 
 #[derive(Default)]
-pub(super) struct Pixel {
+pub(super) struct Sample {
     pub histories: Vec<History>,
     /// Whether any fragment may have coloured it.
     pub is_drawn: bool,
@@ -34,6 +32,7 @@ pub(super) struct Stroke<'a> {
     pub pick: Option<u32>,
     /// Whether a fragment that passes the depth test just replaces the colour.
     pub is_opaque: bool,
+    ties: DepthTies,
 }
 
 #[derive(Clone, Copy)]
@@ -49,19 +48,21 @@ pub(super) struct Fragment {
 pub(super) struct Scratch {
     before: Vec<History>,
     shades: Shades,
+    /// The entry and the pixel that `shades` are for, which a pixel's samples share.
+    shaded: Option<(u32, u16, u16)>,
     beneath: Vec<ColorRange>,
 }
 
 impl<'a> Stroke<'a> {
-    pub fn new(entry: u32, state: &'a State, call: u32, pick: Option<u32>) -> Self {
+    pub fn new(entry: u32, state: &'a State, call: u32, pick: Option<u32>, ties: DepthTies) -> Self {
         let is_opaque =
             state.blend == Blend::Replace && state.stencil.set == 0 && !can_discard(state);
-        Self { entry, state, call, pick, is_opaque }
+        Self { entry, state, call, pick, is_opaque, ties }
     }
 
     #[inline]
     fn passes_tests(&self, history: &History, fragment: &Fragment) -> Answer {
-        let depth = history.passes_depth(self.state.depth.test, self.call, fragment.depth);
+        let depth = history.passes_depth(self.state.depth.test, self.ties, self.call, fragment.depth);
         depth.min(history.passes_stencil(self.state.stencil))
     }
 
@@ -81,10 +82,10 @@ impl<'a> Stroke<'a> {
 }
 
 fn can_discard(state: &State) -> bool {
-    state.texel_alpha_threshold.is_some() || state.alpha_cutoff.is_some()
+    state.texel_alpha_threshold.is_some() || state.alpha_cutoff.is_some() || state.stands_in_for.is_some()
 }
 
-impl Pixel {
+impl Sample {
     pub fn reset(&mut self, cleared: History) {
         self.histories.clear();
         self.histories.push(cleared);
@@ -119,7 +120,7 @@ impl Pixel {
         stroke: &Stroke<'_>,
         fragment: &Fragment,
         painter: &mut Painter<'_>,
-        Scratch { before, shades, beneath }: &mut Scratch,
+        Scratch { before, shades, shaded, beneath }: &mut Scratch,
     ) {
         let answers = |history: &History| {
             (history.is_covered(fragment.coverage), stroke.passes_tests(history, fragment))
@@ -129,8 +130,12 @@ impl Pixel {
         }
         let (state, Fragment { x, y, .. }) = (stroke.state, *fragment);
         let mut survives = Answer::Yes;
-        if can_discard(state) || state.blend != Blend::Replace {
-            painter.shade(stroke.entry, x, y, shades);
+        if state.stands_in_for.is_some() {
+            survives = Answer::Maybe;
+        } else if can_discard(state) || state.blend != Blend::Replace {
+            if shaded.replace((stroke.entry, x, y)) != *shaded {
+                painter.shade(stroke.entry, x, y, shades);
+            }
             if shades.colors.is_empty() {
                 return;
             }
@@ -140,26 +145,28 @@ impl Pixel {
         }
         std::mem::swap(before, &mut self.histories);
         self.histories.clear();
-        for mut history in before.iter().copied() {
-            let (covered, passes) = answers(&history);
+        before.retain_mut(|history| {
+            let (covered, passes) = answers(history);
             let passes = passes.min(survives);
             let side = match fragment.coverage {
                 Coverage::OnSide(side) if covered == Answer::Maybe => Some(side),
                 _ => None,
             };
             if covered.min(passes) != Answer::Yes {
-                let mut untouched = history;
+                let mut untouched = *history;
                 // Only if nothing else could have stopped the fragment does its absence say where
                 // the edge fell.
                 if let Some(side) = side.filter(|_| passes == Answer::Yes) {
                     untouched.choose(side.opposite());
                 }
-                self.add(untouched, stroke.call, fragment, painter);
+                // It was unlike all the others before, and is still.
+                self.histories.push(untouched);
             }
-            if covered.min(passes) != Answer::No {
-                side.into_iter().for_each(|side| history.choose(side));
-                self.add_drawn(history, stroke, fragment, painter, shades, beneath);
-            }
+            side.into_iter().for_each(|side| history.choose(side));
+            covered.min(passes) != Answer::No
+        });
+        for &history in before.iter() {
+            self.add_drawn(history, stroke, fragment, painter, shades, beneath);
         }
     }
 
@@ -179,6 +186,13 @@ impl Pixel {
             return self.add(history, stroke.call, fragment, painter);
         }
         self.is_drawn = true;
+        let shows_through = state.blend != Blend::Replace && history.paint == Paint::Unknown;
+        if state.stands_in_for.is_some() || shows_through {
+            stroke.write_depth(&mut history, fragment);
+            history.paint = Paint::Unknown;
+            history.pick = history.pick.filter(|_| stroke.pick.is_none());
+            return self.add(history, stroke.call, fragment, painter);
+        }
         if state.blend == Blend::Replace {
             stroke.cover(&mut history, fragment);
             return self.add(history, stroke.call, fragment, painter);
@@ -205,9 +219,10 @@ impl Pixel {
 
     #[inline]
     fn add(&mut self, new: History, call: u32, fragment: &Fragment, painter: &mut Painter<'_>) {
-        for old in &mut self.histories {
+        // The latest are the likeliest to come from the same fragment.
+        for old in self.histories.iter_mut().rev() {
             let paint = match (old.paint, new.paint) {
-                (Paint::Codes(a), Paint::Codes(b)) if growth(a, b) <= ALIKE => {
+                (Paint::Codes(a), Paint::Codes(b)) if a.is_like(b) => {
                     Paint::Codes(a.hull(b))
                 }
                 (a, b) if a == b => a,
@@ -224,25 +239,31 @@ impl Pixel {
         }
     }
 
+    /// Keeps the histories that lie furthest apart, and merges each other into the nearest of them.
     #[cold]
     fn merge_most_alike(&mut self, call: u32, fragment: &Fragment, painter: &mut Painter<'_>) {
-        let mut paints = Vec::with_capacity(self.histories.len());
-        for history in &mut self.histories {
-            let codes = painter.hull(history.paint, fragment.x, fragment.y);
-            history.paint = Paint::Codes(codes);
-            paints.push(codes);
+        let is_unknown = self.histories.iter().any(|history| history.paint == Paint::Unknown);
+        let paints: [ColorRange; MAX_HISTORIES + 1] =
+            std::array::from_fn(|at| painter.hull(self.histories[at].paint, fragment.x, fragment.y));
+        // For each, the kept one that is nearest, and how wide the two are together.
+        let mut nearest = paints.map(|paint| (0, paint.hull(paints[0]).width()));
+        for _ in 1..MAX_HISTORIES / 2 {
+            let merged = (0..paints.len()).filter(|&at| nearest[at].0 != at);
+            let Some(kept) = merged.max_by_key(|&at| nearest[at].1) else { break };
+            nearest[kept].0 = kept;
+            for (at, found) in nearest.iter_mut().enumerate().filter(|(at, found)| found.0 != *at) {
+                let width = paints[at].hull(paints[kept]).width();
+                *found = if width < found.1 { (kept, width) } else { *found };
+            }
         }
-        let pairs = (1..paints.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-        if let Some((a, b)) = pairs.min_by_key(|&(a, b)| paints[a].hull(paints[b]).width()) {
-            let gone = self.histories.swap_remove(b);
-            self.histories[a].absorb(&gone, call);
-            self.histories[a].paint = Paint::Codes(paints[a].hull(paints[b]));
+        let mut hulls = paints;
+        for (at, &(kept, _)) in nearest.iter().enumerate() {
+            let gone = self.histories[at];
+            hulls[kept] = hulls[kept].hull(paints[at]);
+            self.histories[kept].absorb(&gone, call);
+            self.histories[kept].paint = if is_unknown { Paint::Unknown } else { Paint::Codes(hulls[kept]) };
         }
+        let mut places = nearest.iter().enumerate();
+        self.histories.retain(|_| places.next().is_some_and(|(at, &(kept, _))| at == kept));
     }
-}
-
-/// By how many codes the hull of two ranges is wider than the wider of them, at most.
-fn growth(a: ColorRange, b: ColorRange) -> u8 {
-    let (hull, width) = (a.hull(b), |range: ColorRange, c: usize| range.max[c] - range.min[c]);
-    (0..4).fold(0, |most, c| most.max(width(hull, c) - width(a, c).max(width(b, c))))
 }

@@ -1,88 +1,136 @@
-//! The triangles that may reach a pixel, in drawing order.
-//!
-//! Only their places are kept. Setting one up again costs less than the memory to remember it.
+//! Sets up any triangle, line or point of a frame, under one guess at the device.
 
-use rayon::prelude::*;
+use glam::DVec2;
 
 use super::{
     allowance::Allowance,
     footprint::Footprint,
-    lens::{Camera, Corners, Lens},
-    outline::Outline,
+    interval::Interval,
+    lens::{Corners, Lens},
+    outline::{Coverage, Outline},
+    segment::Segment,
     shade::Shader,
+    survey::{Entry, Survey},
     target::Target,
+    weights::Weights,
 };
 use crate::{
-    check::oracle::{Profile, model::Region},
-    draw::{DrawList, Run, Space},
+    check::oracle::{guess::Guess, model::Region},
+    draw::Topology,
 };
 
-#[derive(Clone, Copy)]
-pub(super) struct Entry {
-    pub item: u32,
-    pub triangle: u32,
-    pub pixels: Region,
+pub(super) struct Setup<'a> {
+    pub survey: &'a Survey<'a>,
+    pub guess: Guess,
+    pub allowance: Allowance,
+    pub target: Target,
 }
 
-pub(super) struct Setup<'a> {
-    pub list: &'a DrawList,
-    pub entries: Vec<Entry>,
-    pub target: Target,
-    allowance: Allowance,
-    world: Camera,
-    screen: Camera,
+/// What an entry covers.
+#[expect(clippy::large_enum_variant, reason = "nearly all are triangles, and none is kept for long")]
+pub(super) enum Shape {
+    Triangle(Outline),
+    /// A line, or a point.
+    Segment(Segment),
 }
 
 impl<'a> Setup<'a> {
-    pub fn new(list: &'a DrawList, profile: &Profile) -> Self {
-        let allowance = Allowance::new(profile);
-        let mut setup = Self {
-            list,
-            entries: Vec::new(),
-            target: Target::new(list.color_space(), profile.rgb565, allowance),
-            allowance,
-            world: Camera::new(list, Space::World),
-            screen: Camera::new(list, Space::Screen),
-        };
-        setup.entries = list.runs().par_iter().flat_map_iter(|run| setup.entries_of(run)).collect();
-        setup
+    pub fn new(survey: &'a Survey<'a>, guess: Guess) -> Self {
+        let (list, profile) = (survey.list, &survey.profile);
+        let allowance = Allowance::new(profile, &guess);
+        Self { survey, guess, allowance, target: Target::new(list, profile.rgb565, allowance) }
     }
 
-    fn entries_of(&self, run: &Run) -> impl Iterator<Item = Entry> {
-        let (item, lens) = (run.item, self.lens(run.item));
-        run.triangles.clone().filter_map(move |triangle| {
-            let Footprint { pixels, sliver, .. } =
-                self.footprint(&lens, &lens.corners(triangle))?;
-            let is_empty = sliver.is_some() && lens.collapses(triangle);
-            (!is_empty).then_some(Entry { item, triangle, pixels })
-        })
+    /// The pixels that one of an item's triangles may reach, if there are any.
+    pub fn reach(&self, lens: &Lens<'_>, triangle: u32) -> Option<Region> {
+        if self.survey.list.state(lens.item).topology != Topology::Triangles {
+            return self.shape(lens, triangle).map(|shape| shape.pixels());
+        }
+        let Footprint { pixels, sliver, .. } = self.footprint(lens, &self.corners(lens, triangle)?)?;
+        (sliver.is_none() || !lens.collapses(triangle)).then_some(pixels)
     }
 
-    pub fn lens(&self, item: u32) -> Lens<'_> {
-        let item = &self.list.items()[item as usize];
-        let camera = match self.list.state(item).space {
-            Space::World => &self.world,
-            Space::Screen => &self.screen,
-        };
-        Lens::new(self.list, item, camera)
+    fn corners(&self, lens: &Lens<'_>, triangle: u32) -> Option<Corners> {
+        lens.corners(triangle, self.allowance.snap)
     }
 
     fn footprint(&self, lens: &Lens<'_>, corners: &Corners) -> Option<Footprint> {
-        let (size, cull) = (self.list.size(), self.list.state(lens.item).cull);
-        Footprint::new(corners, size, &self.allowance, cull, lens.item.mirrored)
+        let list = self.survey.list;
+        let cull = list.state(lens.item).cull;
+        Footprint::new(corners, list.size(), &self.allowance, cull, lens.item.mirrored)
     }
 
-    /// Every entry has one.
-    pub fn outline(&self, lens: &Lens<'_>, triangle: u32) -> Option<Outline> {
-        let (corners, identities) = (lens.corners(triangle), lens.identities(triangle));
+    /// `None` if it draws nothing under this guess.
+    pub fn shape(&self, lens: &Lens<'_>, triangle: u32) -> Option<Shape> {
+        let (list, allowance) = (self.survey.list, &self.allowance);
+        let (mut corners, identities) = (self.corners(lens, triangle)?, lens.identities(triangle));
+        let topology = list.state(lens.item).topology;
+        if topology != Topology::Triangles {
+            let is_point = topology == Topology::Points;
+            return Segment::new(&corners, identities, is_point, list.size(), allowance)
+                .map(Shape::Segment);
+        }
+        if self.guess.snaps_to_nearest {
+            corners = corners.on_grid(list.size())?;
+        }
         let footprint = self.footprint(lens, &corners)?;
-        Some(Outline::new(&corners, identities, footprint, self.list.size(), &self.allowance))
+        Some(Shape::Triangle(Outline::new(&corners, identities, footprint, list.size(), allowance)))
     }
 
     pub fn shader(&self, entry: u32) -> Option<Shader<'_>> {
-        let Entry { item, triangle, .. } = self.entries[entry as usize];
-        let lens = self.lens(item);
-        let outline = self.outline(&lens, triangle)?;
-        Some(Shader::new(self.list, &lens, triangle, outline, &self.allowance))
+        let Entry { item, triangle, .. } = self.survey.entries[entry as usize];
+        let lens = self.survey.lens(item);
+        Some(Shader::new(self, &lens, triangle, self.shape(&lens, triangle)?))
+    }
+}
+
+impl Shape {
+    pub fn pixels(&self) -> Region {
+        match self {
+            Self::Triangle(outline) => outline.footprint.pixels,
+            Self::Segment(segment) => segment.pixels,
+        }
+    }
+
+    /// Equal for two shapes only if any backend gives them the same depth everywhere.
+    pub fn identity(&self) -> u64 {
+        match self {
+            Self::Triangle(outline) => outline.identity(),
+            Self::Segment(segment) => segment.identity,
+        }
+    }
+
+    /// Whether its front is seen, if that is certain.
+    pub fn front(&self) -> Option<bool> {
+        match self {
+            Self::Triangle(outline) => outline.footprint.front,
+            Self::Segment(_) => Some(true),
+        }
+    }
+
+    /// Whether it certainly leaves out all of `region`, which lies within its pixels.
+    pub fn misses(&self, region: Region) -> bool {
+        match self {
+            Self::Triangle(outline) => outline.misses(region),
+            Self::Segment(segment) => segment.misses(region),
+        }
+    }
+
+    /// The coverage and the depth at a sample, which lies `offset` from the centre of one of its
+    /// pixels. `None` if it is not covered.
+    #[inline]
+    pub fn at(&self, x: u16, y: u16, offset: DVec2) -> Option<(Coverage, Interval)> {
+        match self {
+            Self::Triangle(outline) => outline.at(x, y, offset),
+            Self::Segment(segment) => segment.at(x, y, offset),
+        }
+    }
+
+    /// How the corners' attributes mix at the centre of one of its pixels.
+    pub fn weights(&self, x: u16, y: u16) -> Weights {
+        match self {
+            Self::Triangle(outline) => outline.weights(x, y),
+            Self::Segment(segment) => segment.weights(x, y),
+        }
     }
 }

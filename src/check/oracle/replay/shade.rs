@@ -3,15 +3,18 @@
 use glam::{DMat3, DVec3, Vec3};
 
 use super::{
-    allowance::{ATTRIBUTE, Allowance, SHADER},
+    allowance::{ATTRIBUTE, SHADER, SRGB_ENCODE},
+    interval::{Interval, Interval3, Rgba},
     lens::Lens,
     light::{fog_amount, fogged, illuminate, normalized},
-    outline::Outline,
-    span::{Rgba, Span, Span3},
+    pbr::{Corners, Material},
+    setup::{Setup, Shape},
+    srgb::CURVE,
     texel::Sampler,
+    tint::corner_color,
     weights::{Varying, Weights},
 };
-use crate::draw::{DrawList, Facing, Fog, Projection, Shading, State, TextureMode};
+use crate::draw::{DrawList, Facing, Fog, Projection, Shading, State, TextureMode, Topology};
 
 /// What a fragment may come out as.
 #[derive(Default)]
@@ -25,60 +28,56 @@ pub(super) struct Shades {
 pub(super) struct Shader<'a> {
     list: &'a DrawList,
     state: &'a State,
-    outline: Outline,
+    shape: Shape,
     color: [Varying; 4],
     sampler: Option<Sampler<'a>>,
-    lighting: Lighting,
+    lighting: Lighting<'a>,
     /// The fog, and the distance along the camera's axis.
     fog: Option<(&'a Fog, Varying)>,
 }
 
-enum Lighting {
+enum Lighting<'a> {
     Unlit,
     AtCorners { light: [Varying; 3] },
     AtPixels { position: [Varying; 3], normal: [Varying; 3] },
+    Physical(Box<Material<'a>>),
 }
 
 impl<'a> Shader<'a> {
-    pub fn new(
-        list: &'a DrawList,
-        lens: &Lens<'a>,
-        triangle: u32,
-        outline: Outline,
-        allowance: &'a Allowance,
-    ) -> Self {
+    pub fn new(setup: &'a Setup<'a>, lens: &Lens<'a>, triangle: u32, shape: Shape) -> Self {
+        let (list, engine) = (setup.survey.list, &setup.survey.profile.engine);
         let (state, geometry) = (list.state(lens.item), list.geometry(lens.item));
         let (vertices, corners) = (geometry.vertices(), geometry.triangles()[triangle as usize]);
-        let colors = at_corners(&vertices.colors, corners).unwrap_or([[1.0; 4]; 3]);
-        let tint = lens.item.color.to_array();
+        let given = at_corners(&vertices.colors, corners);
+        let mut colors = [0, 1, 2].map(|at| {
+            corner_color(given.map(|colors| colors[at]), lens.item.color, list.color_space(), state, engine)
+        });
         let uvs = at_corners(&vertices.uvs, corners).unwrap_or_default();
         let positions = || {
             let transform = lens.item.transform.as_daffine3();
             lens.positions(triangle).map(|position| {
                 let world = transform.transform_point3(Vec3::from(position).as_dvec3());
-                Span3::around(world, lens.error(position))
+                Interval3::around(world, lens.error(position))
             })
         };
         let lighting = match state.surface.shading {
             Shading::Unlit => Lighting::Unlit,
             _ => {
-                let normals = at_corners(&vertices.normals, corners);
-                Lighting::new(list, lens, positions(), normals, outline.footprint.front)
+                let colors = engine.lit_vertex_colors.then_some(&mut colors);
+                Lighting::new(setup, lens, corners, positions(), shape.front(), colors)
             }
         };
-        let distance = |position: Span3| {
+        let distance = |position: Interval3| {
             let to_view = &list.view().world_to_view;
             -(position.dot(to_view.matrix3.row(2).into()) + to_view.translation.z.into())
         };
         Self {
             list,
             state,
-            outline,
-            color: std::array::from_fn(|c| {
-                Varying::new(colors.map(|color| Span::from(color[c]) * f64::from(tint[c])))
-            }),
-            sampler: (state.texture.as_deref())
-                .map(|texture| Sampler::new(texture, uvs, list.color_space(), allowance)),
+            shape,
+            color: std::array::from_fn(|c| Varying::new(colors.map(|color| color[c]))),
+            sampler: (list.texture(lens.item))
+                .map(|texture| Sampler::new(setup, texture, uvs.map(|uv| uv.map(Interval::from)))),
             lighting,
             fog: (list.fog().filter(|_| state.fogged))
                 .map(|fog| (fog, Varying::new(positions().map(distance)))),
@@ -86,16 +85,21 @@ impl<'a> Shader<'a> {
     }
 
     pub fn shade(&self, x: u16, y: u16, shades: &mut Shades) {
-        let (state, weights) = (self.state, self.outline.weights(x, y));
+        let (state, weights) = (self.state, self.shape.weights(x, y));
         let Shades { colors, may_discard } = shades;
         colors.clear();
         *may_discard = false;
         match &self.sampler {
             Some(sampler) => sampler.sample(&weights, colors),
-            None => colors.push([Span::ONE; 4]),
+            None => colors.push([Interval::ONE; 4]),
         }
         let base = self.color.each_ref().map(|channel| channel.at(&weights));
         let light = self.light(&weights);
+        let physical = match &self.lighting {
+            Lighting::Physical(material) => Some(material.reflection(&weights, colors)),
+            _ => None,
+        };
+        let is_encoded = self.list.target_space() != self.list.color_space();
         let fog = self.fog.map(|(fog, distance)| (fog, fog_amount(fog, distance.at(&weights))));
         colors.retain_mut(|color| {
             let texel =
@@ -110,28 +114,39 @@ impl<'a> Shader<'a> {
                 return false;
             }
             if state.force_opaque {
-                color[3] = Span::ONE;
+                color[3] = Interval::ONE;
             }
             if let Some((diffuse, added)) = light {
                 for ((channel, diffuse), added) in color.iter_mut().zip(diffuse.0).zip(added.0) {
                     *channel = (*channel * diffuse + added).blurred(SHADER);
                 }
             }
+            if let Some(reflection) = &physical {
+                (0..3).for_each(|c| color[c] = reflection.of(c, color[c]));
+            }
             if let Some((fog, amount)) = fog {
                 *color = fogged(fog, amount, *color);
             }
-            *color = color.map(Span::unit);
+            for c in 0..3 {
+                if is_encoded {
+                    color[c] = encoded(color[c].unit());
+                }
+                if state.premultiply {
+                    color[c] = (color[c] * color[3]).blurred(SHADER);
+                }
+            }
+            *color = color.map(Interval::unit);
             true
         });
     }
 
     /// What multiplies the colour, and what is then added to it.
-    fn light(&self, weights: &Weights) -> Option<(Span3, Span3)> {
+    fn light(&self, weights: &Weights) -> Option<(Interval3, Interval3)> {
         let surface = &self.state.surface;
-        let at = |axes: &[Varying; 3]| Span3(axes.each_ref().map(|axis| axis.at(weights)));
+        let at = |axes: &[Varying; 3]| Varying::vector_at(axes, weights);
         let (diffuse, highlight) = match &self.lighting {
-            Lighting::Unlit => return None,
-            Lighting::AtCorners { light } => (at(light), Span3::ZERO),
+            Lighting::Unlit | Lighting::Physical(_) => return None,
+            Lighting::AtCorners { light } => (at(light), Interval3::ZERO),
             Lighting::AtPixels { position, normal } => {
                 let (position, normal) = (at(position), normalized(at(normal)));
                 let to_viewer = (surface.specular > 0.0).then(|| self.to_viewer(position));
@@ -141,62 +156,86 @@ impl<'a> Shader<'a> {
         Some((diffuse, highlight + surface.emissive.into()))
     }
 
-    fn to_viewer(&self, position: Span3) -> Span3 {
+    fn to_viewer(&self, position: Interval3) -> Interval3 {
         let view = self.list.view();
         normalized(match view.projection {
-            Projection::Perspective { .. } => Span3::from(view.eye()) - position,
+            Projection::Perspective { .. } => Interval3::from(view.eye()) - position,
             Projection::Orthographic { .. } => view.world_to_view.matrix3.row(2).into(),
         })
     }
 }
 
-impl Lighting {
+/// A shader's own encoding to sRGB.
+fn encoded(value: Interval) -> Interval {
+    let is_exact = value.hi <= 0.0 || value.lo >= 1.0;
+    if is_exact { value } else { value.through(|v| CURVE.encode(v)).widened(SRGB_ENCODE / 255.0) }
+}
+
+impl<'a> Lighting<'a> {
+    /// Light at the corners is worked into `colors`, if they are given.
     fn new(
-        list: &DrawList,
-        lens: &Lens<'_>,
-        positions: [Span3; 3],
-        normals: Option<[[f32; 3]; 3]>,
+        setup: &'a Setup<'a>,
+        lens: &Lens<'a>,
+        indices: [u32; 3],
+        positions: [Interval3; 3],
         front: Option<bool>,
+        colors: Option<&mut [Rgba; 3]>,
     ) -> Self {
-        let (item, [a, b, c]) = (lens.item, positions);
-        let surface = &list.state(item).surface;
-        let side = match (surface.facing, front) {
-            (Facing::Seen, Some(false)) => -Span::ONE,
-            (Facing::Seen, None) => Span::SIGNED_UNIT,
-            _ => Span::ONE,
+        let (list, item, [a, b, c]) = (setup.survey.list, lens.item, positions);
+        let State { surface, topology, .. } = list.state(item);
+        let turns = match surface.shading {
+            Shading::Pbr => surface.facing != Facing::Normal,
+            _ => surface.facing == Facing::Seen,
         };
-        let side = if item.mirrored { -side } else { side };
+        let seen = match front {
+            Some(false) if turns => -Interval::ONE,
+            None if turns => Interval::SIGNED_UNIT,
+            _ => Interval::ONE,
+        };
+        let side = if item.mirrored { -seen } else { seen };
+        let normals = at_corners(&list.geometry(item).vertices().normals, indices);
         let normals = match normals.filter(|_| surface.shading != Shading::Flat) {
             Some(normals) => {
                 normals.map(|normal| turned(item.transform.matrix3.as_dmat3(), normal))
             }
-            None => [(b - a).cross(c - a); 3],
+            None if *topology == Topology::Triangles => [(b - a).cross(c - a); 3],
+            None => [Interval3::ZERO; 3],
         };
         let normals = normals.map(|normal| normalized(normal) * side);
         let light = |position, normal| illuminate(list.lights(), surface, position, normal, None).0;
         let lights = match surface.shading {
-            Shading::Flat => [light((a + b + c) * Span::point(1.0 / 3.0), normals[0]); 3],
+            Shading::Flat => [light((a + b + c) * Interval::point(1.0 / 3.0), normals[0]); 3],
             Shading::Gouraud => std::array::from_fn(|i| light(positions[i], normals[i])),
+            Shading::Pbr => {
+                let corners = Corners { indices, positions, normals, seen: seen.middle() };
+                return Self::Physical(Box::new(Material::new(setup, item, &corners)));
+            }
             _ => {
                 let (position, normal) =
                     (Varying::of_vectors(positions), Varying::of_vectors(normals));
                 return Self::AtPixels { position, normal };
             }
         };
-        Self::AtCorners { light: Varying::of_vectors(lights) }
+        let Some(colors) = colors else {
+            return Self::AtCorners { light: Varying::of_vectors(lights) };
+        };
+        for (color, light) in colors.iter_mut().zip(lights) {
+            (0..3).for_each(|c| color[c] = color[c] * light.0[c]);
+        }
+        Self::AtCorners { light: Varying::of_vectors([glam::Vec3::ONE.into(); 3]) }
     }
 }
 
 /// A normal through the cofactors of `axes`, scaled to a largest entry of 1.
-fn turned(axes: DMat3, normal: [f32; 3]) -> Span3 {
+fn turned(axes: DMat3, normal: [f32; 3]) -> Interval3 {
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = axes;
     let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
     let largest = cofactors.abs().to_cols_array().into_iter().fold(f64::MIN_POSITIVE, f64::max);
     let normal: DVec3 = Vec3::from(normal).as_dvec3();
     let summed = (cofactors.abs() * normal.abs()).max_element();
-    Span3::around(cofactors * normal / largest, summed / largest * ATTRIBUTE)
+    Interval3::around(cofactors * normal / largest, summed / largest * ATTRIBUTE)
 }
 
-fn at_corners<const N: usize>(values: &[[f32; N]], corners: [u32; 3]) -> Option<[[f32; N]; 3]> {
+pub(super) fn at_corners<const N: usize>(values: &[[f32; N]], corners: [u32; 3]) -> Option<[[f32; N]; 3]> {
     (!values.is_empty()).then(|| corners.map(|index| values[index as usize]))
 }

@@ -44,7 +44,7 @@ pub(super) fn decode(value: f64) -> f64 {
     if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }
 }
 
-fn encode(linear: f64) -> f64 {
+pub(super) fn encode(linear: f64) -> f64 {
     if linear <= 0.003_130_8 {
         linear * 12.92
     } else {

@@ -4,7 +4,7 @@
 
 use super::{
     allowance::{Allowance, HALF_FLOAT, SRGB_WHITE},
-    span::{Rgba, Span},
+    interval::{Rgba, Interval},
     srgb::{self, CURVE, Curve},
 };
 use crate::{
@@ -16,6 +16,8 @@ use crate::{
 const WHOLE: f64 = 3e-5;
 
 pub(super) struct Target {
+    /// What it holds before anything is drawn.
+    pub cleared: ColorRange,
     channels: [Channel; 4],
     has_alpha: bool,
     allowance: Allowance,
@@ -31,14 +33,15 @@ struct Channel {
 /// The four inputs of one channel's blend equation.
 #[derive(Clone, Copy)]
 struct Operands {
-    source: Span,
-    source_alpha: Span,
-    target: Span,
-    target_alpha: Span,
+    source: Interval,
+    source_alpha: Interval,
+    target: Interval,
+    target_alpha: Interval,
 }
 
 impl Target {
-    pub fn new(space: ColorSpace, rgb565: bool, allowance: Allowance) -> Self {
+    pub fn new(list: &DrawList, rgb565: bool, allowance: Allowance) -> Self {
+        let space = list.target_space();
         let largest = if rgb565 { [31, 63, 31, 255] } else { [255; 4] };
         let channels = std::array::from_fn(|c| {
             let curve = (space == ColorSpace::Linear && c < 3).then(|| &*CURVE);
@@ -49,21 +52,36 @@ impl Target {
             };
             Channel { largest: largest[c], curve, values: (0..=largest[c]).map(value).collect() }
         });
-        Self { channels, has_alpha: !rgb565, allowance }
+        let cleared = ColorRange::only([0; 4]);
+        let target = Self { cleared, channels, has_alpha: !rgb565, allowance };
+        Self { cleared: target.background(list), ..target }
     }
 
     /// A backend may clear to the background's value, or to its 8-bit codes.
-    pub fn cleared(&self, list: &DrawList) -> ColorRange {
-        let exact = list.background().premultiplied().to_array();
-        let rounded = list.color_space().color(list.clear_codes()).to_array();
+    fn background(&self, list: &DrawList) -> ColorRange {
+        let (given, is_encoded) = (list.background(), list.target_space() != list.color_space());
+        let exact = (if is_encoded { given.linear_to_srgb() } else { given }).premultiplied().to_array();
+        let rounded = list.target_space().color(list.clear_codes()).to_array();
         self.store(&std::array::from_fn(|c| {
-            Span::from(exact[c]).including(rounded[c].into()).unit()
+            Interval::from(exact[c]).including(rounded[c].into()).unit()
         }))
     }
 
     #[inline]
     pub fn store(&self, color: &Rgba) -> ColorRange {
         self.range(|c| self.channels[c].codes(color[c], self.allowance.store))
+    }
+
+    /// The values that a resolve may read from `stored`.
+    pub fn value(&self, stored: ColorRange) -> Rgba {
+        std::array::from_fn(|c| self.channels[c].load(stored.min[c], stored.max[c]))
+    }
+
+    /// The codes that the mean of several samples' values may be stored as. It may be taken in pairs,
+    /// each of them rounded.
+    pub fn resolve(&self, mean: &Rgba) -> ColorRange {
+        let slack = self.allowance.store + self.allowance.blend;
+        self.range(|c| self.channels[c].codes(mean[c].unit(), slack))
     }
 
     pub fn blend(&self, mode: Blend, source: &Rgba, stored: ColorRange) -> ColorRange {
@@ -91,7 +109,7 @@ impl Target {
     pub fn shows(&self, mode: Blend, source: &Rgba, stored: ColorRange) -> Option<bool> {
         let load = |c: usize| self.channels[c].load(stored.min[c], stored.max[c]);
         let added = |c: usize| match mode {
-            Blend::Replace => Span::ONE,
+            Blend::Replace => Interval::ONE,
             Blend::Equations { color, .. } if c < 3 => {
                 let (source, source_alpha) = (source[c], source[3]);
                 let operands =
@@ -106,7 +124,7 @@ impl Target {
 
     /// A fragment's channel may be cut to the target's precision before it is blended.
     #[inline]
-    fn blend_input(&self, c: usize, value: Span) -> Span {
+    fn blend_input(&self, c: usize, value: Interval) -> Interval {
         let channel = &self.channels[c];
         let (min, max) = channel.codes(value, self.allowance.store);
         channel.blended(value).hull(channel.load(min, max))
@@ -132,16 +150,16 @@ impl Target {
                     || equation.source == BlendFactor::OneMinusDestinationColor
                     || of_source.hi * inputs.source.hi * of_target.hi > WHOLE =>
             {
-                let Span { lo, hi } = inputs.target;
+                let Interval { lo, hi } = inputs.target;
                 let above = if hi < 1.0 { srgb::decoding_error(hi) } else { SRGB_WHITE };
-                inputs.target = Span { lo: lo - srgb::decoding_error(lo), hi: hi + above };
+                inputs.target = Interval { lo: lo - srgb::decoding_error(lo), hi: hi + above };
             }
             _ => {}
         }
         // The result is linear in alpha, which is usually in both products. Taking alpha's two ends
         // in turn stops its uncertainty from counting twice.
         let at =
-            |alpha: f64| Operands { source_alpha: Span::point(alpha), ..inputs }.combined(equation);
+            |alpha: f64| Operands { source_alpha: Interval::point(alpha), ..inputs }.combined(equation);
         channel.codes(at(inputs.source_alpha.lo).hull(at(inputs.source_alpha.hi)).unit(), slack)
     }
 
@@ -167,16 +185,16 @@ impl Target {
     }
 }
 
-fn is_whole(value: Span) -> bool {
+fn is_whole(value: Interval) -> bool {
     value.hi <= WHOLE || value.lo >= 1.0 - WHOLE
 }
 
 impl Channel {
     /// The least and the greatest code within `slack` codes of `value`, which lies in 0..=1.
     #[inline]
-    fn codes(&self, value: Span, slack: f64) -> (u8, u8) {
-        let Span { lo, hi } = match self.curve {
-            Some(curve) => Span { lo: curve.encode(value.lo), hi: curve.encode(value.hi) },
+    fn codes(&self, value: Interval, slack: f64) -> (u8, u8) {
+        let Interval { lo, hi } = match self.curve {
+            Some(curve) => Interval { lo: curve.encode(value.lo), hi: curve.encode(value.hi) },
             None => value,
         };
         let (largest, steps) = (i32::from(self.largest), f64::from(self.largest));
@@ -187,7 +205,7 @@ impl Channel {
 
     /// `value` as an operand of this channel's blend, which for sRGB may be in half precision.
     #[inline]
-    fn blended(&self, value: Span) -> Span {
+    fn blended(&self, value: Interval) -> Interval {
         match self.curve {
             Some(_) if !is_whole(value) => value.blurred(HALF_FLOAT).unit(),
             _ => value,
@@ -195,19 +213,19 @@ impl Channel {
     }
 
     #[inline]
-    fn load(&self, min: u8, max: u8) -> Span {
-        Span { lo: self.values[usize::from(min)], hi: self.values[usize::from(max)] }
+    fn load(&self, min: u8, max: u8) -> Interval {
+        Interval { lo: self.values[usize::from(min)], hi: self.values[usize::from(max)] }
     }
 }
 
 impl Operands {
     #[inline]
-    fn factor(&self, factor: BlendFactor) -> Span {
+    fn factor(&self, factor: BlendFactor) -> Interval {
         match factor {
-            BlendFactor::Zero => Span::ZERO,
-            BlendFactor::One => Span::ONE,
+            BlendFactor::Zero => Interval::ZERO,
+            BlendFactor::One => Interval::ONE,
             // The constant may be cut to 8 bits too.
-            BlendFactor::Half => Span { lo: 127.0 / 255.0, hi: 128.0 / 255.0 },
+            BlendFactor::Half => Interval { lo: 127.0 / 255.0, hi: 128.0 / 255.0 },
             BlendFactor::SourceColor => self.source,
             BlendFactor::OneMinusSourceColor => self.source.complement(),
             BlendFactor::SourceAlpha => self.source_alpha,
@@ -220,7 +238,7 @@ impl Operands {
     }
 
     #[inline]
-    fn combined(&self, equation: BlendEquation) -> Span {
+    fn combined(&self, equation: BlendEquation) -> Interval {
         let added = self.source.times_positive(self.factor(equation.source));
         let kept = self.target.times_positive(self.factor(equation.destination));
         match equation.op {

@@ -1,192 +1,186 @@
-//! The samples that a texture may give for a box of coordinates.
+//! The samples that a texture may give at a pixel: which levels are read, and how they mix.
 
 use std::f64::consts::SQRT_2;
 
+use glam::DVec2;
+
 use super::{
-    allowance::{Allowance, HALF_FLOAT, ROUNDING, SRGB_FILTER, TEXTURE_SCALE},
-    span::{Rgba, Span, least, most},
-    srgb::{CURVE, Curve, decoding_error},
+    allowance::{HALF_FLOAT, LEVEL_FRACTION, LEVEL_LOGARITHM, SRGB_FILTER, TEXTURE_SCALE},
+    interval::{Interval, Rgba, UNBOUNDED, hull, least, most},
+    setup::Setup,
     weights::{Varying, Weights},
 };
-use crate::draw::{ColorSpace, Filter, Texture, Wrap};
+use crate::{
+    check::oracle::{
+        Rules,
+        guess::{Chain, DetailBand},
+    },
+    draw::{Filter, Mipmaps, Texture},
+};
 
-/// A box that spans more texels than this along a side may give any colour.
+/// A box that spans more texels than this along a side may give any of the texture's colours.
 const MAX_TEXELS_ACROSS: f64 = 16.0;
-/// Beyond this many different texels, nearest filtering gives their hull.
-const MAX_CHOICES: usize = 9;
-
-type Texel = [f64; 4];
 
 pub(super) struct Sampler<'a> {
+    setup: &'a Setup<'a>,
     texture: &'a Texture,
-    /// The curve that red, green and blue are decoded by, if any.
-    curve: Option<&'static Curve>,
-    allowance: &'a Allowance,
-    /// The coordinates, in texels.
+    mipmaps: Mipmaps,
+    /// The coordinates, in texels of the first level.
     across: Varying,
     down: Varying,
 }
 
+/// The sizes of the changes in the two coordinates over a pixel across, and over a pixel down.
+type Derivatives = [[Interval; 2]; 2];
+
 impl<'a> Sampler<'a> {
-    pub fn new(
-        texture: &'a Texture,
-        uvs: [[f32; 2]; 3],
-        space: ColorSpace,
-        allowance: &'a Allowance,
-    ) -> Self {
+    pub fn new(setup: &'a Setup<'a>, texture: &'a Texture, uvs: [[Interval; 2]; 3]) -> Self {
         let size = texture.image.size();
-        let axis = |axis: usize, side: u32| {
-            Varying::new(uvs.map(|uv| Span::point(f64::from(uv[axis]) * f64::from(side))))
-        };
-        let curve = (space == ColorSpace::Linear).then(|| &*CURVE);
-        Self {
-            texture,
-            curve,
-            allowance,
-            across: axis(0, size.width()),
-            down: axis(1, size.height()),
-        }
+        let axis = |axis: usize, side: u32| Varying::new(uvs.map(|uv| uv[axis] * f64::from(side)));
+        let is_omitted = setup.guess.chain == Chain::Omitted && texture.mipmaps_optional;
+        let mipmaps = if is_omitted { Mipmaps::None } else { texture.mipmaps };
+        Self { setup, texture, mipmaps, across: axis(0, size.width()), down: axis(1, size.height()) }
     }
 
-    /// Adds to `samples`, which is empty, a box around each sample that is possible.
+    /// Adds a box around each sample that is possible.
     pub fn sample(&self, weights: &Weights, samples: &mut Vec<Rgba>) {
-        let [s, t] =
-            [self.across, self.down].map(|axis| axis.at(weights).widened(self.allowance.subtexel));
-        let is_bounded = |axis: Span| axis.width() <= MAX_TEXELS_ACROSS && axis.magnitude() < 1e9;
-        if !is_bounded(s) || !is_bounded(t) {
-            return samples.push([Span::UNIT; 4]);
-        }
-        let only = self.only_filter(weights);
-        if only != Some(Filter::Bilinear) {
-            self.nearest(s, t, samples);
-        }
-        if only != Some(Filter::Nearest) {
-            samples.push(self.bilinear(s - Span::point(0.5), t - Span::point(0.5)));
-        }
-    }
-
-    /// The scale may be reckoned as anything from the larger axis's pace to √2 times their sum.
-    fn only_filter(&self, weights: &Weights) -> Option<Filter> {
         let Texture { min_filter, mag_filter, .. } = *self.texture;
-        if min_filter == mag_filter {
-            return Some(min_filter);
+        let mut at = [self.across.at(weights), self.down.at(weights)];
+        if self.mipmaps == Mipmaps::None && min_filter == mag_filter {
+            return self.read(0, min_filter, at, samples);
         }
-        let (across, down) = (self.across.pace(weights), self.down.pace(weights));
-        let scale = Span { lo: most(across.lo, down.lo), hi: SQRT_2 * (across.hi + down.hi) };
-        match scale.blurred(TEXTURE_SCALE) {
-            scale if scale.lo > 1.0 => Some(min_filter),
-            scale if scale.hi <= 1.0 => Some(mag_filter),
-            _ => None,
+        let [across, down] = [self.across, self.down].map(|axis| axis.paces(weights));
+        let derivatives = [[across[0], down[0]], [across[1], down[1]]];
+        let mut detail = self.detail(derivatives);
+        let anisotropy = self.setup.survey.profile.anisotropy;
+        if anisotropy > 1 && self.mipmaps != Mipmaps::None && detail.hi > 0.0 {
+            // The filter is the vendor's: some mean of samples within the pixel's footprint.
+            let ratio = self.elongation(weights, derivatives);
+            detail.lo -= libm::log2(least(ratio, anisotropy.into())).ceil();
+            let reach = [across, down].map(|[x, y]| 0.5 * (x.hi + y.hi));
+            at = [0, 1].map(|axis| at[axis].widened(reach[axis]));
+            let first = samples.len();
+            self.read_levels(detail, at, samples);
+            let all = samples.drain(first..).reduce(hull);
+            return samples.extend(all);
         }
+        self.read_levels(detail, at, samples);
     }
 
-    fn nearest(&self, s: Span, t: Span, samples: &mut Vec<Rgba>) {
-        for row in floor(t.lo)..=floor(t.hi) {
-            for column in floor(s.lo)..=floor(s.hi) {
-                let texel = self.fetch(self.column(column), self.row(row));
-                let sample = self.decoded(texel.map(Span::point));
-                if !samples.contains(&sample) {
-                    samples.push(sample);
+    /// One box around every sample that is possible.
+    pub fn bounds(&self, weights: &Weights, scratch: &mut Vec<Rgba>) -> Rgba {
+        let first = scratch.len();
+        self.sample(weights, scratch);
+        scratch.drain(first..).fold([Interval::EMPTY; 4], hull)
+    }
+
+    /// The level of detail: the logarithm of how many texels a pixel spans.
+    fn detail(&self, [[ux, vx], [uy, vy]]: Derivatives) -> Interval {
+        let length = |u: f64, v: f64| DVec2::new(u, v).length();
+        let largest = most(most(ux.lo, vx.lo), most(uy.lo, vy.lo));
+        let longest = most(length(ux.hi, vx.hi), length(uy.hi, vy.hi));
+        let mipmapped = self.mipmaps != Mipmaps::None;
+        let band = if mipmapped { self.setup.guess.detail } else { DetailBand::Specified };
+        let (scale, error) = match band {
+            DetailBand::Ideal => {
+                let lo = most(length(ux.lo, vx.lo), length(uy.lo, vy.lo));
+                (Interval { lo, hi: longest }, LEVEL_LOGARITHM)
+            }
+            DetailBand::Cheap => (Interval { lo: largest, hi: longest }, LEVEL_LOGARITHM * 2.0),
+            DetailBand::Specified => {
+                let opengl = most(ux.hi, uy.hi) + most(vx.hi, vy.hi);
+                let vulkan = SQRT_2 * most(ux.hi + vx.hi, uy.hi + vy.hi);
+                let hi = match self.setup.survey.profile.rules {
+                    _ if !mipmapped => SQRT_2 * opengl,
+                    Rules::Gl => most(opengl, vulkan),
+                    _ => vulkan,
+                };
+                let error = if mipmapped { LEVEL_FRACTION } else { Interval::ZERO };
+                (Interval { lo: largest, hi }.blurred(TEXTURE_SCALE), error)
+            }
+        };
+        scale.through(|scale| libm::log2(most(scale, 1.0 / UNBOUNDED))) + error
+    }
+
+    /// The most that the footprint's length may be over its width.
+    fn elongation(&self, weights: &Weights, [[ux, vx], [uy, vy]]: Derivatives) -> f64 {
+        let (Some(u), Some(v)) = (self.across.changes(weights), self.down.changes(weights)) else {
+            return UNBOUNDED;
+        };
+        let area = (u[0] * v[1] - u[1] * v[0]).abs().lo;
+        let squared = most(ux.hi * ux.hi + vx.hi * vx.hi, uy.hi * uy.hi + vy.hi * vy.hi);
+        most(squared / most(area, 1.0 / UNBOUNDED), 1.0)
+    }
+
+    fn read_levels(&self, detail: Interval, at: [Interval; 2], samples: &mut Vec<Rgba>) {
+        let Texture { min_filter, mag_filter, .. } = *self.texture;
+        // Before version 3 of OpenGL ES, this pair of filters changed over half a level later.
+        let is_late = (self.mipmaps != Mipmaps::None && self.setup.guess.detail == DetailBand::Specified)
+            && (min_filter, mag_filter) == (Filter::Nearest, Filter::Bilinear);
+        if detail.lo <= if is_late { 0.5 } else { 0.0 } {
+            self.read(0, mag_filter, at, samples);
+        }
+        if detail.hi <= 0.0 {
+            return;
+        }
+        let last = (self.texture.level_count() - 1) as f64;
+        let Interval { lo, hi } = detail.clamped(Interval { lo: 0.0, hi: last });
+        match self.mipmaps {
+            Mipmaps::None => self.read(0, min_filter, at, samples),
+            Mipmaps::Nearest => {
+                for level in (lo + 0.499) as usize..=(hi + 0.5) as usize {
+                    self.read(level, min_filter, at, samples);
                 }
             }
-        }
-        if samples.len() > MAX_CHOICES {
-            let hull = samples.drain(..).fold([Span::EMPTY; 4], |all, sample| {
-                std::array::from_fn(|c| all[c].hull(sample[c]))
-            });
-            samples.push(hull);
-        }
-    }
-
-    /// Between four texel centres the filter is bilinear, so its extremes lie at the corners of
-    /// each piece of the box. Rounding never takes a sample outside the texels that it mixes.
-    fn bilinear(&self, s: Span, t: Span) -> Rgba {
-        let (mut mixed, mut texels) = ([Span::EMPTY; 4], [Span::EMPTY; 4]);
-        for row in floor(t.lo)..=floor(t.hi) {
-            let (top, bottom) = (self.row(row), self.row(row + 1));
-            let down = (t - Span::point(row as f64)).unit();
-            for column in floor(s.lo)..=floor(s.hi) {
-                let (left, right) = (self.column(column), self.column(column + 1));
-                let across = (s - Span::point(column as f64)).unit();
-                let (a, b) = (self.fetch(left, top), self.fetch(right, top));
-                let (p, q) = (self.fetch(left, bottom), self.fetch(right, bottom));
-                for c in 0..4 {
-                    let along = |share: f64| {
-                        let upper = a[c] + (b[c] - a[c]) * share;
-                        let lower = p[c] + (q[c] - p[c]) * share;
-                        down.through(|share| upper + (lower - upper) * share)
-                    };
-                    mixed[c] = mixed[c].hull(along(across.lo)).hull(along(across.hi));
-                    let four = Span::between(a[c], b[c]).hull(Span::between(p[c], q[c]));
-                    texels[c] = texels[c].hull(four);
-                }
+            _ => {
+                let mixed = self.between_levels(Interval { lo, hi }, at, samples);
+                samples.push(mixed);
             }
         }
-        self.decoded(std::array::from_fn(|c| {
-            let rounded = match self.curve {
-                Some(_) if c < 3 => {
-                    mixed[c].blurred(HALF_FLOAT).widened(SRGB_FILTER * texels[c].width())
-                }
-                _ => mixed[c].widened(self.allowance.filter / 255.0),
-            };
-            rounded.clamped(texels[c])
-        }))
     }
 
-    /// Adds the error of turning codes into values. The codes 0 and 255 have none.
-    #[inline]
-    fn decoded(&self, sample: Rgba) -> Rgba {
-        std::array::from_fn(|c| {
-            let Span { lo, hi } = sample[c];
-            match self.curve {
-                Some(_) if c < 3 => Span {
-                    lo: most(lo - decoding_error(lo), 0.0),
-                    hi: least(hi + decoding_error(hi), 1.0),
-                },
-                _ if lo >= 1.0 => Span::ONE,
-                _ => sample[c].blurred(4.0 * ROUNDING),
-            }
-        })
+    /// The mixture is linear between two whole levels, so its extremes lie at the ends of each
+    /// stretch of `detail`.
+    fn between_levels(&self, detail: Interval, at: [Interval; 2], scratch: &mut Vec<Rgba>) -> Rgba {
+        let mut read = |level: usize| {
+            let first = scratch.len();
+            self.read(level, self.texture.min_filter, at, scratch);
+            scratch.drain(first..).fold([Interval::EMPTY; 4], hull)
+        };
+        let mut level = detail.lo as usize;
+        let mut finer = read(level);
+        if detail.hi <= level as f64 {
+            return finer;
+        }
+        let is_decoded = self.setup.survey.textures.curve(self.texture).is_some();
+        let mut all = [Interval::EMPTY; 4];
+        while (level as f64) < detail.hi {
+            let (coarser, shares) = (read(level + 1), (detail - Interval::point(level as f64)).unit());
+            all = hull(all, std::array::from_fn(|c| {
+                let mixed = |share: f64| finer[c] * (1.0 - share) + coarser[c] * share;
+                let (mixed, both) = (mixed(shares.lo).hull(mixed(shares.hi)), finer[c].hull(coarser[c]));
+                let rounded = match is_decoded && c < 3 {
+                    true => mixed.blurred(HALF_FLOAT).widened(0.5 * SRGB_FILTER * both.width()),
+                    false => mixed.widened(0.5 * self.setup.allowance.filter / 255.0),
+                };
+                rounded.clamped(both)
+            }));
+            (level, finer) = (level + 1, coarser);
+        }
+        all
     }
 
-    #[inline]
-    fn fetch(&self, column: usize, row: usize) -> Texel {
-        let image = &self.texture.image;
-        let [r, g, b, a] = image.pixels()[row * image.size().width() as usize + column];
-        let plain = |code: u8| f64::from(code) * (1.0 / 255.0);
-        match self.curve {
-            Some(curve) => [curve.decode(r), curve.decode(g), curve.decode(b), plain(a)],
-            None => [plain(r), plain(g), plain(b), plain(a)],
+    fn read(&self, level: usize, filter: Filter, at: [Interval; 2], samples: &mut Vec<Rgba>) {
+        let Setup { survey, guess, allowance, .. } = self.setup;
+        let level = survey.textures.level(self.texture, guess.chain, level);
+        let (first, own) = (self.texture.image.size(), level.least.size());
+        let scaled = |axis: Interval, own: u32, first: u32| {
+            (axis * (f64::from(own) / f64::from(first))).widened(allowance.subtexel)
+        };
+        let at = [scaled(at[0], own.width(), first.width()), scaled(at[1], own.height(), first.height())];
+        match at.iter().all(|axis| axis.width() <= MAX_TEXELS_ACROSS && axis.magnitude() < 1e9) {
+            true => level.sample(filter, at, allowance.filter, samples),
+            false => samples.push(survey.textures.anything(self.texture)),
         }
     }
-
-    fn column(&self, index: i64) -> usize {
-        wrapped(index, self.texture.image.size().width(), self.texture.wrap_u)
-    }
-
-    fn row(&self, index: i64) -> usize {
-        wrapped(index, self.texture.image.size().height(), self.texture.wrap_v)
-    }
-}
-
-/// Without SSE4, `f64::floor` is a library call.
-fn floor(value: f64) -> i64 {
-    let truncated = value as i64;
-    truncated - i64::from(value < truncated as f64)
-}
-
-/// `index` fits 32 bits, where division is quicker.
-#[inline]
-fn wrapped(index: i64, side: u32, wrap: Wrap) -> usize {
-    let (index, side) = (index as i32, side as i32);
-    let inside = match wrap {
-        _ if (0..side).contains(&index) => index,
-        Wrap::Repeat => index.rem_euclid(side),
-        Wrap::Clamp => index.clamp(0, side - 1),
-        Wrap::Mirror => {
-            let place = index.rem_euclid(2 * side);
-            place.min(2 * side - 1 - place)
-        }
-    };
-    inside as usize
 }

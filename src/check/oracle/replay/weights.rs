@@ -4,12 +4,14 @@ use glam::DVec2;
 
 use super::{
     allowance::ATTRIBUTE,
-    span::{Span, Span3, UNBOUNDED, most},
+    interval::{Interval, Interval3, UNBOUNDED, most},
 };
 
 /// How a triangle's three corners mix at a pixel.
 pub(super) enum Weights {
     Near(Slopes),
+    /// On a line: the second corner's weight, and the most that it changes over one pixel.
+    Along { share: Interval, per_pixel: f64 },
     /// In any way, and beyond the corners' range by this many times that range.
     Anywhere {
         extrapolation: f64,
@@ -41,45 +43,67 @@ pub(super) struct Varying {
 }
 
 impl Varying {
-    pub fn new([a, b, c]: [Span; 3]) -> Self {
+    pub fn new([a, b, c]: [Interval; 3]) -> Self {
         let first = a.middle();
         let radius = 0.5 * most(a.width(), most(b.width(), c.width()));
         Self { first, steps: [b.middle() - first, c.middle() - first], radius }
     }
 
-    pub fn of_vectors(corners: [Span3; 3]) -> [Self; 3] {
+    pub fn of_vectors(corners: [Interval3; 3]) -> [Self; 3] {
         std::array::from_fn(|axis| Self::new(corners.map(|corner| corner.0[axis])))
     }
 
+    pub fn vector_at(axes: &[Self; 3], weights: &Weights) -> Interval3 {
+        Interval3(axes.each_ref().map(|axis| axis.at(weights)))
+    }
+
     #[inline]
-    pub fn at(&self, weights: &Weights) -> Span {
+    pub fn at(&self, weights: &Weights) -> Interval {
         let Self { first, steps: [second, third], radius } = *self;
         match weights {
             Weights::Near(near) => {
                 let (a, b) = (second * near.shares[0], third * near.shares[1]);
                 let moved = self.slopes(near).abs().element_sum() * near.reach;
                 let rounded = (first.abs() + a.abs() + b.abs()) * near.rounding;
-                Span::around(first + a + b, moved + rounded + radius)
+                Interval::around(first + a + b, moved + rounded + radius)
+            }
+            Weights::Along { share, .. } => {
+                let rounded = (first.abs() + second.abs()) * ATTRIBUTE;
+                (Interval::point(first) + *share * second).widened(rounded + radius)
             }
             Weights::Anywhere { extrapolation } => {
-                let corners = Span::point(first) + Span::between(second, third).including(0.0);
+                let corners = Interval::point(first) + Interval::between(second, third).including(0.0);
                 corners.widened(corners.width() * extrapolation + radius).blurred(ATTRIBUTE)
             }
         }
     }
 
-    /// The larger of the changes over one pixel across and one down, as a backend may find it from
-    /// any two neighbours in a 2x2 block.
-    pub fn pace(&self, weights: &Weights) -> Span {
+    /// The changes over one pixel across and over one down, as a backend may find them from any two
+    /// neighbours in a 2x2 block. `None` if they cannot be bounded.
+    pub fn changes(&self, weights: &Weights) -> Option<[Interval; 2]> {
         match weights {
-            Weights::Near(near) if near.foreshortening < 0.2 && near.distortion < 0.2 => {
-                let slopes = self.slopes(near).abs();
-                let bent = 6.0 * near.foreshortening + 4.0 * near.distortion;
+            Weights::Near(near) if near.foreshortening < 0.4 && near.distortion < 0.4 => {
+                // Within the block 1/w changes by `foreshortening` at most, and the value by `sum`.
+                let (slopes, kept) = (self.slopes(near), 1.0 - near.foreshortening);
+                let sum = slopes.abs().element_sum() / kept;
+                let distorted = sum * near.distortion / (1.0 - near.distortion);
                 let rounded = 2.0 * self.at(weights).magnitude() * near.rounding;
-                Span::around(slopes.max_element(), slopes.max_element() * bent + rounded)
+                Some(slopes.to_array().map(|slope| {
+                    let bent = (slope.abs() + sum) * near.foreshortening;
+                    Interval::around(slope, (bent + distorted) / kept + rounded)
+                }))
             }
-            _ => Span { lo: 0.0, hi: UNBOUNDED },
+            Weights::Along { per_pixel, .. } => {
+                Some([Interval::around(0.0, self.steps[0].abs() * per_pixel); 2])
+            }
+            _ => (self.steps == [0.0; 2]).then_some([Interval::ZERO; 2]),
         }
+    }
+
+    /// The sizes of those changes.
+    pub fn paces(&self, weights: &Weights) -> [Interval; 2] {
+        let any = [Interval { lo: 0.0, hi: UNBOUNDED }; 2];
+        self.changes(weights).map_or(any, |changes| changes.map(Interval::abs))
     }
 
     fn slopes(&self, near: &Slopes) -> DVec2 {

@@ -11,13 +11,18 @@ pub(super) const UNBOUNDED: f64 = 1e30;
 
 /// Every number from `lo` to `hi`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Span {
+pub(super) struct Interval {
     pub lo: f64,
     pub hi: f64,
 }
 
 /// Red, green, blue and alpha.
-pub(super) type Rgba = [Span; 4];
+pub(super) type Rgba = [Interval; 4];
+
+/// The box around two colours' boxes.
+pub(super) fn hull(a: Rgba, b: Rgba) -> Rgba {
+    std::array::from_fn(|c| a[c].hull(b[c]))
+}
 
 // One instruction each, unlike `f64::min` and `f64::max`.
 pub(super) fn least(a: f64, b: f64) -> f64 {
@@ -28,7 +33,7 @@ pub(super) fn most(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
-impl Span {
+impl Interval {
     pub const ZERO: Self = Self::point(0.0);
     pub const ONE: Self = Self::point(1.0);
     pub const UNIT: Self = Self { lo: 0.0, hi: 1.0 };
@@ -101,12 +106,12 @@ impl Span {
         self.abs().through(|value| value * value)
     }
 
-    /// 1 minus the span.
+    /// 1 minus the interval.
     pub fn complement(self) -> Self {
         Self::ONE - self
     }
 
-    /// The product of two spans that hold no negative number.
+    /// The product of two intervals that hold no negative number.
     pub fn times_positive(self, other: Self) -> Self {
         Self { lo: self.lo * other.lo, hi: self.hi * other.hi }
     }
@@ -117,13 +122,13 @@ impl Span {
     }
 }
 
-impl From<f32> for Span {
+impl From<f32> for Interval {
     fn from(value: f32) -> Self {
         Self::point(value.into())
     }
 }
 
-impl Add for Span {
+impl Add for Interval {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -131,7 +136,7 @@ impl Add for Span {
     }
 }
 
-impl Sub for Span {
+impl Sub for Interval {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -139,7 +144,7 @@ impl Sub for Span {
     }
 }
 
-impl Neg for Span {
+impl Neg for Interval {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -147,7 +152,7 @@ impl Neg for Span {
     }
 }
 
-impl Mul for Span {
+impl Mul for Interval {
     type Output = Self;
 
     fn mul(self, other: Self) -> Self {
@@ -155,7 +160,7 @@ impl Mul for Span {
     }
 }
 
-impl Mul<f64> for Span {
+impl Mul<f64> for Interval {
     type Output = Self;
 
     fn mul(self, factor: f64) -> Self {
@@ -165,16 +170,25 @@ impl Mul<f64> for Span {
 
 /// A box of vectors.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span3(pub [Span; 3]);
+pub(super) struct Interval3(pub [Interval; 3]);
 
-impl Span3 {
-    pub const ZERO: Self = Self([Span::ZERO; 3]);
+impl Interval3 {
+    pub const ZERO: Self = Self([Interval::ZERO; 3]);
 
     pub fn around(middle: DVec3, radius: f64) -> Self {
-        Self(middle.to_array().map(|value| Span::around(value, radius)))
+        Self(middle.to_array().map(|value| Interval::around(value, radius)))
     }
 
-    pub fn dot(self, other: Self) -> Span {
+    pub fn middle(self) -> DVec3 {
+        self.0.map(Interval::middle).into()
+    }
+
+    /// The distance from the middle to a corner.
+    pub fn radius(self) -> f64 {
+        0.5 * DVec3::from(self.0.map(Interval::width)).length()
+    }
+
+    pub fn dot(self, other: Self) -> Interval {
         let ([a, b, c], [x, y, z]) = (self.0, other.0);
         a * x + b * y + c * z
     }
@@ -184,19 +198,19 @@ impl Span3 {
         Self([b * z - c * y, c * x - a * z, a * y - b * x])
     }
 
-    pub fn length_squared(self) -> Span {
+    pub fn length_squared(self) -> Interval {
         let [x, y, z] = self.0;
         x.squared() + y.squared() + z.squared()
     }
 }
 
-impl From<glam::Vec3> for Span3 {
+impl From<glam::Vec3> for Interval3 {
     fn from(vector: glam::Vec3) -> Self {
-        Self(vector.to_array().map(Span::from))
+        Self(vector.to_array().map(Interval::from))
     }
 }
 
-impl Add for Span3 {
+impl Add for Interval3 {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -204,7 +218,7 @@ impl Add for Span3 {
     }
 }
 
-impl Sub for Span3 {
+impl Sub for Interval3 {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -212,10 +226,10 @@ impl Sub for Span3 {
     }
 }
 
-impl Mul<Span> for Span3 {
+impl Mul<Interval> for Interval3 {
     type Output = Self;
 
-    fn mul(self, factor: Span) -> Self {
+    fn mul(self, factor: Interval) -> Self {
         Self(self.0.map(|axis| axis * factor))
     }
 }

@@ -1,0 +1,220 @@
+//! One value for everything that a profile leaves open, and the values that there are to try.
+
+use super::{Brdf, DeviceTraits, MipChain, Profile, Rules, SamplePositions};
+use crate::draw::{
+    Blend, BlendFactor, DepthTest, DrawList, Mipmaps, Samples, Shading, Texture,
+};
+
+/// One device, and one engine's shading.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Guess {
+    pub subpixel_bits: u8,
+    /// Vertices go to the nearest step, and attributes come from there.
+    pub snaps_to_nearest: bool,
+    pub subtexel_bits: u8,
+    pub depth_bits: u8,
+    /// Colours go to the nearest code, as Direct3D requires.
+    pub rounds_to_nearest: bool,
+    pub detail: DetailBand,
+    pub brdf: Brdf,
+    /// `None` for one sample, at the centre.
+    pub positions: Option<SamplePositions>,
+    pub chain: Chain,
+}
+
+/// How a texture's scale is reckoned. Each band holds those before it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum DetailBand {
+    /// The longer of the two derivative vectors.
+    Ideal,
+    /// That, or down to their largest component.
+    Cheap,
+    /// Anything that the specifications allow.
+    Specified,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Chain {
+    Exported,
+    Generated(Reduction),
+    Omitted,
+}
+
+/// How a driver makes a level from the one before.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Reduction {
+    /// One bilinear sample at each texel's centre, which for even sides is a box.
+    Bilinear,
+    /// The mean of the area that each texel covers.
+    Area,
+    /// As `Bilinear`, without decoding sRGB.
+    BilinearOfCodes,
+}
+
+impl Reduction {
+    pub const ALL: [Self; 3] = [Self::Bilinear, Self::Area, Self::BilinearOfCodes];
+}
+
+/// What is open for one frame.
+pub(super) struct Choices {
+    /// Allows all that any tightening of it does.
+    loosest: Guess,
+    /// Each takes one trait. They are tried in order, and the first that fits stays.
+    pub tightenings: Vec<Vec<Tightening>>,
+    positions: Vec<Option<SamplePositions>>,
+    chains: Vec<Chain>,
+    /// The traits that are not declared and bear on the frame. The values mean nothing.
+    undeclared: DeviceTraits,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Tightening {
+    Subpixel { bits: u8, to_nearest: bool },
+    Subtexel(u8),
+    Depth(u8),
+    Rounding,
+    Detail(DetailBand),
+    Brdf(Brdf),
+}
+
+impl Guess {
+    pub fn with(mut self, tightening: Tightening) -> Self {
+        match tightening {
+            Tightening::Subpixel { bits, to_nearest } => {
+                (self.subpixel_bits, self.snaps_to_nearest) = (bits, to_nearest);
+            }
+            Tightening::Subtexel(bits) => self.subtexel_bits = bits,
+            Tightening::Depth(bits) => self.depth_bits = bits,
+            Tightening::Rounding => self.rounds_to_nearest = true,
+            Tightening::Detail(band) => self.detail = band,
+            Tightening::Brdf(brdf) => self.brdf = brdf,
+        }
+        self
+    }
+}
+
+impl Choices {
+    pub fn new(list: &DrawList, profile: &Profile) -> Self {
+        let textures = || textures(list);
+        let mipmapped = || textures().filter(|texture| texture.mipmaps != Mipmaps::None);
+        let any_state = |test: fn(&_) -> bool| list.items().iter().any(|i| test(list.state(i)));
+        // Direct3D fixes the precision of vertices and of texels.
+        let is_free = profile.rules != Rules::D3d11;
+        let open = |bits: u8, bears: bool| (bits == Profile::UNDECLARED && bears).then_some(0);
+        let has_mipmaps = mipmapped().next().is_some();
+        let is_multisampled = list.samples() != Samples::One;
+        let undeclared = DeviceTraits {
+            subpixel_bits: open(profile.subpixel_bits, is_free),
+            subtexel_bits: open(profile.subtexel_bits, is_free && textures().next().is_some()),
+            depth_bits: open(profile.depth_bits, any_state(|s| s.depth.test != DepthTest::Off)),
+            sample_positions: (is_multisampled && profile.sample_positions.is_none())
+                .then_some(SamplePositions::Unknown),
+            mip_chain: (has_mipmaps && profile.mip_chain.is_none()).then_some(MipChain::Generated),
+            anisotropy: None,
+        };
+        let bits = |declared: u8, open: Option<u8>, [least, usual]: [u8; 2]| match declared {
+            Profile::UNDECLARED if open.is_some() => least,
+            Profile::UNDECLARED => usual,
+            _ => declared.min(usual),
+        };
+        let loosest = Guess {
+            subpixel_bits: bits(profile.subpixel_bits, undeclared.subpixel_bits, [4, 8]),
+            snaps_to_nearest: false,
+            subtexel_bits: bits(profile.subtexel_bits, undeclared.subtexel_bits, [4, 8]),
+            depth_bits: bits(profile.depth_bits, undeclared.depth_bits, [16, 24]),
+            rounds_to_nearest: false,
+            detail: DetailBand::Specified,
+            brdf: profile.engine.brdf,
+            positions: None,
+            chain: Chain::Exported,
+        };
+        let subpixel = |bits, to_nearest| Tightening::Subpixel { bits, to_nearest };
+        let is_coarse = is_free && loosest.subpixel_bits < 8;
+        let is_pbr = any_state(|state| state.surface.shading == Shading::Pbr);
+        let brdf = loosest.brdf.or(Brdf::SAMPLE);
+        let tightenings = [
+            vec![
+                undeclared.subpixel_bits.map(|_| subpixel(8, false)),
+                is_coarse.then_some(subpixel(loosest.subpixel_bits, true)),
+            ],
+            vec![(is_pbr && brdf != loosest.brdf).then_some(Tightening::Brdf(brdf))],
+            vec![undeclared.subtexel_bits.map(|_| Tightening::Subtexel(8))],
+            [DetailBand::Ideal, DetailBand::Cheap]
+                .map(|band| has_mipmaps.then_some(Tightening::Detail(band)))
+                .into(),
+            vec![undeclared.depth_bits.map(|_| Tightening::Depth(24))],
+            // Doubt piles up only where later layers do not cover it.
+            vec![(is_free && any_state(|s| adds(s.blend))).then_some(Tightening::Rounding)],
+        ];
+        let tightenings = tightenings.map(|each| each.into_iter().flatten().collect::<Vec<_>>());
+        use SamplePositions::{Flipped, Standard, Unknown};
+        let generated = Reduction::ALL.map(Chain::Generated);
+        let may_omit = mipmapped().any(|texture| texture.mipmaps_optional);
+        Self {
+            loosest,
+            tightenings: tightenings.into_iter().filter(|each| !each.is_empty()).collect(),
+            positions: match profile.sample_positions {
+                _ if !is_multisampled => vec![None],
+                None | Some(Unknown) => [Standard, Flipped, Unknown].map(Some).into(),
+                known => vec![known],
+            },
+            chains: match profile.mip_chain.filter(|_| has_mipmaps) {
+                Some(MipChain::Generated) => generated.into(),
+                Some(MipChain::Omitted) => vec![Chain::Omitted],
+                None if has_mipmaps => {
+                    let built = [Chain::Exported].into_iter().chain(generated);
+                    built.chain(may_omit.then_some(Chain::Omitted)).collect()
+                }
+                _ => vec![Chain::Exported],
+            },
+            undeclared,
+        }
+    }
+
+    /// The loosest guess for each way of choosing the traits in which no value holds the others.
+    /// There is at least one, and the likeliest comes first.
+    pub fn alternatives(&self) -> Vec<Guess> {
+        let with_chains = |&positions: &_| {
+            self.chains.iter().map(move |&chain| Guess { positions, chain, ..self.loosest })
+        };
+        self.positions.iter().flat_map(with_chains).collect()
+    }
+
+    /// A guess whose triangles reach every pixel that any other's do.
+    pub fn widest(&self) -> Guess {
+        Guess { positions: self.positions.last().copied().flatten(), ..self.loosest }
+    }
+
+    pub fn tightest(&self, alternative: Guess) -> Guess {
+        self.tightenings.iter().fold(alternative, |guess, each| guess.with(each[0]))
+    }
+
+    /// What `guess` takes for the traits that are not declared.
+    pub fn assumed(&self, guess: &Guess) -> DeviceTraits {
+        let open = &self.undeclared;
+        DeviceTraits {
+            subpixel_bits: open.subpixel_bits.and(Some(guess.subpixel_bits)),
+            subtexel_bits: open.subtexel_bits.and(Some(guess.subtexel_bits)),
+            depth_bits: open.depth_bits.and(Some(guess.depth_bits)),
+            sample_positions: open.sample_positions.and(guess.positions),
+            mip_chain: open.mip_chain.and(Some(match guess.chain {
+                Chain::Exported => MipChain::Exported,
+                Chain::Generated(_) => MipChain::Generated,
+                Chain::Omitted => MipChain::Omitted,
+            })),
+            anisotropy: None,
+        }
+    }
+}
+
+fn adds(blend: Blend) -> bool {
+    matches!(blend, Blend::Equations { color, .. } if color.destination == BlendFactor::One)
+}
+
+/// Every texture that is sampled, once for each use.
+pub(super) fn textures(list: &DrawList) -> impl Iterator<Item = &Texture> {
+    let own = list.items().iter().filter_map(|item| list.texture(item));
+    let shaded = list.states().iter().filter(|state| state.surface.shading == Shading::Pbr);
+    let maps = shaded.flat_map(|state| state.pbr.iter().flat_map(|pbr| pbr.maps()));
+    own.chain(maps.map(|(_, map)| &map.texture)).map(|texture| &**texture)
+}

@@ -1,0 +1,147 @@
+//! The levels that a texture may have: refrast's own, or those that a driver makes.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
+
+use rayon::prelude::*;
+
+use super::{
+    allowance::GENERATED_LEVEL,
+    interval::{Interval, Rgba},
+    level::Level,
+    srgb::{CURVE, Curve},
+};
+use crate::{
+    check::oracle::guess::{Chain, Reduction, textures},
+    draw::{ColorSpace, DrawList, Image, Size, Texture},
+};
+
+/// What is worked out once for each image of a frame, when it is first needed.
+pub(super) struct Textures<'a> {
+    list: &'a DrawList,
+    /// By the image's address, and whether it is decoded.
+    known: BTreeMap<(usize, bool), Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    /// The least and the greatest code of each channel.
+    extremes: OnceLock<[[u8; 4]; 2]>,
+    /// For each reduction, the least and the greatest that each level after the first may be.
+    generated: [OnceLock<Vec<[Image; 2]>>; Reduction::ALL.len()],
+}
+
+impl<'a> Textures<'a> {
+    pub fn new(list: &'a DrawList) -> Self {
+        let mut all = Self { list, known: BTreeMap::new() };
+        for texture in textures(list) {
+            all.known.entry(all.key(texture)).or_default();
+        }
+        all
+    }
+
+    fn key(&self, texture: &Texture) -> (usize, bool) {
+        (Arc::as_ptr(&texture.image).addr(), self.curve(texture).is_some())
+    }
+
+    /// The curve that a texture's red, green and blue are decoded by, if any.
+    pub fn curve(&self, texture: &Texture) -> Option<&'static Curve> {
+        (texture.space(self.list.color_space()) == ColorSpace::Linear).then(|| &*CURVE)
+    }
+
+    /// `level` is one that the texture has.
+    pub fn level<'b>(&'b self, texture: &'b Texture, chain: Chain, level: usize) -> Level<'b> {
+        let curve = self.curve(texture);
+        let [least, greatest] = match (chain, level.checked_sub(1)) {
+            (Chain::Generated(reduction), Some(smaller)) => {
+                let made = &self.known[&self.key(texture)].generated[reduction as usize];
+                // Other threads wait for this, so it must not wait for them.
+                made.get_or_init(|| generate(&texture.image, reduction, curve))[smaller].each_ref()
+            }
+            _ => [texture.level(self.list.color_space(), level); 2],
+        };
+        Level { least, greatest, texture, curve }
+    }
+
+    /// Makes every level that `chain` will need, on all threads.
+    pub fn prepare(&self, chain: Chain) {
+        let mut seen = BTreeMap::new();
+        let mipmapped = textures(self.list).filter(|texture| texture.level_count() > 1);
+        seen.extend(mipmapped.map(|texture| (self.key(texture), texture)));
+        if chain != Chain::Omitted {
+            seen.par_iter().for_each(|(_, texture)| _ = self.level(texture, chain, 1));
+        }
+    }
+
+    /// A box around every sample, wherever and at whatever level it is taken.
+    pub fn anything(&self, texture: &Texture) -> Rgba {
+        let [min, max] = *self.known[&self.key(texture)].extremes.get_or_init(|| {
+            texture.image.pixels().iter().fold([[u8::MAX; 4], [0; 4]], |[min, max], texel| {
+                [std::array::from_fn(|c| min[c].min(texel[c])), std::array::from_fn(|c| max[c].max(texel[c]))]
+            })
+        });
+        let level = self.level(texture, Chain::Exported, 0);
+        let (min, max) = (level.value(min), level.value(max));
+        level.decoded(std::array::from_fn(|c| Interval { lo: min[c], hi: max[c] }))
+    }
+}
+
+/// Each level is made from the stored codes of the one before, so doubt grows from level to level.
+fn generate(image: &Image, reduction: Reduction, curve: Option<&Curve>) -> Vec<[Image; 2]> {
+    let curve = curve.filter(|_| reduction != Reduction::BilinearOfCodes);
+    let mut levels: Vec<[Image; 2]> = Vec::new();
+    while let Some(level) = {
+        let [least, greatest] = levels.last().map_or([image; 2], <[Image; 2]>::each_ref);
+        halved(least, reduction, curve, -1.0).zip(halved(greatest, reduction, curve, 1.0))
+    } {
+        levels.push(level.into());
+    }
+    levels
+}
+
+/// The next level, rounded as far down or up as `way` says. `None` after the last.
+fn halved(image: &Image, reduction: Reduction, curve: Option<&Curve>, way: f64) -> Option<Image> {
+    let (width, height) = (image.size().width(), image.size().height());
+    let size = Size::new((width / 2).max(1), (height / 2).max(1)).ok()?;
+    (size != image.size()).then_some(())?;
+    let [columns, rows] = [(width, size.width()), (height, size.height())]
+        .map(|(from, to)| (0..to).map(|at| taps(reduction, from, to, at)).collect::<Vec<_>>());
+    let values: [f64; 256] = std::array::from_fn(|code| match curve {
+        Some(curve) => curve.decode(code as u8),
+        None => code as f64 / 255.0,
+    });
+    Some(Image::from_fn(size, |x, y| {
+        let (mut sum, mut min, mut max) = ([0.0; 4], [u8::MAX; 4], [0; 4]);
+        for &(row, down) in &rows[y as usize] {
+            for &(column, across) in &columns[x as usize] {
+                let texel = image.pixels()[(row * width + column) as usize];
+                for c in 0..4 {
+                    let value = if c < 3 { values[usize::from(texel[c])] } else { f64::from(texel[c]) / 255.0 };
+                    sum[c] += value * across * down;
+                    (min[c], max[c]) = (min[c].min(texel[c]), max[c].max(texel[c]));
+                }
+            }
+        }
+        std::array::from_fn(|c| {
+            let code = 255.0 * curve.filter(|_| c < 3).map_or(sum[c], |curve| curve.encode(sum[c]));
+            // The furthest whole code within the error. A cast rounds down.
+            let code = if way > 0.0 { (code + GENERATED_LEVEL) as u8 } else { u8::MAX - (255.0 - code + GENERATED_LEVEL) as u8 };
+            code.clamp(min[c], max[c])
+        })
+    }))
+}
+
+/// The texels along one side that texel `at` of the next level is made from, with their weights.
+fn taps(reduction: Reduction, from: u32, to: u32, at: u32) -> Vec<(u32, f64)> {
+    let scale = f64::from(from) / f64::from(to);
+    let half = if reduction == Reduction::Area { 0.5 * scale } else { 0.5 };
+    // A bilinear sample is the mean over a stretch one texel long.
+    let stretch = Interval::around((f64::from(at) + 0.5) * scale, half);
+    let overlap = |texel: u32| (stretch - Interval::point(texel.into())).unit().width();
+    (stretch.lo as u32..from.min(stretch.hi as u32 + 1))
+        .map(|texel| (texel, overlap(texel) / stretch.width()))
+        .filter(|&(_, weight)| weight > 0.0)
+        .collect()
+}
