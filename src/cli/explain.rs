@@ -3,20 +3,26 @@
 use std::path::PathBuf;
 
 use super::{
+    batch::ReportFlags,
     common::{Failure, Status, print, print_json, warn},
-    flags::{FrameFlag, RasterFlags, SceneFlags, hide_raster_flag},
+    verify::flags::JudgeFlags,
 };
 use crate::{
-    check::oracle::{self, Profile, Rules},
+    check::oracle,
     raster::Rasterizer,
-    report::verdict::PixelStory,
+    report::{
+        review::{Outcome, Review, Standing},
+        verdict::PixelStory,
+    },
 };
 
 /// List every fragment at a pixel, and why it was kept or dropped
 #[derive(clap::Args)]
-#[command(mut_args = hide_raster_flag)]
-#[command(after_help = "Examples:
+#[command(after_help = "It takes every flag of verify, and lists the colours that verify then allows.
+
+Examples:
   refrast explain scene.json 160 120
+  refrast explain model.glb 141 88 --image canvas.png --profile three --samples 4
   refrast explain scene.glb 141 88 --size 1280x720 --profile d3d11 --json")]
 pub(super) struct Args {
     /// A .json, .gltf, .glb or .obj file
@@ -28,39 +34,46 @@ pub(super) struct Args {
     /// Pixels from the top
     #[arg(allow_negative_numbers = true)]
     y: i64,
-    /// Whose allowed colours to list: gl, vulkan or d3d11
-    #[arg(long, value_name = "NAME", default_value_t)]
-    profile: Rules,
+    /// Judge this image as verify does, and say how the pixel fares
+    #[arg(long, value_name = "IMAGE")]
+    image: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    frame: FrameFlag,
+    judging: JudgeFlags,
     #[command(flatten)]
-    scene: SceneFlags,
-    #[command(flatten)]
-    raster: RasterFlags,
+    reports: ReportFlags,
 }
 
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
-    if matches!(args.profile, Rules::Exact | Rules::Jet) {
-        return Err(Failure::new("explain lists the colours of gl, vulkan and d3d11 only"));
-    }
-    let document = args.scene.load(&args.input)?;
-    args.raster.warn_of_unused(&document);
-    if matches!(args.raster.rasterizer(&document), Rasterizer::Fixed(_)) {
-        warn("explain cannot follow the fixed-point rasterizer, so this is what `reference` does");
-    }
-    let list = args.scene.plan(&args.input, args.frame.choose(&args.input, &document)?)?;
-    let [x, y] = [args.x, args.y].map(|place| u32::try_from(place).unwrap_or(u32::MAX));
-    let mut story = PixelStory::new(&list, x, y).ok_or_else(|| {
-        Failure::new(format_args!("({}, {}) is outside the {} frame", args.x, args.y, list.size()))
-    })?;
-    story.allowed = oracle::allowed_at(&list, &Profile::new(args.profile), x, y)
-        .map(|ranges| (args.profile, ranges));
-    match args.json {
-        true => print_json(&story.to_json())?,
-        false => print(story.lines().join("\n"))?,
-    }
-    Ok(Status::Success)
+    args.reports.run_quietly("refrast explain", || {
+        let hearing = args.judging.hear(&args.input, args.image.as_deref())?;
+        if matches!(hearing.rasterizer, Rasterizer::Fixed(_)) || hearing.profile.fixed.is_some() {
+            warn("explain cannot follow the fixed-point rasterizer, so the fragments are `reference`'s");
+        }
+        let list = &hearing.list;
+        let [x, y] = [args.x, args.y].map(|place| u32::try_from(place).unwrap_or(u32::MAX));
+        let mut story = PixelStory::new(list, x, y).ok_or_else(|| {
+            Failure::new(format_args!("({}, {}) is outside the {} frame", args.x, args.y, list.size()))
+        })?;
+        let mut profile = hearing.profile;
+        if let Some((image, verdict)) = &hearing.judged {
+            profile = profile.with_device(&verdict.assumed);
+            story.seen = image.get(x, y).map(|color| (color, verdict.status(x, y)));
+        }
+        let allowed = args.judging.on_threads(|| oracle::allowed_at(list, &profile, &[[x, y]]))?;
+        story.allowed = allowed.ok().map(|ranges| match hearing.mask.covers(x, y) {
+            true => (args.judging.profile_name(), Vec::new()),
+            false => (args.judging.profile_name(), ranges.concat()),
+        });
+        match args.json {
+            true => print_json(&story.to_json())?,
+            false => print(story.lines().join("\n"))?,
+        }
+        let summary = format!("pixel ({x}, {y})");
+        let mut outcome = Outcome::new(args.input.display().to_string(), Standing::Passed, summary);
+        outcome.details = story.lines();
+        Ok(Review { outcomes: vec![outcome], ..Review::default() })
+    })
 }

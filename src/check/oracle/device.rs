@@ -14,7 +14,7 @@ use crate::{
 /// A trait that is declared is held strictly. One that is not may have any legal value, which is
 /// the same for the whole frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DeviceTraits {
     /// `GL_SUBPIXEL_BITS`, or Vulkan's `subPixelPrecisionBits`: 4 or more.

@@ -17,6 +17,7 @@ mod mask;
 mod model;
 mod picture;
 mod profile;
+mod profile_file;
 mod replay;
 mod verdict;
 
@@ -24,7 +25,7 @@ pub use device::{DeviceTraits, MipChain, SamplePositions};
 pub use engine::{Brdf, DepthTies, Engine, TransparentOrder};
 pub use mask::Mask;
 pub use profile::{Profile, Rules};
-#[cfg(feature = "cli")]
+pub use profile_file::EngineProfile;
 pub(crate) use verdict::hex;
 pub use verdict::{ColorRange, Decision, Finding, Hint, PixelStatus, Verdict};
 
@@ -132,6 +133,23 @@ pub(crate) fn allowed_at(
         ranges.dedup();
     }
     Ok(all)
+}
+
+/// For each of `pixels`, whether `image` is legal there on some device that `profile` admits. It
+/// costs little more than setting up the list's triangles, so it suits trying many lists.
+#[cfg(feature = "cli")]
+pub(crate) fn legal_at(
+    list: &DrawList,
+    image: &Image,
+    profile: &Profile,
+    pixels: &[[u32; 2]],
+) -> Result<Vec<bool>, OracleError> {
+    let picture = Picture::new(list, profile);
+    let is_legal = |(ranges, &[x, y]): (&Vec<ColorRange>, &[u32; 2])| {
+        let seen = picture.seen(image.get(x, y).unwrap_or_default());
+        ranges.is_empty() || ranges.iter().any(|range| range.contains(seen))
+    };
+    Ok(allowed_at(list, profile, pixels)?.iter().zip(pixels).map(is_legal).collect())
 }
 
 /// For each of `pixels`, what a GPU may leave there as the pick. `None` where that is not known.

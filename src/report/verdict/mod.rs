@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::review::{Exhibit, Mark, counted, grouped, printable};
 use crate::{
-    check::oracle::{ColorRange, Decision, Finding, PixelStatus, Profile, Verdict, hex},
+    check::oracle::{ColorRange, Decision, Finding, MipChain, PixelStatus, Profile, SamplePositions, Verdict, hex},
     draw::{DrawList, Image, Provenance},
     raster::Renderer,
 };
@@ -18,7 +18,10 @@ const FINDINGS_SHOWN: usize = 10;
 /// One line of counts.
 pub(crate) fn summary(verdict: &Verdict) -> String {
     let differences = counted(verdict.legal_differences, "legal difference");
-    let weak = format!("{} weakly checked", grouped(verdict.weakly_checked));
+    let mut weak = format!("{} weakly checked", grouped(verdict.weakly_checked));
+    if verdict.unchecked_pixels > 0 {
+        weak += &format!(", {} unchecked", grouped(verdict.unchecked_pixels));
+    }
     match verdict.decision {
         Decision::Inconclusive => format!(
             "too little could be checked: {weak} of {}",
@@ -46,7 +49,28 @@ pub(crate) fn details(verdict: &Verdict) -> Vec<String> {
     if unlisted > 0 {
         lines.push(format!("and {} elsewhere", counted(unlisted, "pixel")));
     }
+    lines.extend(assumptions(verdict));
     lines
+}
+
+/// The undeclared traits that were taken to differ from refrast's own.
+fn assumptions(verdict: &Verdict) -> Option<String> {
+    let assumed = &verdict.assumed;
+    let bits = |bits: Option<u8>, usual: u8, what: &str| {
+        bits.filter(|&bits| bits < usual).map(|bits| format!("{bits} {what} bits"))
+    };
+    let traits = [
+        bits(assumed.subpixel_bits, 8, "sub-pixel"),
+        bits(assumed.subtexel_bits, 8, "sub-texel"),
+        bits(assumed.depth_bits, 24, "depth"),
+        (assumed.sample_positions.filter(|&positions| positions != SamplePositions::Standard))
+            .map(|positions| format!("{positions} sample positions")),
+        (assumed.mip_chain.filter(|&chain| chain != MipChain::Exported))
+            .map(|chain| format!("{chain} mipmaps")),
+    ];
+    let traits: Vec<_> = traits.into_iter().flatten().collect();
+    let lead = if verdict.decision == Decision::Fail { "it fails even with" } else { "assumed" };
+    (!traits.is_empty()).then(|| format!("{lead} {}", traits.join(", ")))
 }
 
 /// A triangle's origin in words.
@@ -93,6 +117,8 @@ pub(crate) fn to_json(verdict: &Verdict) -> Value {
         "legal_differences": verdict.legal_differences,
         "weakly_checked": verdict.weakly_checked,
         "drawn_pixels": verdict.drawn_pixels,
+        "unchecked_pixels": verdict.unchecked_pixels,
+        "assumed": verdict.assumed,
         "hints": verdict.hints.iter().map(|hint| hint.name()).collect::<Vec<_>>(),
         "findings": verdict.findings.iter().map(finding_json).collect::<Vec<_>>(),
     })

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{describe, ranges_json, ranges_text, source_json};
 use crate::{
-    check::oracle::{ColorRange, Rules, hex},
+    check::oracle::{ColorRange, PixelStatus, hex},
     draw::{Blend, DrawList, State},
     raster::{
         Frame,
@@ -19,8 +19,10 @@ pub(crate) struct PixelStory<'a> {
     events: Vec<Event>,
     /// The pixel in the finished picture.
     shown: [u8; 4],
-    /// What another backend may show there, and by whose rules.
-    pub allowed: Option<(Rules, Vec<ColorRange>)>,
+    /// A profile's name, and what it lets another backend show there. No range means any colour.
+    pub allowed: Option<(String, Vec<ColorRange>)>,
+    /// What another backend did show, and how that was judged.
+    pub seen: Option<([u8; 4], PixelStatus)>,
 }
 
 impl<'a> PixelStory<'a> {
@@ -32,7 +34,7 @@ impl<'a> PixelStory<'a> {
             events.extend((event.x == x && event.y == y).then(|| event.clone()))
         });
         let shown = frame.to_image().get(x, y)?;
-        Some(Self { list, pixel: [x, y], events, shown, allowed: None })
+        Some(Self { list, pixel: [x, y], events, shown, allowed: None, seen: None })
     }
 
     pub fn lines(&self) -> Vec<String> {
@@ -47,9 +49,13 @@ impl<'a> PixelStory<'a> {
             lines.push("     no triangle covers its centre".to_owned());
         }
         lines.push(format!("the picture shows {}", hex(self.shown)));
-        if let Some((rules, ranges)) = &self.allowed {
-            lines.push(format!("{rules} allows {}", ranges_text(ranges)));
-        }
+        lines.extend(self.allowed.iter().map(|(profile, ranges)| match ranges.is_empty() {
+            true => format!("{profile} leaves it unchecked"),
+            false => format!("{profile} allows {}", ranges_text(ranges)),
+        }));
+        lines.extend(self.seen.map(|(color, status)| {
+            format!("the image has {}, which is {}", hex(color), status_name(status).replace('_', " "))
+        }));
         lines
     }
 
@@ -77,6 +83,8 @@ impl<'a> PixelStory<'a> {
             "fragments": self.events.iter().map(fragment).collect::<Vec<_>>(),
             "color": self.shown,
             "allowed": self.allowed.as_ref().map(|(_, ranges)| ranges_json(ranges)),
+            "seen": self.seen.map(|(color, _)| color),
+            "status": self.seen.map(|(_, status)| status_name(status)),
         })
     }
 
@@ -117,6 +125,15 @@ impl<'a> PixelStory<'a> {
                 format!("kept: {} {effect}{written}", hex(self.codes(color)))
             }
         }
+    }
+}
+
+fn status_name(status: PixelStatus) -> &'static str {
+    match status {
+        PixelStatus::Unchecked => "unchecked",
+        PixelStatus::Legal => "legal",
+        PixelStatus::WeaklyChecked => "weakly_checked",
+        PixelStatus::Illegal => "illegal",
     }
 }
 
