@@ -18,12 +18,14 @@ use crate::{
 
 /// List every fragment at a pixel, and why it was kept or dropped
 #[derive(clap::Args)]
-#[command(after_help = "It takes every flag of verify, and lists the colours that verify then allows.
+#[command(
+    after_help = "It takes every flag of verify, and lists the colours that verify then allows.
 
 Examples:
   refrast explain scene.json 160 120
   refrast explain model.glb 141 88 --image canvas.png --profile three --samples 4
-  refrast explain scene.glb 141 88 --size 1280x720 --profile d3d11 --json")]
+  refrast explain scene.glb 141 88 --size 1280x720 --profile d3d11 --json"
+)]
 pub(super) struct Args {
     /// A .json, .gltf, .glb or .obj file
     #[arg(value_name = "SCENE")]

@@ -1,9 +1,7 @@
 //! One value for everything that a profile leaves open, and the values that there are to try.
 
 use super::{Brdf, DeviceTraits, MipChain, Profile, Rules, SamplePositions};
-use crate::draw::{
-    Blend, BlendFactor, DepthTest, DrawList, Mipmaps, Samples, Shading, Texture,
-};
+use crate::draw::{Blend, BlendFactor, DepthTest, DrawList, Mipmaps, Samples, Shading, Texture};
 
 /// One device, and one engine's shading.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -90,7 +90,8 @@ impl Judge<'_> {
     /// Adds the findings and the hints to what [`Judge::tally`] gave for `model`.
     pub fn with_evidence(&self, verdict: Verdict, model: &dyn Model) -> Verdict {
         let findings = self.findings(&verdict.statuses, model);
-        let is_checked = |x: u16, y: u16| verdict.status(x.into(), y.into()) != PixelStatus::Unchecked;
+        let is_checked =
+            |x: u16, y: u16| verdict.status(x.into(), y.into()) != PixelStatus::Unchecked;
         let hints = hints::explaining(&findings, self.image, self.picture, &is_checked, model);
         Verdict { findings, hints, ..verdict }
     }

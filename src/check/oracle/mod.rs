@@ -29,7 +29,10 @@ pub use profile_file::EngineProfile;
 pub(crate) use verdict::hex;
 pub use verdict::{ColorRange, Decision, Finding, Hint, PixelStatus, Verdict};
 
-use self::{exact::Exact, fit::Fit, guess::Choices, jet::Jet, judge::Judge, picture::Picture, replay::Survey};
+use self::{
+    exact::Exact, fit::Fit, guess::Choices, jet::Jet, judge::Judge, picture::Picture,
+    replay::Survey,
+};
 use crate::{
     draw::{DrawList, Image, Size},
     raster::{RasterError, Renderer},
@@ -76,7 +79,12 @@ pub fn verify(list: &DrawList, image: &Image, profile: &Profile) -> Result<Verdi
 }
 
 /// The same as [`verify`], leaving out the pixels of `mask`.
-pub fn verify_masked(list: &DrawList, image: &Image, profile: &Profile, mask: &Mask) -> Result<Verdict, OracleError> {
+pub fn verify_masked(
+    list: &DrawList,
+    image: &Image,
+    profile: &Profile,
+    mask: &Mask,
+) -> Result<Verdict, OracleError> {
     if image.size() != list.size() {
         return Err(OracleError::Size { image: image.size(), frame: list.size() });
     }
@@ -105,11 +113,7 @@ pub(crate) fn allowed_at(
     profile: &Profile,
     pixels: &[[u32; 2]],
 ) -> Result<Vec<Vec<ColorRange>>, OracleError> {
-    use model::Model;
-    use rayon::prelude::*;
-    let at = |model: &dyn Model| -> Vec<_> {
-        pixels.par_iter().map(|&[x, y]| model.ranges_at(x as u16, y as u16)).collect()
-    };
+    let at = |model: &dyn model::Model| model::ranges_of(model, pixels);
     if profile.rules != Rules::Exact {
         refuse_custom_shaders(list)?;
     }

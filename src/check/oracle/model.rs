@@ -28,6 +28,30 @@ pub(super) trait Model: Sync {
     }
 }
 
+/// The colours that each of `pixels` may have. Those that lie together are worked out together.
+#[cfg(feature = "cli")]
+pub(super) fn ranges_of(model: &dyn Model, pixels: &[[u32; 2]]) -> Vec<Vec<ColorRange>> {
+    use std::collections::BTreeMap;
+    let mut blocks = BTreeMap::<_, BTreeMap<_, Vec<ColorRange>>>::new();
+    let keys = |&[x, y]: &[u32; 2]| ([y / 8, x / 8], (x as u16, y as u16));
+    for (block, pixel) in pixels.iter().map(keys) {
+        blocks.entry(block).or_default().insert(pixel, Vec::new());
+    }
+    blocks.par_iter_mut().for_each(|(_, wanted)| {
+        let around = wanted.keys().map(|&(x, y)| Region::pixel(x, y)).reduce(|a, b| Region {
+            left: a.left.min(b.left),
+            top: a.top.min(b.top),
+            right: a.right.max(b.right),
+            bottom: a.bottom.max(b.bottom),
+        });
+        let Some(around) = around else { return };
+        model.visit(around, &mut |x, y, allowed| {
+            wanted.entry((x, y)).and_modify(|ranges| *ranges = allowed.ranges.to_vec());
+        });
+    });
+    pixels.iter().map(keys).map(|(block, pixel)| blocks[&block][&pixel].clone()).collect()
+}
+
 /// The colours that a pixel may have, as the image would hold them.
 pub(super) struct Allowed<'a> {
     /// Empty if nothing is known.

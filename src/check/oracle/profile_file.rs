@@ -87,23 +87,38 @@ impl EngineProfile {
             LoadError::invalid(name, cause).at(Place::default().with_path(key))
         };
         let mut reader = serde_json::Deserializer::from_str(text);
-        let file: File = serde_path_to_error::deserialize(&mut reader)
-            .map_err(|error| invalid(error.path().to_string().trim_start_matches(['.', '?']), error.inner()))?;
+        let file: File = serde_path_to_error::deserialize(&mut reader).map_err(|error| {
+            invalid(error.path().to_string().trim_start_matches(['.', '?']), error.inner())
+        })?;
         reader.end().map_err(|error| LoadError::invalid(name, error))?;
         let rules = file.rules.as_deref().map_or(Ok(Rules::default()), str::parse);
         let rules = rules.map_err(|error| invalid("rules", &error))?;
         let File { scene, engine, device, .. } = file;
-        let is_in = |value: Option<f32>, lo, hi| value.is_none_or(|value| (lo..=hi).contains(&value));
-        let has_at_least = |bits: Option<u8>, least| bits.is_none_or(|bits| (least..=32).contains(&bits));
+        let is_in =
+            |value: Option<f32>, lo, hi| value.is_none_or(|value| (lo..=hi).contains(&value));
+        let has_at_least =
+            |bits: Option<u8>, least| bits.is_none_or(|bits| (least..=32).contains(&bits));
         let demands = [
             ("version", file.version.is_none_or(|version| version == 1), "the only version is 1"),
-            ("scene.exposure", is_in(scene.exposure, 0.0, f32::MAX), "it is finite and not negative"),
+            (
+                "scene.exposure",
+                is_in(scene.exposure, 0.0, f32::MAX),
+                "it is finite and not negative",
+            ),
             ("engine.unclipped", engine.affine || !engine.unclipped, "it needs `affine`"),
-            ("engine.brdf.least_roughness", is_in(engine.brdf.least_roughness, 0.001, 1.0), "it is from 0.001 to 1"),
+            (
+                "engine.brdf.least_roughness",
+                is_in(engine.brdf.least_roughness, 0.001, 1.0),
+                "it is from 0.001 to 1",
+            ),
             ("device.subpixel_bits", has_at_least(device.subpixel_bits, 4), "it is from 4 to 32"),
             ("device.subtexel_bits", has_at_least(device.subtexel_bits, 4), "it is from 4 to 32"),
             ("device.depth_bits", has_at_least(device.depth_bits, 16), "it is from 16 to 32"),
-            ("device.anisotropy", is_in(device.anisotropy.map(f32::from), 1.0, 16.0), "it is from 1 to 16"),
+            (
+                "device.anisotropy",
+                is_in(device.anisotropy.map(f32::from), 1.0, 16.0),
+                "it is from 1 to 16",
+            ),
         ];
         if let Some((key, _, demand)) = demands.iter().find(|(_, holds, _)| !holds) {
             return Err(invalid(key, demand));
@@ -114,7 +129,8 @@ impl EngineProfile {
 
     /// Gives `options` the engine's settings, where they have none of their own.
     pub fn apply(&self, options: &mut LoadOptions) {
-        let (own, Settings { blend_space, exposure, textures_per_call }) = (&mut options.overrides, self.scene);
+        let (own, Settings { blend_space, exposure, textures_per_call }) =
+            (&mut options.overrides, self.scene);
         own.blend_space = own.blend_space.or(blend_space.map(|space| match space {
             Blending::Linear => BlendSpace::Linear,
             Blending::Encoded => BlendSpace::Encoded,

@@ -121,11 +121,12 @@ impl JudgeFlags {
         if let Some(Stored::Png(image)) = &stored {
             options.overrides.default_size = Some(image.size());
         }
-        let document = scene_file::load(input, &options)?;
+        let reel = scene_file::open(input, &options)?;
+        let document = reel.document();
         document.warnings.iter().for_each(warn);
-        let named = self.frame.choose(input, &document)?;
+        let named = &self.frame.take(input, &reel)?;
         let list = self.scene.plan(input, named)?;
-        let (profile, mask) = (self.judging(engine.profile, &document), self.mask(list.size())?);
+        let (profile, mask) = (self.judging(engine.profile, document), self.mask(list.size())?);
         let layout = self.storage.layout(&profile);
         let profile = layout.map_or(profile, |layout| profile.with_layout(&layout));
         let judge = |(stored, path): (Stored, &Path)| {
@@ -137,14 +138,15 @@ impl JudgeFlags {
             };
             match self.on_threads(|| oracle::verify_masked(&list, &image, &profile, &mask))? {
                 Ok(verdict) => Ok((image, verdict)),
-                Err(error @ OracleError::Size { image, .. }) => {
-                    Err(Failure::new(format_args!("{}: {error}; try --size {image}", path.display())))
-                }
+                Err(error @ OracleError::Size { image, .. }) => Err(Failure::new(format_args!(
+                    "{}: {error}; try --size {image}",
+                    path.display()
+                ))),
                 Err(error) => Err(in_frame(input, named, error)),
             }
         };
         let judged = stored.zip(shot).map(judge).transpose()?;
-        let (frame_name, rasterizer) = (named.name.to_string(), self.raster.rasterizer(&document));
+        let (frame_name, rasterizer) = (named.name.to_string(), self.raster.rasterizer(document));
         Ok(Hearing { frame_name, list, profile, mask, rasterizer, judged })
     }
 
@@ -171,7 +173,9 @@ impl JudgeFlags {
             raster.raster = Some(Raster::Fixed);
         }
         let fixed = match raster.rasterizer(document) {
-            Rasterizer::Fixed(options) if matches!(rules, Rules::Exact | Rules::Jet) => Some(options),
+            Rasterizer::Fixed(options) if matches!(rules, Rules::Exact | Rules::Jet) => {
+                Some(options)
+            }
             Rasterizer::Fixed(_) => {
                 warn(format_args!(
                     "`{rules}` has a GPU's rules; for the fixed-point path give --profile exact or jet"
@@ -195,7 +199,10 @@ impl JudgeFlags {
             let refused = |cause: String| Failure::new(format_args!("--mask {region}: {cause}"));
             if let Some((x, y, size)) = rectangle(region) {
                 let outside = || refused(format!("({x}, {y}) is outside the {frame} frame"));
-                return frame.contains(x, y).then(|| mask.with_rectangle(x, y, size)).ok_or_else(outside);
+                return frame
+                    .contains(x, y)
+                    .then(|| mask.with_rectangle(x, y, size))
+                    .ok_or_else(outside);
             }
             let path = PathBuf::from(region);
             if path.extension().is_none() && !path.exists() {
@@ -211,8 +218,22 @@ impl JudgeFlags {
 
 impl DeviceFlags {
     pub fn traits(&self) -> DeviceTraits {
-        let Self { subpixel_bits, subtexel_bits, depth_bits, sample_positions, mip_chain, anisotropy } = *self;
-        DeviceTraits { subpixel_bits, subtexel_bits, depth_bits, sample_positions, mip_chain, anisotropy }
+        let Self {
+            subpixel_bits,
+            subtexel_bits,
+            depth_bits,
+            sample_positions,
+            mip_chain,
+            anisotropy,
+        } = *self;
+        DeviceTraits {
+            subpixel_bits,
+            subtexel_bits,
+            depth_bits,
+            sample_positions,
+            mip_chain,
+            anisotropy,
+        }
     }
 
     /// The flags that were given, to repeat in another command line.
@@ -239,7 +260,8 @@ impl StorageFlags {
     fn read(&self, path: &Path) -> Result<Stored, LoadError> {
         let bytes = reading().read(path)?;
         match self.format {
-            None => decode_png(path, &bytes, "; for a raw framebuffer, give its --format").map(Stored::Png),
+            None => decode_png(path, &bytes, "; for a raw framebuffer, give its --format")
+                .map(Stored::Png),
             Some(_) if bytes.starts_with(PNG_SIGNATURE) => {
                 Err(LoadError::invalid(path, "this is a PNG, which needs no --format"))
             }
@@ -261,7 +283,11 @@ impl StorageFlags {
 fn rectangle(text: &str) -> Option<(u32, u32, Size)> {
     let (x, rest) = text.split_once(',')?;
     let (y, size) = rest.split_once(',')?;
-    Some((x.trim().parse().ok()?, y.trim().parse().ok()?, size.trim().replace(',', "x").parse().ok()?))
+    Some((
+        x.trim().parse().ok()?,
+        y.trim().parse().ok()?,
+        size.trim().replace(',', "x").parse().ok()?,
+    ))
 }
 
 /// A JPEG would decode too, but its losses would all count as faults.

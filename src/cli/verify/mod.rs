@@ -10,7 +10,7 @@ use super::{
     common::{Failure, Status, command_line, print, print_json},
 };
 use crate::{
-    check::oracle::Verdict,
+    check::oracle::{Decision, Verdict},
     report::{
         review::{Outcome, Review, Standing},
         verdict,
@@ -70,6 +70,11 @@ impl Args {
         let mut outcome =
             Outcome::new(self.input.display().to_string(), standing, verdict::summary(verdict));
         outcome.details = verdict::details(verdict);
+        outcome.kind = match verdict.decision {
+            Decision::Pass => outcome.kind,
+            Decision::Fail => "illegal pixels",
+            Decision::Inconclusive => "inconclusive",
+        };
         outcome.commands.push(("Reproduce", command_line(std::env::args_os().skip(1))));
         if let Some(finding) = verdict.findings.first() {
             let [x, y] = finding.pixel.map(|place| place.to_string().into());

@@ -7,13 +7,19 @@ use serde_json::{Value, json};
 
 use super::review::{Exhibit, Mark, counted, grouped, printable};
 use crate::{
-    check::oracle::{ColorRange, Decision, Finding, MipChain, PixelStatus, Profile, SamplePositions, Verdict, hex},
+    check::oracle::{
+        ColorRange, Decision, Finding, MipChain, PixelStatus, Profile, SamplePositions, Verdict,
+        allowed_at, hex,
+    },
     draw::{DrawList, Image, Provenance},
     raster::Renderer,
 };
 
 /// The findings that are spelled out as text. JSON has them all.
 const FINDINGS_SHOWN: usize = 10;
+
+/// The illegal pixels whose allowed colours a report holds.
+const READOUTS: usize = 100_000;
 
 /// One line of counts.
 pub(crate) fn summary(verdict: &Verdict) -> String {
@@ -101,10 +107,23 @@ pub(crate) fn exhibit(
         })
     });
     let is = |status| move |x, y| verdict.status(x, y) == status;
+    let (width, height) = (list.size().width(), list.size().height());
+    let pixels = (0..height).flat_map(|y| (0..width).map(move |x| [x, y]));
+    let illegal: Vec<_> =
+        pixels.filter(|&[x, y]| is(PixelStatus::Illegal)(x, y)).take(READOUTS).collect();
+    let allowed = match illegal.is_empty() {
+        true => Vec::new(),
+        false => {
+            allowed_at(list, &profile.with_device(&verdict.assumed), &illegal).unwrap_or_default()
+        }
+    };
+    let is_left_out = |x, y| verdict.unchecked_pixels > 0 && is(PixelStatus::Unchecked)(x, y);
     Exhibit::new(frame_name)
         .pictures(expected.as_ref(), Some(without_alpha.as_ref().unwrap_or(image)))
         .mark(Mark::Illegal, list.size(), is(PixelStatus::Illegal))
         .mark(Mark::WeaklyChecked, list.size(), is(PixelStatus::WeaklyChecked))
+        .mark(Mark::Unchecked, list.size(), is_left_out)
+        .allowed(illegal.into_iter().zip(allowed))
         .objects(list, |x, y| frame?.id(x, y))
 }
 

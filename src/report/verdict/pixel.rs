@@ -54,7 +54,11 @@ impl<'a> PixelStory<'a> {
             false => format!("{profile} allows {}", ranges_text(ranges)),
         }));
         lines.extend(self.seen.map(|(color, status)| {
-            format!("the image has {}, which is {}", hex(color), status_name(status).replace('_', " "))
+            format!(
+                "the image has {}, which is {}",
+                hex(color),
+                status_name(status).replace('_', " ")
+            )
         }));
         lines
     }

@@ -86,7 +86,8 @@ impl Allowance {
     pub fn new(profile: &Profile, guess: &Guess) -> Self {
         let step = |bits: u8| 1.0 / f64::from(1_u32 << bits);
         let pixel_step = step(guess.subpixel_bits);
-        let (offsets, doubt) = guess.positions.map_or(([[0.0; 2]; 4], 0.0), |known| known.squares());
+        let (offsets, doubt) =
+            guess.positions.map_or(([[0.0; 2]; 4], 0.0), |known| known.squares());
         let count = if guess.positions.is_some() { offsets.len() } else { 1 };
         let shared = Self {
             snap: pixel_step,

@@ -79,7 +79,10 @@ impl<'a> Textures<'a> {
     pub fn anything(&self, texture: &Texture) -> Rgba {
         let [min, max] = *self.known[&self.key(texture)].extremes.get_or_init(|| {
             texture.image.pixels().iter().fold([[u8::MAX; 4], [0; 4]], |[min, max], texel| {
-                [std::array::from_fn(|c| min[c].min(texel[c])), std::array::from_fn(|c| max[c].max(texel[c]))]
+                [
+                    std::array::from_fn(|c| min[c].min(texel[c])),
+                    std::array::from_fn(|c| max[c].max(texel[c])),
+                ]
             })
         });
         let level = self.level(texture, Chain::Exported, 0);
@@ -118,7 +121,11 @@ fn halved(image: &Image, reduction: Reduction, curve: Option<&Curve>, way: f64) 
             for &(column, across) in &columns[x as usize] {
                 let texel = image.pixels()[(row * width + column) as usize];
                 for c in 0..4 {
-                    let value = if c < 3 { values[usize::from(texel[c])] } else { f64::from(texel[c]) / 255.0 };
+                    let value = if c < 3 {
+                        values[usize::from(texel[c])]
+                    } else {
+                        f64::from(texel[c]) / 255.0
+                    };
                     sum[c] += value * across * down;
                     (min[c], max[c]) = (min[c].min(texel[c]), max[c].max(texel[c]));
                 }
@@ -127,7 +134,11 @@ fn halved(image: &Image, reduction: Reduction, curve: Option<&Curve>, way: f64) 
         std::array::from_fn(|c| {
             let code = 255.0 * curve.filter(|_| c < 3).map_or(sum[c], |curve| curve.encode(sum[c]));
             // The furthest whole code within the error. A cast rounds down.
-            let code = if way > 0.0 { (code + GENERATED_LEVEL) as u8 } else { u8::MAX - (255.0 - code + GENERATED_LEVEL) as u8 };
+            let code = if way > 0.0 {
+                (code + GENERATED_LEVEL) as u8
+            } else {
+                u8::MAX - (255.0 - code + GENERATED_LEVEL) as u8
+            };
             code.clamp(min[c], max[c])
         })
     }))

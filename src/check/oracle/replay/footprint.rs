@@ -4,8 +4,8 @@ use glam::{DVec2, DVec3, DVec4};
 
 use super::{
     allowance::{Allowance, GUARD_BAND, PLANE},
-    lens::{Corners, Errors},
     interval::{Interval, UNBOUNDED, least, most},
+    lens::{Corners, Errors},
 };
 use crate::{
     check::oracle::model::Region,
@@ -74,7 +74,8 @@ impl Footprint {
         let spanned = if is_whole { 0.0 } else { guard_band_used(points) };
         let fixed_reach = snap + PLANE * most(frame.x + frame.y, spanned);
         let reach = fixed_reach + errors.across * measures.nearness;
-        let is_thinner = |reach: f64| measures.area.abs() <= reach * (measures.perimeter + 8.0 * reach);
+        let is_thinner =
+            |reach: f64| measures.area.abs() <= reach * (measures.perimeter + 8.0 * reach);
         // The part in view of a huge triangle says nothing of how far its corners may move.
         let is_thin = is_thinner(reach)
             && (is_whole || is_thinner(2.0 * fixed_reach) || may_turn_over(corners));

@@ -110,7 +110,13 @@ impl History {
     }
 
     #[inline]
-    pub fn passes_depth(&self, test: DepthTest, ties: DepthTies, call: u32, depth: Depth) -> Answer {
+    pub fn passes_depth(
+        &self,
+        test: DepthTest,
+        ties: DepthTies,
+        call: u32,
+        depth: Depth,
+    ) -> Answer {
         let stored = match test {
             DepthTest::Off => return Answer::Yes,
             DepthTest::LessThanEarlierCalls if self.depth_call == call => self.earlier_depth,

@@ -68,7 +68,8 @@ impl Camera {
                 let w_gain = lens.z_axis.w.abs();
                 let is_perspective = matches!(view.projection, Projection::Perspective { .. });
                 let (near, far) = (f64::from(view.near), f64::from(view.far).min(1e9));
-                let scale = if engine.shrinks_by_near && is_perspective { 1.0 - near / far } else { 1.0 };
+                let scale =
+                    if engine.shrinks_by_near && is_perspective { 1.0 - near / far } else { 1.0 };
                 let shrunk = DMat4::from_scale(DVec3::new(scale, scale, 1.0));
                 let to_view = DMat4::from(view.world_to_view.as_daffine3());
                 let planes = Interval { lo: near, hi: far };
@@ -77,7 +78,11 @@ impl Camera {
                     far_error: if is_perspective { DEPTH_RANGE * near } else { UNBOUNDED },
                     flattening: engine.affine.then(|| Flattening {
                         to_distance: -to_view.row(2),
-                        range: planes.widened(if engine.unclipped { 0.04 * planes.width() } else { 0.0 }),
+                        range: planes.widened(if engine.unclipped {
+                            0.04 * planes.width()
+                        } else {
+                            0.0
+                        }),
                         uncut_within: engine.unclipped.then_some(planes),
                         w_behind: 0.0005 * (1.0 / near - 1.0 / far),
                         center: viewport.w_axis,
@@ -86,7 +91,7 @@ impl Camera {
                     gain: Errors {
                         across: (lens.y_axis.y.abs() * height + w_gain * longest) / 2.0,
                         depth: lens.z_axis.z.abs() + w_gain,
-..Errors::default()
+                        ..Errors::default()
                     },
                     z_error: lens.w_axis.z.abs() * TRANSFORM,
                 }
@@ -100,8 +105,8 @@ impl Camera {
                 ),
                 own_length: 0.0,
                 gain: Errors { across: 1.0, ..Errors::default() },
-far_error: UNBOUNDED,
-flattening: None,
+                far_error: UNBOUNDED,
+                flattening: None,
                 z_error: 0.0,
             },
         }
@@ -134,7 +139,8 @@ impl Corners {
     /// The corners as a device has them that takes each to the nearest step of `snap`. `None` if
     /// that certainly leaves no area.
     pub fn on_grid(mut self, size: Size) -> Option<Self> {
-        let (step, frame) = (self.snap, glam::DVec2::new(size.width().into(), size.height().into()));
+        let (step, frame) =
+            (self.snap, glam::DVec2::new(size.width().into(), size.height().into()));
         let is_inside = |p: &DVec4| {
             let at = glam::DVec2::new(p.x, p.y);
             p.z > 0.0 && p.z < p.w && at.min(frame * p.w - at).min_element() >= 0.0
@@ -145,7 +151,8 @@ impl Corners {
         }
         let steps = self.points.map(|p| {
             let error = self.errors.across / p.w + PLANE * frame.element_sum();
-            [p.x, p.y].map(|place| Interval::around(place / p.w, error).through(|at| (at / step).round()))
+            [p.x, p.y]
+                .map(|place| Interval::around(place / p.w, error).through(|at| (at / step).round()))
         });
         let doubt = steps.as_flattened().iter().map(|steps| steps.width()).fold(0.0, f64::max);
         for (point, [x, y]) in self.points.iter_mut().zip(steps) {
@@ -163,7 +170,9 @@ impl Flattening {
         let distances = world.map(|point| self.to_distance.dot(point.extend(1.0)));
         let mut points = corners.points;
         match self.uncut_within {
-            Some(Interval { lo, hi }) if distances.iter().all(|d| !(lo..hi).contains(d)) => return None,
+            Some(Interval { lo, hi }) if distances.iter().all(|d| !(lo..hi).contains(d)) => {
+                return None;
+            }
             None if points.iter().any(|point| point.w <= 0.0) => return Some(corners),
             _ => {}
         }
@@ -172,8 +181,11 @@ impl Flattening {
             let w = if point.w > 0.0 { point.w } else { self.w_behind };
             let from_center = (*point - self.center * point.w) / w;
             // The error in w counts for more, the further out a corner is.
-            let leverage = (from_center.x.abs() + from_center.y.abs()) / (self.center.x + self.center.y);
-            across = across.max(corners.errors.across / w * if point.w > 0.0 { leverage.max(1.0) } else { 1.0 });
+            let leverage =
+                (from_center.x.abs() + from_center.y.abs()) / (self.center.x + self.center.y);
+            across = across.max(
+                corners.errors.across / w * if point.w > 0.0 { leverage.max(1.0) } else { 1.0 },
+            );
             let z = (distance - self.range.lo) / self.range.width();
             let z = if self.uncut_within.is_some() { z.clamp(1e-4, 1.0 - 1e-4) } else { z };
             *point = DVec4::new(from_center.x, from_center.y, z, 0.0) + self.center;
@@ -234,7 +246,9 @@ impl<'a> Lens<'a> {
     /// What a state's bias takes from the depth.
     pub fn depth_offset(&self, state: &State) -> f64 {
         let bias = state.depth.bias;
-        self.camera.flattening.map_or(bias.offset.into(), |flat| f64::from(bias.distance) / flat.range.width())
+        self.camera
+            .flattening
+            .map_or(bias.offset.into(), |flat| f64::from(bias.distance) / flat.range.width())
     }
 
     /// Whether the exact triangle's front is seen.

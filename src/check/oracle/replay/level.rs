@@ -24,7 +24,13 @@ pub(super) struct Level<'a> {
 impl Level<'_> {
     /// Adds a box around each sample that is possible. The coordinates are in the level's texels,
     /// and `error` is the filter's own, in codes.
-    pub fn sample(&self, filter: Filter, [s, t]: [Interval; 2], error: f64, samples: &mut Vec<Rgba>) {
+    pub fn sample(
+        &self,
+        filter: Filter,
+        [s, t]: [Interval; 2],
+        error: f64,
+        samples: &mut Vec<Rgba>,
+    ) {
         if filter == Filter::Nearest {
             return self.nearest(s, t, samples);
         }
@@ -41,8 +47,10 @@ impl Level<'_> {
         for row in floor(t.lo)..=floor(t.hi) {
             for column in floor(s.lo)..=floor(s.hi) {
                 let (column, row) = (self.column(column), self.row(row));
-                let [lo, hi] = [self.least, self.greatest].map(|image| self.fetch(image, column, row));
-                let sample = self.decoded(std::array::from_fn(|c| Interval { lo: lo[c], hi: hi[c] }));
+                let [lo, hi] =
+                    [self.least, self.greatest].map(|image| self.fetch(image, column, row));
+                let sample =
+                    self.decoded(std::array::from_fn(|c| Interval { lo: lo[c], hi: hi[c] }));
                 if !samples[first..].contains(&sample) {
                     samples.push(sample);
                 }

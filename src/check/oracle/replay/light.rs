@@ -2,7 +2,7 @@
 
 use super::{
     allowance::{ATTRIBUTE, SHADER},
-    interval::{Rgba, Interval, Interval3, least},
+    interval::{Interval, Interval3, Rgba, least},
 };
 use crate::draw::{Cone, Facing, Falloff, Fog, FogCurve, FogMode, Light, Surface};
 
@@ -46,12 +46,14 @@ pub(super) fn illuminate(
             }
             Light::Directional { color, direction } => (color, (-direction).into(), Interval::ONE),
             Light::Point { color, position: source, falloff, cone } => {
-                let (to_light, strength) = arriving(Interval3::from(source) - position, falloff, cone);
+                let (to_light, strength) =
+                    arriving(Interval3::from(source) - position, falloff, cone);
                 (color, to_light, strength)
             }
         };
         let color = Interval3::from(color) * strength;
-        let incidence = if surface.facing == Facing::Light { Interval::ONE } else { facing(to_light) };
+        let incidence =
+            if surface.facing == Facing::Light { Interval::ONE } else { facing(to_light) };
         diffuse = diffuse + color * (incidence * f64::from(surface.diffuse));
         if let Some(to_viewer) = to_viewer.filter(|_| incidence.hi > 0.0) {
             let aligned = facing(normalized(to_light + to_viewer)).blurred(ATTRIBUTE);
@@ -65,7 +67,11 @@ pub(super) fn illuminate(
 }
 
 /// The way to a point light that lies at `offset`, and the share of it that arrives.
-pub(super) fn arriving(offset: Interval3, falloff: Falloff, cone: Option<Cone>) -> (Interval3, Interval) {
+pub(super) fn arriving(
+    offset: Interval3,
+    falloff: Falloff,
+    cone: Option<Cone>,
+) -> (Interval3, Interval) {
     let squared = offset.length_squared().blurred(ATTRIBUTE).at_least(1e-12);
     let to_light = offset * squared.through(|squared| 1.0 / squared.sqrt());
     let spot = cone.map_or(Interval::ONE, |cone| within(cone, to_light));

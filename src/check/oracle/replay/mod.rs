@@ -56,7 +56,10 @@ pub(super) struct Replay<'a> {
 impl<'a> Replay<'a> {
     pub fn new(survey: &'a Survey<'a>, guess: Guess) -> Self {
         survey.textures.prepare(guess.chain);
-        Self { setup: Setup::new(survey, guess), picture: Picture::new(survey.list, &survey.profile) }
+        Self {
+            setup: Setup::new(survey, guess),
+            picture: Picture::new(survey.list, &survey.profile),
+        }
     }
 
     /// The colours that a pixel may have, wherever lines may stray.

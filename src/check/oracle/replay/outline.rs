@@ -9,8 +9,8 @@ use glam::{DVec2, DVec3};
 use super::{
     allowance::{ATTRIBUTE, Allowance, PLANE, ROUNDING, SamplePlaces},
     footprint::Footprint,
-    lens::{Corners, Errors},
     interval::{Interval, UNBOUNDED, least, most},
+    lens::{Corners, Errors},
     weights::{Slopes, Weights},
 };
 use crate::{
@@ -105,7 +105,8 @@ impl Outline {
             |[p, q, r]: [f64; 3]| Plane((edges[0] * p + edges[1] * q + edges[2] * r) * scale);
         Self {
             edges: edges.map(Plane),
-            margins: edges.map(|edge| Plane(edge).steepness() * (footprint.reach + allowance.samples.doubt)),
+            margins: edges
+                .map(|edge| Plane(edge).steepness() * (footprint.reach + allowance.samples.doubt)),
             distances: corners.points.map(|point| point.w),
             samples: allowance.samples,
             depth_error: allowance.depth,
@@ -119,7 +120,10 @@ impl Outline {
             errors: corners.errors,
             plane_shift: PLANE * f64::from(size.width() + size.height()),
             identities,
-            snapped: allowance.top_left_grid.filter(|_| allowance.samples.doubt == 0.0).and_then(|steps| snap(corners, &footprint, steps)),
+            snapped: allowance
+                .top_left_grid
+                .filter(|_| allowance.samples.doubt == 0.0)
+                .and_then(|steps| snap(corners, &footprint, steps)),
             footprint,
         }
     }
@@ -173,7 +177,8 @@ impl Outline {
         if self.footprint.is_whole || self.footprint.sliver.is_some() {
             return self.margins;
         }
-        let reach = self.footprint.fixed_reach + self.errors.across * self.nearness_and_reach(point).0;
+        let reach =
+            self.footprint.fixed_reach + self.errors.across * self.nearness_and_reach(point).0;
         self.edges.map(|edge| edge.steepness() * (reach + self.samples.doubt))
     }
 
@@ -208,7 +213,8 @@ impl Outline {
         // The reach grows with the nearness and the nearness with the reach, but less than in step.
         let feedback = steepness * self.errors.across;
         if feedback < 1.0 {
-            let settled = (here + steepness * (fixed_reach + self.samples.doubt)) / (1.0 - feedback);
+            let settled =
+                (here + steepness * (fixed_reach + self.samples.doubt)) / (1.0 - feedback);
             nearness = least(nearness, settled);
         }
         let nearness = most(nearness, 0.0);
@@ -223,7 +229,9 @@ impl Outline {
             return depths.widened(depths.width() * extrapolation);
         }
         let (nearness, reach) = self.nearness_and_reach(point);
-        let radius = self.depth.steepness() * (reach + self.samples.doubt) + error * nearness + self.depth_error;
+        let radius = self.depth.steepness() * (reach + self.samples.doubt)
+            + error * nearness
+            + self.depth_error;
         Interval::around(self.depth.at(point), radius)
     }
 

@@ -54,7 +54,13 @@ pub(super) struct Scratch {
 }
 
 impl<'a> Stroke<'a> {
-    pub fn new(entry: u32, state: &'a State, call: u32, pick: Option<u32>, ties: DepthTies) -> Self {
+    pub fn new(
+        entry: u32,
+        state: &'a State,
+        call: u32,
+        pick: Option<u32>,
+        ties: DepthTies,
+    ) -> Self {
         let is_opaque =
             state.blend == Blend::Replace && state.stencil.set == 0 && !can_discard(state);
         Self { entry, state, call, pick, is_opaque, ties }
@@ -62,7 +68,8 @@ impl<'a> Stroke<'a> {
 
     #[inline]
     fn passes_tests(&self, history: &History, fragment: &Fragment) -> Answer {
-        let depth = history.passes_depth(self.state.depth.test, self.ties, self.call, fragment.depth);
+        let depth =
+            history.passes_depth(self.state.depth.test, self.ties, self.call, fragment.depth);
         depth.min(history.passes_stencil(self.state.stencil))
     }
 
@@ -82,7 +89,9 @@ impl<'a> Stroke<'a> {
 }
 
 fn can_discard(state: &State) -> bool {
-    state.texel_alpha_threshold.is_some() || state.alpha_cutoff.is_some() || state.stands_in_for.is_some()
+    state.texel_alpha_threshold.is_some()
+        || state.alpha_cutoff.is_some()
+        || state.stands_in_for.is_some()
 }
 
 impl Sample {
@@ -222,9 +231,7 @@ impl Sample {
         // The latest are the likeliest to come from the same fragment.
         for old in self.histories.iter_mut().rev() {
             let paint = match (old.paint, new.paint) {
-                (Paint::Codes(a), Paint::Codes(b)) if a.is_like(b) => {
-                    Paint::Codes(a.hull(b))
-                }
+                (Paint::Codes(a), Paint::Codes(b)) if a.is_like(b) => Paint::Codes(a.hull(b)),
                 (a, b) if a == b => a,
                 _ => continue,
             };
@@ -243,8 +250,9 @@ impl Sample {
     #[cold]
     fn merge_most_alike(&mut self, call: u32, fragment: &Fragment, painter: &mut Painter<'_>) {
         let is_unknown = self.histories.iter().any(|history| history.paint == Paint::Unknown);
-        let paints: [ColorRange; MAX_HISTORIES + 1] =
-            std::array::from_fn(|at| painter.hull(self.histories[at].paint, fragment.x, fragment.y));
+        let paints: [ColorRange; MAX_HISTORIES + 1] = std::array::from_fn(|at| {
+            painter.hull(self.histories[at].paint, fragment.x, fragment.y)
+        });
         // For each, the kept one that is nearest, and how wide the two are together.
         let mut nearest = paints.map(|paint| (0, paint.hull(paints[0]).width()));
         for _ in 1..MAX_HISTORIES / 2 {
@@ -261,7 +269,8 @@ impl Sample {
             let gone = self.histories[at];
             hulls[kept] = hulls[kept].hull(paints[at]);
             self.histories[kept].absorb(&gone, call);
-            self.histories[kept].paint = if is_unknown { Paint::Unknown } else { Paint::Codes(hulls[kept]) };
+            self.histories[kept].paint =
+                if is_unknown { Paint::Unknown } else { Paint::Codes(hulls[kept]) };
         }
         let mut places = nearest.iter().enumerate();
         self.histories.retain(|_| places.next().is_some_and(|(at, &(kept, _))| at == kept));

@@ -75,7 +75,8 @@ impl Resolver {
         }
         // A mean lies between the codes that it is taken from, however it is rounded.
         let Some(hull) = self.ranges.iter().copied().reduce(ColorRange::hull) else { return };
-        let within = |codes: [u8; 4]| std::array::from_fn(|c| codes[c].clamp(hull.min[c], hull.max[c]));
+        let within =
+            |codes: [u8; 4]| std::array::from_fn(|c| codes[c].clamp(hull.min[c], hull.max[c]));
         self.resolved.extend(self.sums.iter().map(|mean| {
             let ColorRange { min, max } = target.resolve(mean);
             ColorRange { min: within(min), max: within(max) }

@@ -73,11 +73,15 @@ impl Segment {
         let [(start, first), (end, last)] = [shares.lo, shares.hi].map(|share| {
             let point = a + (b - a) * share;
             let nearness = 1.0 / most(point.w, 1.0 / UNBOUNDED);
-            (DVec2::new(point.x, point.y) * nearness, End { share, nearness, depth: point.z * nearness })
+            (
+                DVec2::new(point.x, point.y) * nearness,
+                End { share, nearness, depth: point.z * nearness },
+            )
         });
         let nearness = most(first.nearness, last.nearness);
         let reach = corners.snap + PLANE * (frame.x + frame.y) + errors.across * nearness;
-        let around = |a, b, side| centers_within(Interval::between(a, b).widened(SLACK + 3.0 * reach), side);
+        let around =
+            |a, b, side| centers_within(Interval::between(a, b).widened(SLACK + 3.0 * reach), side);
         let (left, right) = around(start.x, end.x, size.width())?;
         let (top, bottom) = around(start.y, end.y, size.height())?;
         let is_inside = |at: DVec2| at.min(frame - at).min_element() > reach;
@@ -157,9 +161,12 @@ impl Segment {
     /// What a fragment at a pixel would be. `None` if it is beyond the near or the far plane.
     pub fn fragment(&self, x: u16, y: u16, is_certain: bool) -> Option<(Coverage, Interval)> {
         let [first, last] = self.ends.map(|end| end.depth);
-        let progress = self.progress(x, y).widened(self.half_width.map_or(0.0, |_| 0.75 * self.per_pixel()));
-        let depth = progress.through(|share| first + (last - first) * share).widened(self.depth_error);
-        let is_outermost = |[right, bottom]: [u16; 2]| x == 0 || y == 0 || x == right || y == bottom;
+        let progress =
+            self.progress(x, y).widened(self.half_width.map_or(0.0, |_| 0.75 * self.per_pixel()));
+        let depth =
+            progress.through(|share| first + (last - first) * share).widened(self.depth_error);
+        let is_outermost =
+            |[right, bottom]: [u16; 2]| x == 0 || y == 0 || x == right || y == bottom;
         let is_certain = is_certain && !self.cut_by.is_some_and(is_outermost);
         match is_certain && depth.lo >= 0.0 && depth.hi <= 1.0 {
             true => Some((Coverage::Certain, depth)),
@@ -180,7 +187,8 @@ impl Segment {
             return Interval::UNIT.widened(self.per_pixel());
         }
         let at = self.local(x, y, DVec2::ZERO);
-        let progress = Interval::between(at.x / self.step.x, at.dot(self.step) / self.step.length_squared());
+        let progress =
+            Interval::between(at.x / self.step.x, at.dot(self.step) / self.step.length_squared());
         let moved = 2.0 * self.reach * (1.0 + 2.0 * (progress - progress.unit()).abs().lo);
         progress.hull(progress.unit()).widened(moved * self.per_pixel())
     }
@@ -216,7 +224,9 @@ impl Segment {
                 let ideal = f64::from(minors.start) - place(pixel(major, minors.start)).1;
                 let near = (-2..=3).map(|step| ideal as i32 + step);
                 let near = near.filter_map(|minor| u16::try_from(minor).ok());
-                near.filter(|minor| minors.contains(minor)).map(|minor| pixel(major, minor)).collect()
+                near.filter(|minor| minors.contains(minor))
+                    .map(|minor| pixel(major, minor))
+                    .collect()
             };
             pixels.retain(|&(x, y)| self.may_stray_to(x, y));
             pixels.sort_by(|&a, &b| place(a).1.abs().total_cmp(&place(b).1.abs()));

@@ -27,7 +27,10 @@ pub(super) struct Setup<'a> {
 }
 
 /// What an entry covers.
-#[expect(clippy::large_enum_variant, reason = "nearly all are triangles, and none is kept for long")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly all are triangles, and none is kept for long"
+)]
 pub(super) enum Shape {
     Triangle(Outline),
     /// A line, or a point.
@@ -46,7 +49,8 @@ impl<'a> Setup<'a> {
         if self.survey.list.state(lens.item).topology != Topology::Triangles {
             return self.shape(lens, triangle).map(|shape| shape.pixels());
         }
-        let Footprint { pixels, sliver, .. } = self.footprint(lens, &self.corners(lens, triangle)?)?;
+        let Footprint { pixels, sliver, .. } =
+            self.footprint(lens, &self.corners(lens, triangle)?)?;
         (sliver.is_none() || !lens.collapses(triangle)).then_some(pixels)
     }
 

@@ -50,7 +50,13 @@ impl<'a> Shader<'a> {
         let (vertices, corners) = (geometry.vertices(), geometry.triangles()[triangle as usize]);
         let given = at_corners(&vertices.colors, corners);
         let mut colors = [0, 1, 2].map(|at| {
-            corner_color(given.map(|colors| colors[at]), lens.item.color, list.color_space(), state, engine)
+            corner_color(
+                given.map(|colors| colors[at]),
+                lens.item.color,
+                list.color_space(),
+                state,
+                engine,
+            )
         });
         let uvs = at_corners(&vertices.uvs, corners).unwrap_or_default();
         let positions = || {
@@ -236,6 +242,9 @@ fn turned(axes: DMat3, normal: [f32; 3]) -> Interval3 {
     Interval3::around(cofactors * normal / largest, summed / largest * ATTRIBUTE)
 }
 
-pub(super) fn at_corners<const N: usize>(values: &[[f32; N]], corners: [u32; 3]) -> Option<[[f32; N]; 3]> {
+pub(super) fn at_corners<const N: usize>(
+    values: &[[f32; N]],
+    corners: [u32; 3],
+) -> Option<[[f32; N]; 3]> {
     (!values.is_empty()).then(|| corners.map(|index| values[index as usize]))
 }

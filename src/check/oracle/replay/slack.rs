@@ -26,7 +26,9 @@ impl Replay<'_> {
         let is_illegal = |pixel| statuses[place(pixel)] == PixelStatus::Illegal;
         let (mut strays, broken): (Pixels, Pixels) = (0..survey.entries.len() as u32)
             .into_par_iter()
-            .filter(|&entry| is_thin(survey.list.state(survey.item(survey.entries[entry as usize].item))))
+            .filter(|&entry| {
+                is_thin(survey.list.state(survey.item(survey.entries[entry as usize].item)))
+            })
             .map(|entry| self.doubtful_pixels(entry, &is_illegal, allows))
             .reduce(Default::default, |a, b| ([a.0, b.0].concat(), [a.1, b.1].concat()));
         strays.sort_unstable();
@@ -46,7 +48,8 @@ impl Replay<'_> {
     ) -> (Pixels, Pixels) {
         let (survey, mut strays, mut broken) = (self.setup.survey, Vec::new(), Vec::new());
         let found = survey.entries[entry as usize];
-        let Some(Shape::Segment(segment)) = self.setup.shape(&survey.lens(found.item), found.triangle)
+        let Some(Shape::Segment(segment)) =
+            self.setup.shape(&survey.lens(found.item), found.triangle)
         else {
             return (strays, broken);
         };

@@ -103,7 +103,9 @@ impl<'a> Survey<'a> {
         }
         let is_transparent = |entry: &Entry| {
             let state = list.state(self.item(entry.item));
-            state.blend != Blend::Replace && state.depth.test != DepthTest::Off && !state.depth.write
+            state.blend != Blend::Replace
+                && state.depth.test != DepthTest::Off
+                && !state.depth.write
         };
         let distance = |entry: &Entry| {
             let item = self.item(entry.item);
@@ -129,6 +131,7 @@ impl<'a> Survey<'a> {
 
 fn entries_of(setup: &Setup<'_>, run: &Run) -> impl Iterator<Item = Entry> {
     let (item, lens) = (run.item, setup.survey.lens(run.item));
-    (run.triangles.clone())
-        .filter_map(move |triangle| Some(Entry { item, triangle, pixels: setup.reach(&lens, triangle)? }))
+    (run.triangles.clone()).filter_map(move |triangle| {
+        Some(Entry { item, triangle, pixels: setup.reach(&lens, triangle)? })
+    })
 }

@@ -4,7 +4,7 @@
 
 use super::{
     allowance::{Allowance, HALF_FLOAT, SRGB_WHITE},
-    interval::{Rgba, Interval},
+    interval::{Interval, Rgba},
     srgb::{self, CURVE, Curve},
 };
 use crate::{
@@ -60,7 +60,8 @@ impl Target {
     /// A backend may clear to the background's value, or to its 8-bit codes.
     fn background(&self, list: &DrawList) -> ColorRange {
         let (given, is_encoded) = (list.background(), list.target_space() != list.color_space());
-        let exact = (if is_encoded { given.linear_to_srgb() } else { given }).premultiplied().to_array();
+        let exact =
+            (if is_encoded { given.linear_to_srgb() } else { given }).premultiplied().to_array();
         let rounded = list.target_space().color(list.clear_codes()).to_array();
         self.store(&std::array::from_fn(|c| {
             Interval::from(exact[c]).including(rounded[c].into()).unit()
@@ -158,8 +159,9 @@ impl Target {
         }
         // The result is linear in alpha, which is usually in both products. Taking alpha's two ends
         // in turn stops its uncertainty from counting twice.
-        let at =
-            |alpha: f64| Operands { source_alpha: Interval::point(alpha), ..inputs }.combined(equation);
+        let at = |alpha: f64| {
+            Operands { source_alpha: Interval::point(alpha), ..inputs }.combined(equation)
+        };
         channel.codes(at(inputs.source_alpha.lo).hull(at(inputs.source_alpha.hi)).unit(), slack)
     }
 

@@ -39,7 +39,13 @@ impl<'a> Sampler<'a> {
         let axis = |axis: usize, side: u32| Varying::new(uvs.map(|uv| uv[axis] * f64::from(side)));
         let is_omitted = setup.guess.chain == Chain::Omitted && texture.mipmaps_optional;
         let mipmaps = if is_omitted { Mipmaps::None } else { texture.mipmaps };
-        Self { setup, texture, mipmaps, across: axis(0, size.width()), down: axis(1, size.height()) }
+        Self {
+            setup,
+            texture,
+            mipmaps,
+            across: axis(0, size.width()),
+            down: axis(1, size.height()),
+        }
     }
 
     /// Adds a box around each sample that is possible.
@@ -115,7 +121,8 @@ impl<'a> Sampler<'a> {
     fn read_levels(&self, detail: Interval, at: [Interval; 2], samples: &mut Vec<Rgba>) {
         let Texture { min_filter, mag_filter, .. } = *self.texture;
         // Before version 3 of OpenGL ES, this pair of filters changed over half a level later.
-        let is_late = (self.mipmaps != Mipmaps::None && self.setup.guess.detail == DetailBand::Specified)
+        let is_late = (self.mipmaps != Mipmaps::None
+            && self.setup.guess.detail == DetailBand::Specified)
             && (min_filter, mag_filter) == (Filter::Nearest, Filter::Bilinear);
         if detail.lo <= if is_late { 0.5 } else { 0.0 } {
             self.read(0, mag_filter, at, samples);
@@ -155,16 +162,21 @@ impl<'a> Sampler<'a> {
         let is_decoded = self.setup.survey.textures.curve(self.texture).is_some();
         let mut all = [Interval::EMPTY; 4];
         while (level as f64) < detail.hi {
-            let (coarser, shares) = (read(level + 1), (detail - Interval::point(level as f64)).unit());
-            all = hull(all, std::array::from_fn(|c| {
-                let mixed = |share: f64| finer[c] * (1.0 - share) + coarser[c] * share;
-                let (mixed, both) = (mixed(shares.lo).hull(mixed(shares.hi)), finer[c].hull(coarser[c]));
-                let rounded = match is_decoded && c < 3 {
-                    true => mixed.blurred(HALF_FLOAT).widened(0.5 * SRGB_FILTER * both.width()),
-                    false => mixed.widened(0.5 * self.setup.allowance.filter / 255.0),
-                };
-                rounded.clamped(both)
-            }));
+            let (coarser, shares) =
+                (read(level + 1), (detail - Interval::point(level as f64)).unit());
+            all = hull(
+                all,
+                std::array::from_fn(|c| {
+                    let mixed = |share: f64| finer[c] * (1.0 - share) + coarser[c] * share;
+                    let (mixed, both) =
+                        (mixed(shares.lo).hull(mixed(shares.hi)), finer[c].hull(coarser[c]));
+                    let rounded = match is_decoded && c < 3 {
+                        true => mixed.blurred(HALF_FLOAT).widened(0.5 * SRGB_FILTER * both.width()),
+                        false => mixed.widened(0.5 * self.setup.allowance.filter / 255.0),
+                    };
+                    rounded.clamped(both)
+                }),
+            );
             (level, finer) = (level + 1, coarser);
         }
         all
@@ -177,7 +189,10 @@ impl<'a> Sampler<'a> {
         let scaled = |axis: Interval, own: u32, first: u32| {
             (axis * (f64::from(own) / f64::from(first))).widened(allowance.subtexel)
         };
-        let at = [scaled(at[0], own.width(), first.width()), scaled(at[1], own.height(), first.height())];
+        let at = [
+            scaled(at[0], own.width(), first.width()),
+            scaled(at[1], own.height(), first.height()),
+        ];
         match at.iter().all(|axis| axis.width() <= MAX_TEXELS_ACROSS && axis.magnitude() < 1e9) {
             true => level.sample(filter, at, allowance.filter, samples),
             false => samples.push(survey.textures.anything(self.texture)),

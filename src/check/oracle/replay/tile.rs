@@ -20,7 +20,10 @@ pub(super) enum Lines {
     /// Any that they may stray to.
     Straying,
     /// The same, but for one entry, whose coverage is given.
-    Decided { entry: u32, is_covered: bool },
+    Decided {
+        entry: u32,
+        is_covered: bool,
+    },
 }
 
 pub(super) struct Tile<'a> {

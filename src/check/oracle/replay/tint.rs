@@ -33,7 +33,11 @@ pub(super) fn corner_color(
     }
     let opacity = color[3].lo;
     let cut = Interval::point((opacity * 255.0 + ON_A_CODE).floor() / 255.0);
-    let cut = if opacity < 1.0 { cut.including((opacity * 255.0 - ON_A_CODE).floor() / 255.0) } else { cut };
+    let cut = if opacity < 1.0 {
+        cut.including((opacity * 255.0 - ON_A_CODE).floor() / 255.0)
+    } else {
+        cut
+    };
     let is_straight = state.premultiply
         || matches!(state.blend, Blend::Equations { color, .. } if color.source == BlendFactor::SourceAlpha);
     std::array::from_fn(|c| match c {

@@ -11,7 +11,10 @@ use super::{
 pub(super) enum Weights {
     Near(Slopes),
     /// On a line: the second corner's weight, and the most that it changes over one pixel.
-    Along { share: Interval, per_pixel: f64 },
+    Along {
+        share: Interval,
+        per_pixel: f64,
+    },
     /// In any way, and beyond the corners' range by this many times that range.
     Anywhere {
         extrapolation: f64,
@@ -72,7 +75,8 @@ impl Varying {
                 (Interval::point(first) + *share * second).widened(rounded + radius)
             }
             Weights::Anywhere { extrapolation } => {
-                let corners = Interval::point(first) + Interval::between(second, third).including(0.0);
+                let corners =
+                    Interval::point(first) + Interval::between(second, third).including(0.0);
                 corners.widened(corners.width() * extrapolation + radius).blurred(ATTRIBUTE)
             }
         }

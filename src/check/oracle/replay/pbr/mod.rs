@@ -89,11 +89,14 @@ impl<'a> Material<'a> {
         let (state, geometry) = (list.state(item), list.geometry(item));
         let pbr = state.pbr.as_deref().unwrap_or(&PLAIN);
         let uvs = |map: &Map| {
-            let given = at_corners(geometry.uv_set(map.uv_set), corners.indices).unwrap_or_default();
-            let (matrix, shift) = (map.transform.matrix2.as_dmat2(), map.transform.translation.as_dvec2());
+            let given =
+                at_corners(geometry.uv_set(map.uv_set), corners.indices).unwrap_or_default();
+            let (matrix, shift) =
+                (map.transform.matrix2.as_dmat2(), map.transform.translation.as_dvec2());
             given.map(|uv| {
                 let uv = Vec2::from(uv).as_dvec2();
-                let (at, summed): (DVec2, _) = (matrix * uv + shift, matrix.abs() * uv.abs() + shift.abs());
+                let (at, summed): (DVec2, _) =
+                    (matrix * uv + shift, matrix.abs() * uv.abs() + shift.abs());
                 [0, 1].map(|axis| Interval::around(at[axis], 0.5 * ATTRIBUTE * summed[axis]))
             })
         };
@@ -158,13 +161,20 @@ impl<'a> Material<'a> {
             }
         }
         if mean != DVec3::ZERO || half != DVec3::ZERO {
-            let occluded = map(MapRole::Occlusion)[0].complement() * f64::from(pbr.occlusion_strength);
+            let occluded =
+                map(MapRole::Occlusion)[0].complement() * f64::from(pbr.occlusion_strength);
             reflection.add_ambient([mean, half], occluded.complement(), &facets, self.brdf);
         }
         reflection
     }
 
-    fn facets(&self, position: Interval3, rough: Interval, bend: Rgba, weights: &Weights) -> Facets {
+    fn facets(
+        &self,
+        position: Interval3,
+        rough: Interval,
+        bend: Rgba,
+        weights: &Weights,
+    ) -> Facets {
         let (view, brdf) = (self.list.view(), self.brdf);
         let smooth = Bearing::within(Varying::vector_at(&self.normal, weights));
         let normal = match &self.tangents {
@@ -195,7 +205,8 @@ impl<'a> Material<'a> {
 
     /// The most that any of the unit normal's components in view space changes over one pixel.
     fn curvature(&self, weights: &Weights) -> Interval {
-        let [Some(x), Some(y), Some(z)] = self.normal.each_ref().map(|axis| axis.changes(weights)) else {
+        let [Some(x), Some(y), Some(z)] = self.normal.each_ref().map(|axis| axis.changes(weights))
+        else {
             return Interval::UNIT;
         };
         let normal = Varying::vector_at(&self.normal, weights);
@@ -228,8 +239,9 @@ impl Reflection {
         // The half vector is as far from the viewer as from the light.
         let vh = to_viewer.cosine(to_light).through(|cosine| (0.5 + 0.5 * cosine).max(0.0).sqrt());
         let edge = grazing(vh);
-        let lobe = distribution(normal.cosine(to_light.bisector(to_viewer)), roughness.through(fourth))
-            * visibility(nl, nv, roughness, brdf.correlated_visibility);
+        let lobe =
+            distribution(normal.cosine(to_light.bisector(to_viewer)), roughness.through(fourth))
+                * visibility(nl, nv, roughness, brdf.correlated_visibility);
         self.direct.add(color * lobe, edge);
         for c in 0..3 {
             let kept = match brdf.fresnel_coupling {
@@ -246,7 +258,13 @@ impl Reflection {
     }
 
     /// `sky` is the mean of the light from all around, and half of the difference from below to above.
-    fn add_ambient(&mut self, [mean, half]: [DVec3; 2], arrives: Interval, facets: &Facets, brdf: &Brdf) {
+    fn add_ambient(
+        &mut self,
+        [mean, half]: [DVec3; 2],
+        arrives: Interval,
+        facets: &Facets,
+        brdf: &Brdf,
+    ) {
         let Facets { normal, to_viewer, nv, roughness } = *facets;
         let sky = |height: Interval| {
             Interval3(std::array::from_fn(|c| Interval::point(mean[c]) + height * half[c]))
@@ -258,13 +276,15 @@ impl Reflection {
             self.ambient.add(sky(Interval::SIGNED_UNIT) * arrives.including(0.0), edge);
             let light = sky(spread.hull(normal.height())) * arrives;
             for c in 0..3 {
-                self.diffuse[c] = self.diffuse[c] + light.0[c] * self.transmitted(c, edge).including(1.0);
+                self.diffuse[c] =
+                    self.diffuse[c] + light.0[c] * self.transmitted(c, edge).including(1.0);
             }
             return;
         }
         let mirrored = normal.cosine(to_viewer) * normal.height() * 2.0 - to_viewer.height();
         let alpha = roughness.squared();
-        let blurred = |alpha: f64| mirrored.clamped(Interval::SIGNED_UNIT) * (1.0 - alpha) + spread * alpha;
+        let blurred =
+            |alpha: f64| mirrored.clamped(Interval::SIGNED_UNIT) * (1.0 - alpha) + spread * alpha;
         let edge = roughness.complement() * grazing(nv);
         self.ambient.add(sky(blurred(alpha.lo).hull(blurred(alpha.hi))) * arrives, edge);
         let light = sky(spread) * arrives;
@@ -277,21 +297,29 @@ impl Reflection {
     fn transmitted(&self, c: usize, edge: Interval) -> Interval {
         let largest = self.head_on.iter().fold(0.0, |largest, own| most(largest, own.hi));
         let edge_on = self.edge_on.hi + (1.0 - self.edge_on.hi) * self.metallic.hi;
-        let reflected = |head_on: f64, edge_on: f64| edge.through(|e| head_on + (edge_on - head_on) * e);
-        reflected(self.head_on[c].lo, self.edge_on.lo).hull(reflected(largest, most(edge_on, self.edge_on.hi))).complement()
+        let reflected =
+            |head_on: f64, edge_on: f64| edge.through(|e| head_on + (edge_on - head_on) * e);
+        reflected(self.head_on[c].lo, self.edge_on.lo)
+            .hull(reflected(largest, most(edge_on, self.edge_on.hi)))
+            .complement()
     }
 
     /// Channel `c` of the light that leaves a surface whose base colour there is `base`.
     pub fn of(&self, c: usize, base: Interval) -> Interval {
         // All but multiple scattering is linear in the metalness, so its ends are taken in turn.
-        let mixed = |dielectric: Interval, metal: Interval, share: f64| dielectric * (1.0 - share) + metal * share;
+        let mixed = |dielectric: Interval, metal: Interval, share: f64| {
+            dielectric * (1.0 - share) + metal * share
+        };
         let ends = [self.metallic.lo, self.metallic.hi];
         let head_on = ends.map(|share| mixed(self.head_on[c], base, share));
         let gain = Interval::ONE + head_on[0].hull(head_on[1]) * self.scattered;
         let [first, second] = [0, 1].map(|end| {
             let edge_on = mixed(self.edge_on, Interval::ONE, ends[end]);
-            let mirrored = |light: &Highlights| light.head_on[c] * head_on[end] + light.edge_on[c] * edge_on;
-            base * self.diffuse[c] * (1.0 - ends[end]) + mirrored(&self.direct) * gain + mirrored(&self.ambient)
+            let mirrored =
+                |light: &Highlights| light.head_on[c] * head_on[end] + light.edge_on[c] * edge_on;
+            base * self.diffuse[c] * (1.0 - ends[end])
+                + mirrored(&self.direct) * gain
+                + mirrored(&self.ambient)
         });
         (first.hull(second) + self.emitted[c]).blurred(BRDF)
     }

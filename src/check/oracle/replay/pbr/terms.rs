@@ -31,7 +31,10 @@ pub(super) fn grazing(cosine: Interval) -> Interval {
     let rest = cosine.unit().complement();
     let exact = rest.through(|x| x * x * x * x * x);
     // The two differ by less than this everywhere, and by much less where they are small.
-    Interval { lo: most(exact.lo - least(0.004, 0.1 * exact.lo), 0.0), hi: exact.hi + 0.0002 + least(0.0045, 0.03 * rest.hi) }
+    Interval {
+        lo: most(exact.lo - least(0.004, 0.1 * exact.lo), 0.0),
+        hi: exact.hi + 0.0002 + least(0.0045, 0.03 * rest.hi),
+    }
 }
 
 /// Pi times the GGX distribution, which rises with the cosine and has one peak in `a2`.
@@ -47,8 +50,14 @@ pub(super) fn distribution(cosine: Interval, a2: Interval) -> Interval {
 }
 
 /// The visibility term times N.L. It rises with N.L, and falls with N.V and with roughness.
-pub(super) fn visibility(nl: Interval, nv: Interval, roughness: Interval, is_correlated: Option<bool>) -> Interval {
-    let separable = |nl: f64, nv: f64, k: f64| 0.25 * nl / ((nl * (1.0 - k) + k) * (nv * (1.0 - k) + k));
+pub(super) fn visibility(
+    nl: Interval,
+    nv: Interval,
+    roughness: Interval,
+    is_correlated: Option<bool>,
+) -> Interval {
+    let separable =
+        |nl: f64, nv: f64, k: f64| 0.25 * nl / ((nl * (1.0 - k) + k) * (nv * (1.0 - k) + k));
     let hi = correlated(nl.hi, nv.lo, fourth(roughness.lo));
     // Schlick's form with the k for punctual lights is the darkest of the separable ones.
     let darkest = || separable(nl.lo, nv.hi, (roughness.hi + 1.0) * (roughness.hi + 1.0) / 8.0);
@@ -92,10 +101,14 @@ pub(super) fn scattered(nv: Interval, roughness: Interval, is_added: Option<bool
 fn albedo(row: f64, column: f64) -> f64 {
     static TABLE: LazyLock<[[f64; CELLS]; CELLS]> = LazyLock::new(|| {
         let center = |cell: usize| (cell as f64 + 0.5) / CELLS as f64;
-        std::array::from_fn(|row| std::array::from_fn(|column| integrated(center(row), center(column))))
+        std::array::from_fn(|row| {
+            std::array::from_fn(|column| integrated(center(row), center(column)))
+        })
     });
     let (top, left) = ((row as usize).min(CELLS - 2), (column as usize).min(CELLS - 2));
-    let along = |cells: &[f64; CELLS]| cells[left] + (cells[left + 1] - cells[left]) * (column - left as f64);
+    let along = |cells: &[f64; CELLS]| {
+        cells[left] + (cells[left + 1] - cells[left]) * (column - left as f64)
+    };
     let (upper, lower) = (along(&TABLE[top]), along(&TABLE[top + 1]));
     upper + (lower - upper) * (row - top as f64)
 }
