@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    common::{Failure, command_line, guard},
+    common::{Failure, command_line, guard, warn},
     flags::{RasterFlags, SceneFlags, argument, in_frame},
 };
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
         backend::{Backend, CommandLine, Examiner, KnownFailures, Subject},
         oracle::Rules,
     },
-    format::export::Feature,
+    format::{export::Feature, scene_file},
     report::{
         conformance::{self, Account, Totals},
         review::{Outcome, Review, Standing},
@@ -84,6 +84,8 @@ pub(super) struct Examination<'a> {
     breakdowns: AtomicUsize,
     pub known: KnownFailures,
     pub wants_exhibits: bool,
+    /// Whether the scenes' warnings are shown. A random scene has no author to mean otherwise.
+    pub warns: bool,
 }
 
 impl<'a> Examination<'a> {
@@ -100,6 +102,7 @@ impl<'a> Examination<'a> {
             breakdowns: AtomicUsize::new(0),
             known: KnownFailures::default(),
             wants_exhibits: false,
+            warns: true,
         })
     }
 
@@ -159,10 +162,12 @@ impl<'a> Examination<'a> {
     }
 
     fn frames(&self, name: &str, path: &Path) -> Result<Account, Failure> {
-        let document = self.scene.load(path)?;
-        let rasterizer = &self.raster.rasterizer(&document);
-        let mut account = Account::new(document.frames.len(), self.wants_exhibits);
-        for frame in &document.frames {
+        let reel = scene_file::open(path, &self.scene.load_options())?;
+        reel.document().warnings.iter().filter(|_| self.warns).for_each(warn);
+        let rasterizer = &self.raster.rasterizer(reel.document());
+        let mut account = Account::new(reel.frame_names().len(), self.wants_exhibits);
+        for frame in reel.frames() {
+            let frame = &frame?;
             let subject =
                 Subject { name, path, frame: &frame.name, scene: &frame.scene, rasterizer };
             let trial = self.examiner.examine(&subject).map_err(|e| in_frame(path, frame, e))?;

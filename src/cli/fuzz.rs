@@ -71,6 +71,7 @@ fn review(args: &Args) -> Result<Review, Failure> {
     args.check_output()?;
     let mut run = Examination::start(&args.backend, &args.scene, &args.raster)?;
     run.wants_exhibits = args.reports.wants_exhibits();
+    run.warns = false;
     let (scratch, bar) = (Scratch::new()?, progress_bar(args.count.get() as usize));
     let one = |index| {
         let seed = args.seed_at(index);

@@ -14,10 +14,10 @@ use crate::format::{
     output::{Change, Claim, Guard},
 };
 
-/// Makes every path absolute. `file` is where the scene came from.
-pub(super) fn anchor(scene: &mut Value, file: &Path) -> Result<(), ShrinkError> {
+/// Makes every path absolute. They lead from `folder`.
+pub(super) fn anchor(scene: &mut Value, folder: &Path) -> Result<(), ShrinkError> {
     for reference in references(scene) {
-        let path = resolve(folder_of(file), reference);
+        let path = resolve(folder, reference);
         // Only the folder is resolved: a model file's neighbours are those of its link.
         let path = real_folder(&path)?.join(path.file_name().unwrap_or_default());
         *reference = path.to_string_lossy().into_owned();

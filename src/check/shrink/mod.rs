@@ -4,7 +4,6 @@
 //! Most edits need no knowledge of the format: one that spoils the scene just fails the test.
 
 mod assets;
-mod describe;
 mod reduce;
 mod tidy;
 
@@ -19,10 +18,10 @@ use self::reduce::Reducer;
 use super::backend::Scratch;
 use crate::format::{
     export,
-    input::{LoadError, LoadOptions},
+    input::{LoadError, LoadOptions, folder_of},
     model,
-    output::{Claim, Guard, WriteError},
-    scene_file::{self, NamedFrame},
+    output::{Claim, Guard, WriteError, write_png},
+    scene_file::{self, NamedFrame, write},
 };
 
 /// Entries that are still worth writing out one by one, even if few can then be removed.
@@ -59,21 +58,28 @@ impl Draft {
         let scratch =
             scratch.map_err(|cause| ShrinkError::Path { path: std::env::temp_dir(), cause })?;
         let mut scene = if model::is_model(path) {
-            describe::scene(&frame.scene, scratch.path())?
+            let written = write::scene(&frame.scene);
+            for (name, image) in &written.images {
+                write_png(scratch.path().join(name), image, false)?;
+            }
+            written.file
         } else {
             let text = options.read_text(path)?;
-            serde_json::from_str(&text).map_err(|error| LoadError::invalid(path, error))?
+            let mut file =
+                serde_json::from_str(&text).map_err(|error| LoadError::invalid(path, error))?;
+            write::put_overrides(&mut file, options);
+            file
         };
-        assets::anchor(&mut scene, path)?;
+        assets::anchor(
+            &mut scene,
+            if model::is_model(path) { scratch.path() } else { folder_of(path) },
+        )?;
         if let Some(keys) = scene.as_object_mut() {
             let size = frame.scene.size;
             keys.insert("size".into(), json!([size.width(), size.height()]));
-            keys.extend(
-                options.color_space.map(|s| ("color_space".into(), export::color_space(s).into())),
-            );
             // A camera that frames the models would move whenever one was removed.
-            if frame.scene.camera.is_none() && frame.scene.model_count() > 0 {
-                keys.insert("camera".into(), describe::camera(&frame.scene.effective_camera()));
+            if keys.get("camera").is_none_or(Value::is_string) && frame.scene.model_count() > 0 {
+                keys.insert("camera".into(), write::camera(&frame.scene.effective_camera()));
             }
             keys.shift_remove("$schema");
             keys.shift_remove("description");

@@ -11,7 +11,8 @@ const MOST_FRUITLESS_CHUNKS: usize = 64;
 /// The entries of a longer list are not simplified one by one.
 const MOST_VISITED: usize = 32;
 /// Removing these makes a scene no easier to understand.
-const KEPT_KEYS: [&str; 6] = ["version", "size", "camera", "name", "positions", "triangles"];
+const KEPT_KEYS: [&str; 8] =
+    ["version", "size", "camera", "name", "positions", "triangles", "lines", "points"];
 /// Where most of a scene's bulk is, and so what is cut first.
 const BULK: [&str; 3] = ["/steps", "/models", "/sprites"];
 
@@ -106,12 +107,13 @@ impl<T: FnMut(&Value) -> bool> Reducer<T> {
             }
             match name.as_str() {
                 "count" | "total" | "repeat" if self.lower_counts(&inner) => {}
-                "triangles" if self.length(&inner) > 0 => {
+                _ if tidy::PRIMITIVES.contains(&name.as_str()) && self.length(&inner) > 0 => {
                     self.remove_chunks(&inner);
                     self.edit(place, tidy::drop_unused_vertices);
                 }
                 // These lists line up with others, so none can lose an entry alone.
-                "camera" | "positions" | "normals" | "uvs" | "colors" | "pixels" => {}
+                "camera" | "pixels" | "more_uvs" => {}
+                _ if tidy::ATTRIBUTES.contains(&name.as_str()) => {}
                 _ => self.visit(&inner, keys),
             }
         }

@@ -6,6 +6,10 @@ use serde_json::Value;
 
 const TABLES: [&str; 6] = ["meshes", "materials", "states", "textures", "sheets", "fonts"];
 const NODE_LISTS: [&str; 5] = ["models", "sprites", "children", "stencil", "instances"];
+/// A part's lists with an entry for each vertex. So has each list in `more_uvs`.
+pub(super) const ATTRIBUTES: [&str; 5] = ["positions", "normals", "uvs", "colors", "tangents"];
+/// A part's lists of indices, of which it has one.
+pub(super) const PRIMITIVES: [&str; 3] = ["triangles", "lines", "points"];
 
 /// `value` and everything inside it.
 fn all(value: &Value) -> impl Iterator<Item = &Value> {
@@ -70,17 +74,27 @@ pub(super) fn without_unused(mut scene: Value) -> Value {
     scene
 }
 
-/// Keeps only the vertices of a part that its triangles use.
+/// Keeps only the vertices of a part that its triangles, lines or points use.
 pub(super) fn drop_unused_vertices(part: &mut Value) {
-    let used: BTreeSet<_> = all(&part["triangles"]).filter_map(Value::as_u64).collect();
+    let indices = PRIMITIVES.iter().flat_map(|&key| all(&part[key]));
+    let used: BTreeSet<_> = indices.filter_map(Value::as_u64).collect();
     let numbers: BTreeMap<u64, u64> = used.iter().copied().zip(0..).collect();
-    for attribute in ["positions", "normals", "uvs", "colors"] {
-        if let Some(Value::Array(values)) = part.get_mut(attribute) {
-            *values = used.iter().filter_map(|&old| values.get(old as usize).cloned()).collect();
+    let thin = |values: &mut Value| {
+        *values = used.iter().filter_map(|&old| values.get(old as usize).cloned()).collect();
+    };
+    for (key, value) in part.as_object_mut().into_iter().flatten() {
+        match key.as_str() {
+            "more_uvs" => value.as_array_mut().into_iter().flatten().for_each(thin),
+            key if ATTRIBUTES.contains(&key) => thin(value),
+            key if PRIMITIVES.contains(&key) => renumber(value, &numbers),
+            _ => {}
         }
     }
-    let triangles = part.get_mut("triangles").and_then(Value::as_array_mut).into_iter().flatten();
-    for corner in triangles.filter_map(Value::as_array_mut).flatten() {
-        *corner = corner.as_u64().and_then(|old| numbers.get(&old).copied()).into();
+}
+
+fn renumber(indices: &mut Value, numbers: &BTreeMap<u64, u64>) {
+    match indices {
+        Value::Array(inner) => inner.iter_mut().for_each(|index| renumber(index, numbers)),
+        index => *index = index.as_u64().and_then(|old| numbers.get(&old).copied()).into(),
     }
 }
