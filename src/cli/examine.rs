@@ -142,10 +142,11 @@ impl<'a> Examination<'a> {
             let rest = self.arguments.iter().map(String::as_str).chain(last.iter().copied());
             command_line([command.into(), path.into()].into_iter().chain(rest.map(OsString::from)))
         };
-        vec![
-            ("Reproduce", line("conform", &[])),
-            ("Shrink", line("shrink", &["-o", "shrunk.json"])),
-        ]
+        let mut commands = vec![("Reproduce", line("conform", &[]))];
+        if self.examiner.hello().loads("json") {
+            commands.push(("Shrink", line("shrink", &[])));
+        }
+        commands
     }
 
     pub fn review(&self, results: Vec<(Outcome, Totals)>) -> Review {

@@ -66,6 +66,9 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         return Err(Failure::new("the output is a scene file, so its name must end in .json"));
     }
     let trials = Trials { args: &args, examiner: args.backend.start(&args.scene)? };
+    if !trials.examiner.hello().loads("json") {
+        return Err(Failure::new("shrinking makes scene files, and the backend loads none"));
+    }
     guard().check(output, claim)?;
     let Some((frame, symptom)) = trials.first(&args.path, &document, None)? else {
         return Err(Failure::new(format_args!("the backend does not fail on {file}")));

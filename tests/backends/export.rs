@@ -46,6 +46,7 @@ impl Export {
         assert_eq!(self.table(&self.json["runs"]), runs.collect::<Vec<_>>());
         let (items, sources) =
             (self.table::<23>(&self.json["items"]), self.table::<6>(&self.json["sources"]));
+        let own_textures = self.table::<1>(&self.json["item_textures"]);
         assert_eq!(items.len(), list.items().len());
         for (index, (record, item)) in (0..).zip(items.iter().zip(list.items())) {
             let (real, geometry) = (record.map(f32::from_bits), list.geometry(item));
@@ -61,6 +62,16 @@ impl Export {
             assert_eq!(self.floats(&views["normals"]), geometry.vertices().normals);
             assert_eq!(self.floats(&views["uvs"]), geometry.vertices().uvs);
             assert_eq!(self.floats(&views["colors"]), geometry.vertices().colors);
+            assert_eq!(self.floats(&views["tangents"]), geometry.tangents());
+            assert_eq!(self.floats(&views["more_uvs"][0]), geometry.uv_set(1));
+            let state = &self.json["calls"][item.call as usize]["state"];
+            let shared = self.json["states"][state.as_u64().unwrap() as usize]["texture"].as_u64();
+            let own = own_textures.get(index as usize).map(|&[own]| u64::from(own));
+            let texture = own.or(shared).and_then(|at| self.json["textures"].get(at as usize));
+            assert_eq!(
+                texture.and_then(|texture| texture["name"].as_str()),
+                list.texture(item).map(|texture| &*texture.name)
+            );
             for triangle in item.triangles.clone() {
                 let after = sources.partition_point(|s| (s[0], s[1]) <= (index, triangle));
                 let [_, start, object, mesh, instance, original] = sources[after - 1];
@@ -122,6 +133,40 @@ fn a_texture_is_written_as_it_is_sampled() {
     assert_eq!([&texture["min_filter"], &texture["mag_filter"]], ["nearest", "bilinear"]);
     let image = decode_image(&fs::read(folder.path("export/image-0.png")).unwrap()).unwrap();
     assert_eq!(image.pixels(), [[128, 0, 0, 128], [0, 255, 0, 255]]);
+}
+
+#[test]
+fn every_level_is_written_and_data_is_not_srgb() {
+    let checks = ["#000000", "#ffffff", "#000000", "#ffffff"];
+    let scene = json!({
+        "version": 1, "color_space": "linear", "blend_space": "encoded", "samples": 4,
+        "textures": { "checks": { "size": [4, 1], "pixels": checks, "mipmaps": "nearest" } },
+        "materials": { "bumpy": {
+            "texture": "checks", "metallic": 0.5,
+            "occlusion_texture": { "name": "checks", "uv_set": 1, "offset": [0.25, 0.5] },
+        } },
+        "lights": [{ "sky": { "above": "#ffffff", "below": "#000000" } }],
+        "meshes": { "box": { "cube": {}, "material": "bumpy" } },
+        "models": [{ "mesh": "box" }],
+    });
+    let folder = Folder::with_corpus(&[("a", scene)]);
+    let json = Export::of(&folder, "corpus/a.json").json;
+    assert_eq!(json!([json["samples"], json["blend_space"]]), json!([4, "encoded"]));
+    assert_eq!(json["lights"][0]["color"], json!([0.5, 0.5, 0.5]));
+    let (state, map) = (&json["states"][0], &json["states"][0]["pbr"]["maps"]["occlusion"]);
+    assert_eq!(json!([state["pbr"]["metallic"], map["uv_set"]]), json!([0.5, 1]));
+    assert_eq!(map["transform"], json!([[1.0, 0.0, 0.25], [0.0, 1.0, 0.5]]));
+    // Half of full light is code 188, and half of the full code is 128.
+    for (user, is_srgb, grey) in [(state, true, 188), (map, false, 128)] {
+        let texture = &json["textures"][user["texture"].as_u64().unwrap() as usize];
+        assert_eq!(json!([texture["srgb"], texture["mipmaps"]]), json!([is_srgb, "nearest"]));
+        let read = |level: &Value| {
+            let file = folder.path("export").join(level["image"].as_str().unwrap());
+            decode_image(&fs::read(file).unwrap()).unwrap().pixels().to_vec()
+        };
+        let levels: Vec<_> = texture["levels"].as_array().unwrap().iter().map(read).collect();
+        assert_eq!(levels, [2, 1].map(|count| vec![[grey, grey, grey, 255]; count]));
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod found;
 mod fuzz;
 mod misbehaviour;
 mod mock;
+mod opt_in;
 mod outputs;
 mod shrink;
 mod support;

@@ -156,3 +156,23 @@ fn a_scene_that_the_backend_skips_is_not_said_to_pass() {
     let ran = folder.run(&["shrink", "corpus/a.json", "-o", "small.json", "--backend", &backend]);
     ran.expect(2, &["a.json was skipped: not today"]);
 }
+
+#[test]
+fn flags_are_written_into_the_scene_and_lines_lose_their_spare_vertices() {
+    let mut scene = boxes(json!([
+        { "name": "wall", "mesh": "box", "scale": [9, 9, 1] },
+        { "name": "wire", "mesh": "wire", "position": [0, 0.5, -5], "color": "#00ff00" },
+    ]));
+    scene["meshes"]["wire"] = json!({
+        "positions": [[20, 0, 0], [20, 9, 0], [-5, 0, 0], [5, 0, 0]], "lines": [[0, 1], [2, 3]],
+        "more_uvs": [[[0, 0], [0, 0], [0, 0], [0, 0]]],
+    });
+    let folder = Folder::with_corpus(&[("a", scene)]);
+    let backend = mock(json!({ "fault": "no depth", "hello": { "supports": ["lines"] } }));
+    let shrink = ["shrink", "corpus/a.json", "--backend", &backend, "--background=#123456"];
+    folder.run(&[&shrink[..], &["--time-limit=1e-9"]].concat()).expect(0, &[]);
+    assert_eq!(folder.json("shrunk.json")["background"], "#123456ff");
+    folder.run(&shrink).expect(0, &[]);
+    let wire = json!({ "positions": [[-5, 0, 0], [5, 0, 0]], "lines": [[0, 1]] });
+    assert_eq!(folder.json("shrunk.json")["meshes"]["wire"], wire);
+}

@@ -44,6 +44,8 @@ pub(crate) struct Hello {
     #[serde(default)]
     pub supports: BTreeSet<Feature>,
     pub textures_per_call: Option<NonZeroU32>,
+    /// The kinds of scene file that it loads, if not all.
+    pub scene_formats: Option<BTreeSet<SceneFormat>>,
     pub max_size: Option<[u32; 2]>,
     #[serde(default)]
     pub picks: bool,
@@ -68,6 +70,12 @@ impl Hello {
             mip_chain,
             anisotropy,
         }
+    }
+
+    /// Whether it loads scenes whose file has this extension.
+    pub fn loads(&self, extension: &str) -> bool {
+        let format = serde_json::from_value(extension.into());
+        self.scene_formats.as_ref().is_none_or(|all| format.is_ok_and(|one| all.contains(&one)))
     }
 
     /// The first thing in it that cannot be so.
@@ -101,6 +109,16 @@ impl Hello {
         };
         is_offered && !self.unsupported.contains(&feature)
     }
+}
+
+/// A kind of scene, by its file's extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SceneFormat {
+    Json,
+    Gltf,
+    Glb,
+    Obj,
 }
 
 /// What a backend draws from.

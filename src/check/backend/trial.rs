@@ -22,7 +22,7 @@ use crate::{
     draw::{DrawList, Image},
     format::{
         export::{self, Feature},
-        input::{Choice, Exposure, Overrides},
+        input::{Choice, Exposure, Overrides, extension},
     },
     plan::{self, PlanError},
     raster::{Rasterizer, Renderer, fixed},
@@ -233,7 +233,10 @@ impl Examiner {
 
     /// What the frame needs that the backend has said it lacks.
     fn why_not(&self, list: &DrawList, subject: &Subject<'_>) -> Option<String> {
-        let size = list.size();
+        let (size, format) = (list.size(), extension(subject.path));
+        if !self.hello.loads(&format) {
+            return Some(format!("it loads no .{format} files"));
+        }
         if let Some([width, height]) = self.hello.max_size
             && (size.width() > width || size.height() > height)
         {

@@ -10,7 +10,7 @@ use super::textures::Textures;
 use crate::draw::{
     Blend, BlendEquation, BlendFactor, BlendOp, BlendSpace, ColorSpace, Cull, DepthTest, DrawCall,
     DrawList, Facing, Falloff, Fog, FogCurve, FogMode, Light, MapRole, Pbr, Projection, Reason,
-    Shading, Space, State, Surface, TextureMode, Topology,
+    Shading, Space, SpriteBreak, State, Surface, TextureMode, Topology,
 };
 
 /// A list's distinct states.
@@ -60,7 +60,15 @@ pub(super) fn call(call: &DrawCall, states: &States) -> Value {
     if call.reason == Reason::BatchingOff {
         record["joinable"] = true.into();
     }
+    if matches!(&call.reason, Reason::Sprite(rule) if is_barrier(rule)) {
+        record["barrier"] = true.into();
+    }
     record
+}
+
+/// Whether a batcher that sees only textures and blending would miss this break.
+fn is_barrier(rule: &SpriteBreak) -> bool {
+    !matches!(rule, SpriteBreak::State { shader: false, .. } | SpriteBreak::TextureLimit(_))
 }
 
 pub(crate) fn color_space(space: ColorSpace) -> &'static str {

@@ -1,0 +1,125 @@
+//! Features that a backend gets only by asking, and the traits of its device.
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, mock, requests, sprites, with};
+
+/// A box that uses each feature for which something older can stand in.
+fn lavish() -> Value {
+    let checks = ["#404040", "#ffffff", "#ffffff", "#404040"];
+    json!({
+        "version": 1, "size": [32, 24],
+        "color_space": "linear", "blend_space": "encoded", "samples": 4,
+        "textures": { "checks": { "size": [2, 2], "pixels": checks, "mipmaps": "linear" } },
+        "materials": { "steel": { "texture": "checks", "roughness": 0.9 } },
+        "meshes": { "box": { "cube": {}, "material": "steel" } },
+        "models": [{ "mesh": "box" }],
+    })
+}
+
+fn striped() -> Value {
+    let texture = |color| json!({ "size": [1, 1], "pixels": [color] });
+    let sprite =
+        |(x, name)| json!({ "position": [x, 4], "sprite": { "texture": name, "size": [4, 4] } });
+    json!({
+        "version": 1, "size": [24, 8],
+        "textures": { "r": texture("#ff0000"), "g": texture("#00ff00"), "b": texture("#0000ff") },
+        "sprites": ([(4, "r"), (8, "g"), (12, "r"), (16, "b")].map(sprite)),
+    })
+}
+
+fn features(folder: &Folder) -> Vec<String> {
+    serde_json::from_value(folder.json("last_draw_list.json")["features"].take()).unwrap()
+}
+
+#[test]
+fn a_backend_gets_the_nearest_frame_without_what_it_did_not_ask_for() {
+    let all = ["mipmaps", "multisampling", "encoded_blending", "pbr"];
+    for supports in [&all[..0], &all[..1], &all[1..3], &all] {
+        let folder = Folder::with_corpus(&[("a", lavish())]);
+        let hello = json!({ "supports": supports, "profile": "exact" });
+        let ran = folder.conform(&mock(json!({ "hello": hello })), &[]);
+        ran.expect(0, &["1 passed"]);
+        let (sent, without) = (features(&folder), requests(&folder)[1]["without"].take());
+        for feature in all {
+            let is_asked_for = supports.contains(&feature);
+            assert_eq!(sent.iter().any(|sent| sent == feature), is_asked_for, "{feature}");
+            assert_eq!(without.as_array().unwrap().contains(&json!(feature)), !is_asked_for);
+            assert_eq!(ran.text.contains(&format!("{feature} (1 frame)")), !is_asked_for);
+        }
+        assert_eq!(sent.iter().any(|sent| sent == "phong_shading"), !supports.contains(&"pbr"));
+    }
+}
+
+#[test]
+fn newer_lights_and_fog_reach_an_older_backend_in_its_own_words() {
+    let light = json!({ "position": [0, 0, 3], "falloff": "soft_bounded", "range": 9 });
+    let fog = json!({ "start": 10, "end": 20, "window": [0.25, 0.5] });
+    let scene = with(with(lavish(), "lights", json!([{ "point": light }])), "fog", fog);
+    let folder = Folder::with_corpus(&[("a", scene)]);
+    folder.conform(&mock(json!({ "fault": "skip" })), &[]);
+    let Value::Object(sent) = folder.json("last_draw_list.json") else { panic!() };
+    assert_eq!(sent["lights"][0]["falloff"], "bounded");
+    let fog = ["start", "end", "curve", "window"].map(|key| sent["fog"][key].clone());
+    assert_eq!(Value::from(fog), json!([12.5, 15.0, "smooth", null]));
+}
+
+#[test]
+fn a_frame_with_no_nearest_is_skipped_and_named() {
+    let wire = json!({ "positions": [[0, 0, 0], [1, 1, 0]], "lines": "pairs" });
+    let lines = with(lavish(), "meshes", json!({ "box": wire }));
+    let folder = Folder::with_corpus(&[("lines", lines), ("pbr", lavish()), ("plain", sprites())]);
+    folder
+        .conform(&mock(json!({ "hello": { "unsupported": ["phong_shading"] } })), &[])
+        .expect(0, &["SKIP  lines.json: needs lines", "SKIP  pbr.json: needs phong_shading"]);
+    folder
+        .conform(&mock(json!({ "hello": { "scene_formats": ["glb"] } })), &[])
+        .expect(1, &["SKIP  plain.json: it loads no .json files"]);
+}
+
+#[test]
+fn textures_per_call_come_from_the_flag_then_the_hello_then_the_scene() {
+    let three = with(striped(), "limits", json!({ "textures": 3 }));
+    for (scene, hello, flag, calls) in [
+        (striped(), json!({}), None, 4),
+        (striped(), json!({ "textures_per_call": 2 }), None, 2),
+        (striped(), json!({ "textures_per_call": 2 }), Some("--textures-per-call=3"), 1),
+        (three.clone(), json!({ "textures_per_call": 2 }), None, 2),
+        (three.clone(), json!({ "supports": ["item_textures"] }), None, 1),
+        (three, json!({}), None, 4),
+    ] {
+        let backend = mock(json!({ "hello": with(hello, "input", json!("scene")) }));
+        let flags: Vec<_> = flag.into_iter().chain(["--exact-calls"]).collect();
+        Folder::with_corpus(&[("a", scene)])
+            .conform(&backend, &flags)
+            .expect(0, &[&format!("1 frame, {calls} draw call")]);
+    }
+}
+
+#[test]
+fn random_scenes_hold_only_what_the_backend_asked_for() {
+    let folder = Folder::new();
+    let backend = mock(json!({ "hello": { "supports": ["multisampling"], "profile": "exact" } }));
+    folder.run(&["fuzz", "--count=12", "--keep", "--backend", &backend]).expect(0, &["12 passed"]);
+    let extras = |name: &String| {
+        let scene = folder.json(&format!("out/fuzz/{name}"));
+        let description = scene["description"].as_str().unwrap();
+        description.split_once(", with ").map(|(_, extras)| extras.to_owned())
+    };
+    let mut extras: Vec<_> = folder.list("out/fuzz").iter().filter_map(extras).collect();
+    extras.dedup();
+    assert_eq!(extras, ["multisampling."]);
+}
+
+#[test]
+fn a_hello_that_cannot_be_so_is_refused() {
+    for (hello, why) in [
+        (json!({ "supports": ["mipmap"] }), "supports[0]: unknown variant `mipmap`"),
+        (json!({ "supports": ["pbr"], "unsupported": ["pbr"] }), "it lists pbr in both"),
+        (json!({ "depth_bits": 8 }), "its depth_bits must be from 16 to 32"),
+        (json!({ "sample_positions": "rotated" }), "sample_positions: unknown variant"),
+    ] {
+        let folder = Folder::with_corpus(&[("a", sprites())]);
+        folder.conform(&mock(json!({ "hello": hello })), &[]).expect(2, &[why]);
+    }
+}
