@@ -30,8 +30,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
-    let document = args.scene.load(&args.path)?;
-    let frame = args.frame.choose(&args.path, &document)?;
-    export::write_guarded(&args.scene.plan(&args.path, frame)?, &args.output, guard())?;
+    let frame = args.frame.take(&args.path, &args.scene.open(&args.path)?)?;
+    export::write_guarded(&args.scene.plan(&args.path, &frame)?, &args.output, guard())?;
     Ok(Status::Success)
 }

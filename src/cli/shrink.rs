@@ -19,7 +19,7 @@ use crate::{
     },
     format::{
         output::Claim,
-        scene_file::{self, Document, NamedFrame},
+        scene_file::{self, NamedFrame, Reel},
     },
     report::{conformance, review::counted},
     scene::Scene,
@@ -59,8 +59,8 @@ struct Trials<'a> {
 
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
     let (started, file) = (Instant::now(), args.path.display());
-    let document = args.scene.load(&args.path)?;
-    args.frame.choose(&args.path, &document)?;
+    let reel = args.scene.open(&args.path)?;
+    args.frame.take(&args.path, &reel)?;
     let (output, claim) = args.output();
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
         return Err(Failure::new("the output is a scene file, so its name must end in .json"));
@@ -70,12 +70,12 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         return Err(Failure::new("shrinking makes scene files, and the backend loads none"));
     }
     guard().check(output, claim)?;
-    let Some((frame, symptom)) = trials.first(&args.path, &document, None)? else {
+    let Some((frame, symptom)) = trials.first(&args.path, &reel, None)? else {
         return Err(Failure::new(format_args!("the backend does not fail on {file}")));
     };
     let way = conformance::symptom(symptom);
 
-    let mut draft = Draft::open(&args.path, frame, &args.scene.load_options())?;
+    let mut draft = Draft::open(&args.path, &frame, &args.scene.load_options())?;
     let (bar, mut tries) = (ProgressBar::new_spinner(), 0);
     let before = objects(&frame.scene);
     let mut after = before;
@@ -128,19 +128,23 @@ impl Args {
 
 impl Trials<'_> {
     /// The first frame that fails, in the way `wanted` if there is one.
-    fn first<'a>(
+    fn first(
         &self,
         path: &Path,
-        document: &'a Document,
+        reel: &Reel,
         wanted: Option<Symptom>,
-    ) -> Result<Option<(&'a NamedFrame, Symptom)>, Failure> {
-        let rasterizer = &self.args.raster.rasterizer(document);
+    ) -> Result<Option<(NamedFrame, Symptom)>, Failure> {
+        let rasterizer = &self.args.raster.rasterizer(reel.document());
         let (name, chosen) = (&*self.args.path.to_string_lossy(), self.args.frame.frame.as_deref());
         let (mut skipped, mut any_drawn) = (None, false);
-        for frame in document.frames.iter().filter(|f| chosen.is_none_or(|name| name == &*f.name)) {
+        for frame in reel.frames() {
+            let frame = frame?;
+            if chosen.is_some_and(|name| name != frame.name) {
+                continue;
+            }
             let subject =
                 Subject { name, path, frame: &frame.name, scene: &frame.scene, rasterizer };
-            let trial = self.examiner.examine(&subject).map_err(|e| in_frame(path, frame, e))?;
+            let trial = self.examiner.examine(&subject).map_err(|e| in_frame(path, &frame, e))?;
             let mut symptoms = self.examiner.symptoms(&trial).into_iter();
             if let Some(symptom) = symptoms.find(|&found| wanted.is_none_or(|way| way == found)) {
                 return Ok(Some((frame, symptom)));
@@ -159,8 +163,8 @@ impl Trials<'_> {
     fn objects_if_it_shows(&self, path: &Path, symptom: Symptom) -> Option<usize> {
         let options =
             SceneFlags { asset_root: self.args.scene.asset_root.clone(), ..SceneFlags::default() };
-        let document = scene_file::load(path, &options.load_options()).ok()?;
-        let (frame, _) = self.first(path, &document, Some(symptom)).ok()??;
+        let reel = scene_file::open(path, &options.load_options()).ok()?;
+        let (frame, _) = self.first(path, &reel, Some(symptom)).ok()??;
         Some(objects(&frame.scene))
     }
 }

@@ -95,6 +95,8 @@ fn load_options(request: &Value) -> LoadOptions {
     let number = |key: &str| request[key].as_u64().unwrap() as u32;
     let overrides = &mut options.overrides;
     overrides.samples = Samples::new(number("samples"));
+    let clear: [u8; 4] = serde_json::from_value(request["clear"].clone()).unwrap();
+    overrides.background = (clear[3] == 255).then_some(clear);
     overrides.no_mipmaps = request["mipmaps"] == false;
     overrides.textures_per_call = number("textures_per_call").try_into().ok();
     overrides.blend_space = (request["blend_space"] == "linear").then_some(BlendSpace::Linear);

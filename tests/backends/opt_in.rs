@@ -12,6 +12,7 @@ fn lavish() -> Value {
         "color_space": "linear", "blend_space": "encoded", "samples": 4,
         "textures": { "checks": { "size": [2, 2], "pixels": checks, "mipmaps": "linear" } },
         "materials": { "steel": { "texture": "checks", "roughness": 0.9 } },
+        "lights": [{ "directional": { "direction": [-1, -2, -3] } }],
         "meshes": { "box": { "cube": {}, "material": "steel" } },
         "models": [{ "mesh": "box" }],
     })

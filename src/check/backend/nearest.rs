@@ -1,68 +1,71 @@
 //! The nearest frame that a backend can draw, when it has not opted in to all that a frame uses.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{borrow::Cow, collections::BTreeSet, num::NonZeroU32};
 
+use super::protocol::Hello;
 use crate::{
     draw::{
-        Blend, BlendFactor, BlendSpace, DrawList, Falloff, Fog, FogCurve, Light, Mipmaps, Samples,
-        Shading, State, Texture,
+        Blend, BlendFactor, BlendSpace, DrawList, Falloff, Fog, FogCurve, Light, Samples, State,
     },
     format::export::Feature,
+    plan::{self, PlanError},
+    scene::Scene,
 };
 
-/// Takes out of `list` the features that the backend lacks and that something older can stand in
-/// for, and returns them. The draw calls stay as they are.
-pub(super) fn frame(list: &mut DrawList, has: impl Fn(Feature) -> bool) -> BTreeSet<Feature> {
-    let mut lacking = Feature::needed_by(list);
-    lacking.retain(|&feature| !has(feature));
-    for feature in &lacking {
-        match feature {
-            Feature::Mipmaps => drop_mipmaps(list),
-            Feature::Multisampling => list.samples = Samples::One,
-            Feature::EncodedBlending => list.blend_space = BlendSpace::Linear,
-            Feature::Pbr => list.states.iter_mut().for_each(to_phong),
-            Feature::Premultiply => list.states.iter_mut().for_each(premultiply_in_blending),
-            Feature::SoftBoundedFalloff => list.lights.iter_mut().for_each(to_bounded),
-            Feature::FogWindow => list.fog.iter_mut().for_each(narrow_to_window),
-            _ => {}
-        }
-    }
-    &lacking - &Feature::needed_by(list)
+/// A frame as one backend is given it.
+pub(super) struct Nearest {
+    pub list: DrawList,
+    /// What the scene asks for, and something older stands in for.
+    pub without: BTreeSet<Feature>,
+    pub textures_per_call: u32,
 }
 
-fn drop_mipmaps(list: &mut DrawList) {
-    // The originals are kept, so that no copy can take the address of one.
-    let mut copies = BTreeMap::new();
-    let mut replace = |texture: &mut Arc<Texture>| {
-        if texture.mipmaps != Mipmaps::None {
-            let (_, copy) = copies.entry(Arc::as_ptr(texture)).or_insert_with(|| {
-                let mut copy = Texture::clone(texture);
-                (copy.mipmaps, copy.mipmaps_dropped) = (Mipmaps::None, true);
-                (texture.clone(), Arc::new(copy))
-            });
-            *texture = copy.clone();
+/// `textures_per_call` replaces the backend's own number, as that replaces the scene's.
+pub(super) fn plan(
+    scene: &Scene,
+    options: &plan::Options,
+    hello: &Hello,
+    textures_per_call: Option<NonZeroU32>,
+) -> Result<Nearest, PlanError> {
+    let mut scene = Cow::Borrowed(scene);
+    let set_textures = |scene: &mut Cow<'_, Scene>, most| {
+        if let Some(limits) = scene.limits.with_textures(most).filter(|new| *new != scene.limits) {
+            scene.to_mut().limits = limits;
         }
     };
-    list.items.iter_mut().flat_map(|item| &mut item.texture).for_each(&mut replace);
-    for state in &mut list.states {
-        state.texture.iter_mut().for_each(&mut replace);
-        if let Some(pbr) = state.pbr.as_mut().map(Arc::make_mut) {
-            for (role, mut map) in pbr.clone().maps().map(|(role, map)| (role, map.clone())) {
-                replace(&mut map.texture);
-                pbr.set_map(role, map);
-            }
+    if let Some(most) = textures_per_call.or(hello.textures_per_call) {
+        set_textures(&mut scene, most.get());
+    }
+    let mut list = plan::draw_list(&scene, options)?;
+    let mut lacking = Feature::needed_by(&list);
+    lacking.retain(|&feature| !hello.has(feature));
+    // These two are settled in planning, and the rest can be changed in its result.
+    if lacking.contains(&Feature::Mipmaps) || lacking.contains(&Feature::ItemTextures) {
+        scene.to_mut().mipmaps &= hello.has(Feature::Mipmaps);
+        if !hello.has(Feature::ItemTextures) {
+            set_textures(&mut scene, 1);
         }
+        list = plan::draw_list(&scene, options)?;
+    }
+    lacking.iter().for_each(|&feature| take_out(&mut list, feature));
+    let without = &lacking - &Feature::needed_by(&list);
+    Ok(Nearest { list, without, textures_per_call: scene.limits.textures() })
+}
+
+fn take_out(list: &mut DrawList, feature: Feature) {
+    match feature {
+        Feature::Multisampling => list.samples = Samples::One,
+        Feature::EncodedBlending => list.blend_space = BlendSpace::Linear,
+        Feature::Pbr => list.states.iter_mut().for_each(to_phong),
+        Feature::Premultiply => list.states.iter_mut().for_each(premultiply_in_blending),
+        Feature::SoftBoundedFalloff => list.lights.iter_mut().for_each(to_bounded),
+        Feature::FogWindow => list.fog.iter_mut().for_each(narrow_to_window),
+        _ => {}
     }
 }
 
 fn to_phong(state: &mut State) {
-    if state.surface.shading == Shading::Pbr {
-        state.surface.shading = Shading::Phong;
-        state.pbr = None;
-    }
+    (state.surface, state.pbr) = (state.surface_without_pbr(), None);
 }
 
 /// The two differ only where a colour is brighter than 1.

@@ -1,7 +1,6 @@
 //! One frame, put to a backend and judged.
 
 use std::{
-    borrow::Cow,
     collections::BTreeSet,
     fmt,
     path::Path,
@@ -11,7 +10,7 @@ use std::{
 use super::{
     calls::{self, CallCheck, CallFault},
     error::{BackendError, Cause},
-    nearest,
+    nearest::{self, Nearest},
     picks::{self, WrongPick},
     process::Silence,
     protocol::{Hello, Input, ReportedCall, Settings},
@@ -115,10 +114,9 @@ impl Examiner {
     }
 
     pub fn examine(&self, subject: &Subject<'_>) -> Result<Trial, PlanError> {
-        let mut without = BTreeSet::new();
-        let scene = self.as_batched(subject.scene, &mut without);
-        let mut list = plan::draw_list(&scene, &self.planning)?;
-        without.extend(nearest::frame(&mut list, |feature| self.hello.has(feature)));
+        let asked = self.overrides.textures_per_call;
+        let frame = nearest::plan(subject.scene, &self.planning, &self.hello, asked)?;
+        let list = &frame.list;
         // A GPU's rules have no fixed-point options, so to it such a scene is like any other.
         let fixed = if let Rasterizer::Fixed(own) = *subject.rasterizer
             && let Rasterizer::Fixed(judged) = self.profile_for(Some(own)).rasterizer()
@@ -127,20 +125,20 @@ impl Examiner {
         } else {
             None
         };
-        if let Some(reason) = self.why_not(&list, subject) {
+        if let Some(reason) = self.why_not(list, subject) {
             return Ok(Trial::Skipped(Skip { reason, is_declared: true }));
         }
-        let submissions = (self.hello.input == Input::Scene).then(|| calls::unjoined(&list));
-        let pixels = self.pick_pixels(&list);
+        let submissions = (self.hello.input == Input::Scene).then(|| calls::unjoined(list));
+        let pixels = self.pick_pixels(list);
         let job = Job {
             name: subject.name,
             scene: subject.path,
             frame: subject.frame,
             planning: &self.planning,
             fixed,
-            list: submissions.as_ref().unwrap_or(&list),
+            list: submissions.as_ref().unwrap_or(list),
             picks: &pixels,
-            settings: self.settings(&scene, &list, &without),
+            settings: self.settings(subject.scene, &frame),
         };
         let answer = self.backend.lock().unwrap_or_else(PoisonError::into_inner).draw(&job);
         let (image, reply) = match answer {
@@ -148,7 +146,7 @@ impl Examiner {
             Ok(Answer::Skipped(reason)) => return Ok(Trial::unforeseen_skip(reason)),
             Err(error) => return Ok(Trial::Broke(error)),
         };
-        let profile = self.profile_for(fixed);
+        let (Nearest { list, without, .. }, profile) = (frame, self.profile_for(fixed));
         let verdict = match oracle::verify(&list, &image, &profile) {
             Ok(verdict) => verdict,
             Err(unjudgeable) => return Ok(Trial::unforeseen_skip(unjudgeable)),
@@ -179,34 +177,15 @@ impl Examiner {
         [pixels, calls, picks].into_iter().flatten().collect()
     }
 
-    /// The scene with as many textures in a call as the flag, or else the backend, says.
-    fn as_batched<'a>(&self, scene: &'a Scene, without: &mut BTreeSet<Feature>) -> Cow<'a, Scene> {
-        let asked = self.overrides.textures_per_call.or(self.hello.textures_per_call);
-        let mut most = asked.map_or(scene.limits.textures(), u32::from);
-        if most > 1 && !self.hello.has(Feature::ItemTextures) {
-            most = 1;
-            without.insert(Feature::ItemTextures);
-        }
-        let mut scene = Cow::Borrowed(scene);
-        if let Some(limits) = scene.limits.with_textures(most).filter(|new| *new != scene.limits) {
-            scene.to_mut().limits = limits;
-        }
-        scene
-    }
-
-    fn settings<'a>(
-        &self,
-        scene: &Scene,
-        list: &DrawList,
-        without: &'a BTreeSet<Feature>,
-    ) -> Settings<'a> {
+    fn settings<'a>(&self, scene: &Scene, frame: &'a Nearest) -> Settings<'a> {
+        let Nearest { list, without, textures_per_call } = frame;
         Settings {
             samples: list.samples().count(),
             blend_space: export::blend_space(list.blend_space()),
             clear: list.clear_codes(),
             mipmaps: scene.mipmaps && self.hello.has(Feature::Mipmaps),
             shading: scene.shading.map(export::shading),
-            textures_per_call: scene.limits.textures(),
+            textures_per_call: *textures_per_call,
             time: self.overrides.time_seconds,
             animation: self.overrides.animation.as_ref().map(|choice| match choice {
                 Choice::Index(index) => (*index).into(),

@@ -27,6 +27,7 @@ pub(crate) struct Account {
     remarks: Vec<String>,
     details: Vec<String>,
     exhibits: Vec<Exhibit>,
+    first_symptom: Option<Symptom>,
     has_passed_a_frame: bool,
     /// Whether the backend crashed, hung or talked nonsense.
     pub broke_down: bool,
@@ -40,6 +41,7 @@ impl Account {
 
     pub fn add(&mut self, frame: &str, trial: &Trial, symptoms: &[Symptom]) {
         let place = if self.frames > 1 { format!("frame {frame:?}: ") } else { String::new() };
+        self.first_symptom = self.first_symptom.or(symptoms.first().copied());
         match trial {
             Trial::Skipped(skip) => {
                 self.totals.declared_skips += u64::from(skip.is_declared);
@@ -125,6 +127,7 @@ impl Account {
         });
         summary.retain(|part| !part.is_empty());
         Outcome {
+            kind: self.first_symptom.map_or("", words::symptom),
             details,
             exhibits: self.exhibits,
             ..Outcome::new(name, standing, summary.join("; "))
