@@ -6,10 +6,7 @@ use serde::Serialize;
 
 use super::{
     batch::SelectFlags,
-    common::{
-        Failure, Status, chosen_frame, complain, guard, print, print_json, reading, warn,
-        write_named,
-    },
+    common::{Failure, Status, complain, guard, print, print_json, reading, warn, write_named},
     flags::{FrameFlag, RasterFlags, SceneFlags, in_frame},
 };
 use crate::{
@@ -17,10 +14,7 @@ use crate::{
         bench::{Baseline, FrameCounters, Measurement, Subject, forget_peak_memory},
         golden::Case,
     },
-    format::{
-        output::{Claim, real_path},
-        scene_file,
-    },
+    format::output::{Claim, real_path},
     report::bench::BenchResult,
 };
 
@@ -139,10 +133,9 @@ fn compare(args: &Args, case: &Case, baseline: Option<&Baseline>) -> Result<Benc
 fn measure(args: &Args, case: &Case) -> Result<Measurement, Failure> {
     forget_peak_memory();
     let start = Instant::now();
-    let reel = scene_file::open(case.path(), &args.scene.load_options())?;
-    let (document, named) = (reel.document(), &chosen_frame(&args.frame, case.path(), &reel)?);
+    let reel = args.scene.open(case.path())?;
+    let (document, named) = (reel.document(), &args.frame.take(case.path(), &reel)?);
     let load_time = start.elapsed();
-    document.warnings.iter().for_each(warn);
     args.raster.warn_of_unused(document);
     let subject = Subject {
         name: case.name(),

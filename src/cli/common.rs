@@ -8,12 +8,10 @@ use std::{
     sync::{LazyLock, Mutex, PoisonError},
 };
 
-use super::flags::FrameFlag;
 use crate::{
     format::{
         input::LoadOptions,
         output::{Claim, Guard},
-        scene_file::{NamedFrame, Reel},
     },
     report::review::printable,
 };
@@ -95,20 +93,6 @@ pub(super) fn reading() -> LoadOptions {
 /// Writes a file that the user named, unless the command has read it.
 pub(super) fn write_named(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     Ok(guard().write_now(path, bytes, Claim::Named)?)
-}
-
-/// The frame that `--frame` asks for, without keeping the others.
-pub(super) fn chosen_frame(
-    flag: &FrameFlag,
-    path: &Path,
-    reel: &Reel,
-) -> Result<NamedFrame, Failure> {
-    let wanted = flag.frame.as_deref();
-    reel.frame(wanted)?.ok_or_else(|| {
-        let names: Vec<_> = reel.frame_names().iter().map(|name| format!("{name:?}")).collect();
-        let (file, wanted, names) = (path.display(), wanted.unwrap_or_default(), names.join(", "));
-        Failure::new(format_args!("{file}: there is no frame {wanted:?}; it has {names}"))
-    })
 }
 
 /// Prints "warning: ..." on standard error, and keeps it for the reports.

@@ -8,13 +8,12 @@ use std::{
 use serde::Serialize;
 
 use super::{
-    common::{Failure, Status, chosen_frame, print, print_json, reading, warn},
+    common::{Failure, Status, print, print_json, reading},
     flags::{FrameFlag, RasterFlags, SceneFlags, in_frame},
 };
 use crate::{
     draw::{Name, Pick, Size},
     format::input::{LoadError, Place, text_of},
-    format::scene_file,
 };
 
 /// Say what is drawn at one pixel or at many
@@ -77,10 +76,9 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         return Err(Failure::new(format_args!("a pixel is X and Y, but {x} has no Y after it")));
     }
     let listed = args.points.as_deref().map(read_points).transpose()?;
-    let reel = scene_file::open(&args.input, &args.scene.load_options())?;
-    reel.document().warnings.iter().for_each(warn);
+    let reel = args.scene.open(&args.input)?;
     args.raster.warn_of_unused(reel.document());
-    let named = &chosen_frame(&args.frame, &args.input, &reel)?;
+    let named = &args.frame.take(&args.input, &reel)?;
     let list = args.scene.plan(&args.input, named)?;
     let points = pairs.iter().chain(listed.iter().flatten());
     let pixels: Vec<_> =

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{
     batch::{SelectFlags, for_each_case},
-    common::{
-        Failure, Status, chosen_frame, complain, guard, print, print_bytes, warn, write_named,
-    },
+    common::{Failure, Status, complain, guard, print, print_bytes, warn, write_named},
     flags::{FrameFlag, RasterFlags, SceneFlags, in_frame},
 };
 use crate::{
@@ -85,10 +83,9 @@ pub(super) fn run(mut args: Args) -> Result<Status, Failure> {
 }
 
 fn render_one(args: &Args) -> Result<Status, Failure> {
-    let reel = scene_file::open(&args.input, &args.scene.load_options())?;
-    reel.document().warnings.iter().for_each(warn);
+    let reel = args.scene.open(&args.input)?;
     args.raster.warn_of_unused(reel.document());
-    let frame = chosen_frame(&args.frame, &args.input, &reel)?;
+    let frame = args.frame.take(&args.input, &reel)?;
     let bytes = args.encode(&args.input, reel.document(), &frame, &args.raster)?;
     if args.output == Path::new("-") {
         print_bytes(&bytes)?;
@@ -158,7 +155,7 @@ impl Args {
             let frames = reel.frames().zip(frame_stems(case.stem(), reel.frame_names()));
             frames.map(|(frame, stem)| stage(&frame?, &stem)).collect::<Result<_, _>>()?
         } else {
-            vec![stage(&chosen_frame(&self.frame, case.path(), &reel)?, case.stem())?]
+            vec![stage(&self.frame.take(case.path(), &reel)?, case.stem())?]
         };
         Ok((changes, reel.into_document().warnings))
     }

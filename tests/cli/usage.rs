@@ -124,3 +124,12 @@ fn a_closed_pipe_changes_nothing_but_the_output() {
         assert_eq!(command.status().unwrap().code(), Some(status), "{line}");
     }
 }
+
+#[test]
+fn the_actions_job_needs_no_variables_and_saves_its_cache_before_it_can_fail() {
+    let manual = include_str!("../../docs/goldens.md");
+    let job = manual.split("```yaml").nth(1).unwrap().split("```").next().unwrap();
+    assert!(!job.contains("vars.") && !job.contains("secrets."));
+    let steps = ["cache/restore@", "cargo install", "cache/save@", "refrast test"];
+    assert!(steps.map(|step| job.find(step).unwrap()).is_sorted());
+}

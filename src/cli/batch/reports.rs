@@ -87,19 +87,6 @@ impl ReportFlags {
         self.write_each(review, Claim::Named).into_iter().next().map_or(Ok(()), Err)
     }
 
-    /// Prints the review, writes the files that were asked for, and gives the exit status.
-    pub fn publish(&self, review: &Review) -> Result<Status, Failure> {
-        print(review)?;
-        self.write(review)?;
-        if let Some(path) = self.page() {
-            print(format_args!("Report: {}", path.display()))?;
-        }
-        Ok(match review.count(Standing::Error) {
-            0 => Status::of_check(review.passed()),
-            _ => Status::BadInput,
-        })
-    }
-
     /// Spares a long run whose report could not be written.
     fn check_paths(&self) -> Result<(), Failure> {
         let Some(page) = self.page() else { return Ok(()) };

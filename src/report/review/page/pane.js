@@ -190,15 +190,23 @@ class Pane {
   drawRings({ spots, color }) {
     const { context, placing: { scale, left, top } } = this;
     const { clientWidth, clientHeight } = this.canvas;
-    const rings = spots.map((spot) => ({
-      x: left + (spot.left + spot.right) / 2 * scale,
-      y: top + (spot.top + spot.bottom) / 2 * scale,
-      across: Math.hypot(spot.right - spot.left, spot.bottom - spot.top) * scale,
-    })).filter(({ x, y, across }) => across < RING_BELOW && x > 0 && y > 0 && x < clientWidth && y < clientHeight);
-    if (rings.length > MOST_RINGS) return;
+    const across = (/** @type {Box} */ box) => Math.hypot(box.right - box.left, box.bottom - box.top) * scale;
+    const solid = spots.filter((spot) =>
+      across(spot) >= RING_BELOW && 2 * spot.count > (spot.right - spot.left) * (spot.bottom - spot.top));
+    const small = spots.filter((spot) => across(spot) < RING_BELOW);
+    /** @type {{ x: number, y: number, radius: number }[]} */
+    const rings = [];
     context.beginPath();
-    for (const { x, y, across } of rings) {
-      const radius = across / 2 + 7;
+    for (const spot of small) {
+      const [column, row] = [(spot.left + spot.right) / 2, (spot.top + spot.bottom) / 2];
+      const [x, y, radius] = [left + column * scale, top + row * scale, across(spot) / 2 + 7];
+      if (x < 0 || y < 0 || x > clientWidth || y > clientHeight) continue;
+      // The eye is drawn there already.
+      const margin = radius / scale;
+      const isBeside = (/** @type {Box} */ box) =>
+        Math.max(box.left - column, column - box.right, box.top - row, row - box.bottom) < margin;
+      if (solid.some(isBeside) || rings.some((ring) => Math.hypot(ring.x - x, ring.y - y) < ring.radius - 2)) continue;
+      if (rings.push({ x, y, radius }) > MOST_RINGS) return;
       context.moveTo(x + radius, y);
       context.arc(x, y, radius, 0, 2 * Math.PI);
     }

@@ -4,7 +4,7 @@
  * @typedef {number[]} Color Red, green, blue and alpha, out of 255.
  * @typedef {number[]} Place Across and down, in the frame's pixels.
  * @typedef {{ left: number, top: number, right: number, bottom: number }} Box
- * @typedef {Box & { first: Place }} Spot Marked pixels that touch each other.
+ * @typedef {Box & { first: Place, count: number }} Spot Marked pixels that touch each other.
  * @typedef {{ kind: string, label: string, color: Color, count: number, spots: Spot[], layer: Layer }} Mark
  * @typedef {{ object: string, instance: number | null, call: number, color: Color, reason: string }} Owner
  * @typedef {{ picture: string, layer: Layer, count: number, at: (x: number, y: number) => Owner | null }} Owners
@@ -84,11 +84,12 @@ function findSpots({ data, width, height }) {
   for (let start = 0; start < met.length; start++) {
     if (met[start] || !data[4 * start + 3]) continue;
     const first = [start % width, Math.floor(start / width)];
-    const spot = { first, left: first[0], top: first[1], right: 0, bottom: 0 };
+    const spot = { first, count: 0, left: first[0], top: first[1], right: 0, bottom: 0 };
     met[start] = 1;
     for (const pending = [start]; pending.length;) {
       const at = present(pending.pop());
       const [x, y] = [at % width, Math.floor(at / width)];
+      spot.count++;
       spot.left = Math.min(spot.left, x);
       spot.right = Math.max(spot.right, x + 1);
       spot.bottom = Math.max(spot.bottom, y + 1);
