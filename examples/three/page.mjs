@@ -1,0 +1,124 @@
+// Draws a glTF file with three.js's own loader, materials and renderer, all with their defaults.
+import * as THREE from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
+import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+import { device } from "../browser/device.mjs";
+
+/** @typedef {[number, number, number]} Triple */
+
+const draco = new DRACOLoader().setDecoderPath(
+  import.meta.resolve("three/addons/libs/draco/gltf/"),
+);
+const loader = new GLTFLoader().setDRACOLoader(draco).setMeshoptDecoder(MeshoptDecoder);
+const plain = new THREE.WebGLRenderer();
+const antialiased = new THREE.WebGLRenderer({ antialias: true });
+
+export function hello() {
+  return {
+    ...device(`three.js r${THREE.REVISION}`, plain.getContext()),
+    input: "scene",
+    scene_formats: ["gltf", "glb"],
+    // PROFILE
+    supports: ["pbr", "mipmaps", "multisampling", "encoded_blending", "lines", "points"],
+    // Tetra3D's levels are glTF files too, and these are what marks one.
+    unsupported: ["depth_between_calls", "fog", "transparent_background"],
+  };
+}
+
+/**
+ * @param {import("../browser/host.mjs").Request} request
+ * @returns {Promise<import("../browser/host.mjs").Reply>}
+ */
+export async function draw(request) {
+  const frame = await (await fetch(request.draw_list)).json();
+  if (request.shading || !request.mipmaps || frame.color_space !== "linear") {
+    return { type: "skip", reason: "materials are drawn as the file has them" };
+  }
+  const gltf = await loader.loadAsync(request.scene);
+  const scene = new THREE.Scene().add(gltf.scene);
+  if (scene.getObjectsByProperty("isLight", true).length === 0) light(scene, frame.lights);
+  const { time, animation } = request;
+  const clip = gltf.animations.find(({ name }, index) => [name, index].includes(animation ?? 0));
+  if (clip && time !== null) {
+    const mixer = new THREE.AnimationMixer(gltf.scene);
+    const action = mixer.clipAction(clip).setLoop(THREE.LoopOnce, 1).play();
+    action.clampWhenFinished = true;
+    mixer.setTime(time);
+  }
+
+  const renderer = request.samples > 1 ? antialiased : plain;
+  const [r, g, b] = request.clear;
+  renderer.setSize(...request.size);
+  renderer.setClearColor((r << 16) | (g << 8) | b);
+  renderer.render(scene, camera(frame.view, request.size));
+  const png = renderer.domElement.toDataURL();
+  dispose(scene);
+  return { type: "frame", png };
+}
+
+/**
+ * The camera that refrast chose: the file's own, or one that frames the model.
+ * @param {{ world_to_view: number[][], world_to_clip: number[][], perspective: boolean, near: number, far: number | null }} view
+ * @param {[number, number]} size
+ */
+function camera(view, [width, height]) {
+  const [aspect, near, far] = [width / height, view.near, view.far ?? 2e6];
+  const top = 1 / Math.hypot(...view.world_to_clip[1].slice(0, 3));
+  const camera = view.perspective
+    ? new THREE.PerspectiveCamera(2 * THREE.MathUtils.radToDeg(Math.atan(top)), aspect, near, far)
+    : new THREE.OrthographicCamera(-top * aspect, top * aspect, top, -top, near, far);
+  camera.applyMatrix4(
+    new THREE.Matrix4().fromArray(view.world_to_view.flat()).transpose().invert(),
+  );
+  return camera;
+}
+
+/**
+ * The lights that refrast gives a file that has none. Its colours are three.js's over π.
+ * @param {THREE.Scene} scene
+ * @param {{ color: Triple, direction?: Triple, sky?: { above: Triple, below: Triple } }[]} lights
+ */
+function light(scene, lights) {
+  for (const { color, direction, sky } of lights) {
+    if (direction) {
+      const sun = new THREE.DirectionalLight(new THREE.Color(...color), Math.PI);
+      sun.position.set(...direction).negate();
+      scene.add(sun);
+    } else if (sky) {
+      scene.environment = panorama(new THREE.Color(...sky.below), new THREE.Color(...sky.above));
+    } else {
+      scene.add(new THREE.AmbientLight(new THREE.Color(...color), Math.PI));
+    }
+  }
+}
+
+/**
+ * @param {THREE.Color} below
+ * @param {THREE.Color} above
+ */
+function panorama(below, above) {
+  const [width, height] = [128, 64];
+  const texels = Array.from({ length: width * height }, (_, at) => {
+    const rise = -Math.cos((Math.PI * (Math.floor(at / width) + 0.5)) / height);
+    return [...below.clone().lerp(above, (rise + 1) / 2), 1].map(THREE.DataUtils.toHalfFloat);
+  });
+  const texture = new THREE.DataTexture(new Uint16Array(texels.flat()), width, height);
+  return Object.assign(texture, {
+    type: THREE.HalfFloatType,
+    mapping: THREE.EquirectangularReflectionMapping,
+    needsUpdate: true,
+  });
+}
+
+/** @param {THREE.Scene} scene */
+function dispose(scene) {
+  scene.environment?.dispose();
+  scene.traverse((object) => {
+    const { geometry, material } = /** @type {THREE.Mesh} */ (object);
+    geometry?.dispose();
+    const maps = Object.values(material ?? {}).filter((value) => value instanceof THREE.Texture);
+    maps.forEach((map) => map.dispose());
+  });
+}
