@@ -45,6 +45,8 @@ pub enum SpriteBreak {
     SortedTogether,
     /// One call would have more than this many vertices.
     VertexLimit(u32),
+    /// One call would have more than this many textures, which is more than one.
+    TextureLimit(u32),
 }
 
 impl fmt::Display for SpriteBreak {
@@ -74,6 +76,7 @@ impl fmt::Display for SpriteBreak {
             }
             Self::GlobalOrder { from, to } => write!(f, "global order: {from} -> {to}"),
             Self::SortedTogether => f.write_str("global order: neighbours only after sorting"),
+            Self::TextureLimit(limit) => write!(f, "texture limit: {limit}"),
             Self::VertexLimit(limit) => write!(f, "vertex limit: {}", Grouped((*limit).into())),
         }
     }

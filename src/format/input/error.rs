@@ -85,6 +85,15 @@ impl LoadError {
         Self::new(ErrorKind::Invalid, file, cause)
     }
 
+    /// `file` did not parse as JSON, or as the JSON that was wanted.
+    pub(crate) fn not_json(file: &Path, error: &serde_json::Error) -> Self {
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let kind = if error.is_data() { "" } else { "this is not valid JSON: " };
+        Self::invalid(file, format!("{kind}{cause}"))
+            .at(Place::position(error.line(), error.column()))
+    }
+
     /// `file` is the note that Git LFS leaves in place of a file.
     pub(super) fn lfs_pointer(file: &Path) -> Self {
         Self { is_lfs_pointer: true, ..Self::invalid(file, LFS_POINTER) }

@@ -9,8 +9,6 @@ use std::{
     sync::Arc,
 };
 
-use super::error::{LoadError, Place};
-
 /// A source of files. Every reader goes through one.
 pub trait Files: fmt::Debug + Send + Sync {
     /// The whole file. One longer than `max_bytes` is [`io::ErrorKind::FileTooLarge`].
@@ -168,16 +166,4 @@ pub(crate) fn resolve(folder: &Path, reference: &str) -> PathBuf {
 /// A path's extension in lower case, or an empty string.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
-}
-
-/// The bytes of `file` as UTF-8 text, without a byte-order mark.
-pub(crate) fn decode_text<'a>(file: &Path, bytes: &'a [u8]) -> Result<&'a str, LoadError> {
-    match str::from_utf8(bytes) {
-        Ok(text) => Ok(text.strip_prefix('\u{feff}').unwrap_or(text)),
-        Err(error) => {
-            let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-            let cause = "this is not UTF-8 text; save the file as UTF-8";
-            Err(LoadError::invalid(file, cause).at(Place::line(line)))
-        }
-    }
 }

@@ -24,6 +24,8 @@ type Listing = BTreeMap<String, Vec<OsString>>;
 /// Where a model, sheet, font, map or scene file looks for the files that it names.
 #[derive(Clone, Debug)]
 pub(crate) struct Root {
+    /// What messages call the file.
+    noun: &'static str,
     /// The file's own folder.
     home: PathBuf,
     /// The folder trees that it may read from. `None` allows any.
@@ -50,7 +52,12 @@ impl Root {
 
     /// For a scene file in `folder`. Its paths are the user's own, and may lead anywhere.
     pub(crate) fn unconfined(folder: &Path) -> Self {
-        Self { home: folder.to_owned(), trees: None, listings: RefCell::default() }
+        Self { noun: "model", home: folder.to_owned(), trees: None, listings: RefCell::default() }
+    }
+
+    /// This root, for a file that is not a model.
+    pub(crate) fn of(self, noun: &'static str) -> Self {
+        Self { noun, ..self }
     }
 
     /// Checks that `path` lies inside, once links are followed. A missing file is judged by its
@@ -62,7 +69,9 @@ impl Root {
         if real.is_some_and(|real| trees.iter().any(|tree| real.starts_with(tree))) {
             return Ok(());
         }
-        let cause = "lies outside the model's folder; allow a wider one with --asset-root";
+        let noun = self.noun;
+        let cause =
+            format!("lies outside the {noun}'s folder; allow a wider one with --asset-root");
         Err(LoadError::new(ErrorKind::OutsideRoot, path, cause))
     }
 
@@ -121,7 +130,8 @@ impl Root {
         }
     }
 
-    fn holds(&self, files: &dyn Files, path: &Path) -> bool {
+    /// Whether `path` exists, and may be read.
+    pub(crate) fn holds(&self, files: &dyn Files, path: &Path) -> bool {
         self.admit(files, path).is_ok() && files.canonical(&anchored(path)).is_ok()
     }
 

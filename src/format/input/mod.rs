@@ -16,7 +16,7 @@ pub(crate) use self::image::{has_alpha_channel, image_size, measure_image};
 pub(crate) use contain::contain_panic;
 pub use error::{ErrorKind, LoadError, Place, Warning};
 pub use files::{Files, MemoryFiles};
-pub(crate) use files::{decode_text, extension, folder_of, resolve};
+pub(crate) use files::{extension, folder_of, resolve};
 pub(crate) use links::{Root, is_absolute};
 pub use options::{Choice, LoadOptions};
 pub use overrides::{Exposure, Overrides};

@@ -5,23 +5,25 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::bmfont::FontFile;
+use super::import::Import;
 use super::ink::Ink;
-use super::sheet::SheetFile;
-use crate::draw::{ColorSpace, Filter, Texture, Wrap};
+use super::sampling::{Sampler, Sampling};
+use super::{font, sheet};
+use crate::draw::ColorSpace;
 use crate::format::input::{
-    ErrorKind, LoadError, LoadOptions, Root, Warning, decode_image, folder_of, image_size, limits,
-    resolve,
+    ErrorKind, LoadError, LoadOptions, Warning, decode_image, identify, limits, measure_image,
 };
-use crate::scene::sprite::{BitmapFont, SpriteSheet, SpriteTexture, Typeface};
+use crate::scene::sprite::{
+    BitmapFont, SpriteError, SpriteFrame, SpriteSheet, SpriteTexture, Typeface,
+};
 
-/// The bytes in a sheet's, a bitmap font's or a typeface's own file.
+/// The bytes in a sheet's, a font's or a map's own file.
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// Loads what sprites are made of.
 ///
 /// As in Cocos2D, an image file is one texture however often it is named, so a font and a sheet
-/// that share an image batch together. A sheet or font can name only images in its own folder
+/// that share an image batch together. A sheet, font or map can name only files in its own folder
 /// tree or under [`LoadOptions::asset_root`].
 ///
 /// ```
@@ -37,47 +39,85 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 /// ```
 #[derive(Debug)]
 pub struct SpriteAssets {
-    options: LoadOptions,
+    pub(super) options: LoadOptions,
     space: ColorSpace,
-    /// By canonical path, whether the filter is bilinear, and how the pixels were read.
-    textures: BTreeMap<(PathBuf, bool, Ink), SpriteTexture>,
+    /// By canonical path.
+    textures: BTreeMap<PathBuf, Vec<(Sampler, Ink, SpriteTexture)>>,
+    /// Those that the caller has loaded, where a font's pages may lie.
+    pub(super) sheets: Vec<(PathBuf, SpriteSheet)>,
     decoded_bytes: u64,
-    warnings: Vec<Warning>,
+    pub(super) warnings: Vec<Warning>,
 }
 
 impl SpriteAssets {
     /// For a scene that works in `space`.
     pub fn new(options: &LoadOptions, space: ColorSpace) -> Self {
-        let (textures, warnings) = Default::default();
-        Self { options: options.clone(), space, textures, decoded_bytes: 0, warnings }
+        let (textures, sheets, warnings) = Default::default();
+        Self { options: options.clone(), space, textures, sheets, decoded_bytes: 0, warnings }
     }
 
-    /// A PNG or JPEG file, clamped at its edges and named after the file.
-    pub fn texture(&mut self, path: &Path, filter: Filter) -> Result<SpriteTexture, LoadError> {
-        self.image(path, filter, Ink::Straight)
+    /// An image file, clamped at its edges and named after the file.
+    pub fn texture(
+        &mut self,
+        path: &Path,
+        sampling: impl Into<Sampling>,
+    ) -> Result<SpriteTexture, LoadError> {
+        self.image(path, sampling.into().over(Sampler::BILINEAR), Ink::Straight)
     }
 
-    /// A `.plist` sprite sheet of format 0 to 3, as an XML, binary or ASCII property list.
-    pub fn sheet(&mut self, path: &Path, filter: Filter) -> Result<SpriteSheet, LoadError> {
-        let sheet = SheetFile::parse(path, &self.read(path)?)?;
-        let ink = if sheet.premultiplied { Ink::Premultiplied } else { Ink::Straight };
-        let texture = self.named_image(path, &sheet.image, filter, ink)?;
-        sheet.into_sheet(texture, &mut self.warnings)
+    /// A sprite sheet: Cocos2D's property list, TexturePacker's or Aseprite's JSON, libGDX's atlas
+    /// or Starling's XML, told apart by content.
+    pub fn sheet(
+        &mut self,
+        path: &Path,
+        sampling: impl Into<Sampling>,
+    ) -> Result<SpriteSheet, LoadError> {
+        let bytes = self.read(path)?;
+        let sheet =
+            sheet::read(&mut Import::new(self, (path, "sheet"), sampling.into())?, path, &bytes)?;
+        self.sheets.push((path.to_owned(), sheet.clone()));
+        Ok(sheet)
     }
 
     /// A BMFont `.fnt` file in its text, XML or binary form.
-    pub fn bitmap_font(&mut self, path: &Path, filter: Filter) -> Result<BitmapFont, LoadError> {
-        let font = FontFile::parse(path, &self.read(path)?)?;
-        let mut warnings = Vec::new();
-        let font =
-            font.build(|image, ink| self.named_image(path, image, filter, ink), &mut warnings);
-        self.warnings.append(&mut warnings);
-        font
+    ///
+    /// A page whose image is missing is looked for as a frame of that name: in the sheets that have
+    /// been loaded, and then in the `.atlas` files beside the font.
+    pub fn bitmap_font(
+        &mut self,
+        path: &Path,
+        sampling: impl Into<Sampling>,
+    ) -> Result<BitmapFont, LoadError> {
+        self.font(path, sampling.into(), font::Pages::Files)
+    }
+
+    /// A BMFont file whose pages are the frames of `sheet` that are named after them.
+    pub fn bitmap_font_on_sheet(
+        &mut self,
+        path: &Path,
+        sheet: &SpriteSheet,
+    ) -> Result<BitmapFont, LoadError> {
+        self.font(path, Sampling::default(), font::Pages::Sheet(sheet))
+    }
+
+    /// A BMFont file whose one page is `frame`.
+    pub fn bitmap_font_on_frame(
+        &mut self,
+        path: &Path,
+        frame: &SpriteFrame,
+    ) -> Result<BitmapFont, LoadError> {
+        self.font(path, Sampling::default(), font::Pages::Frame(frame))
     }
 
     /// A TrueType or OpenType file.
     pub fn typeface(&mut self, path: &Path) -> Result<Typeface, LoadError> {
-        Typeface::from_bytes(self.read(path)?).map_err(|error| LoadError::invalid(path, error))
+        let bytes = self.read(path)?;
+        self.spend(bytes.len() as u64, path)?;
+        let found = identify(&bytes).filter(|name| !name.ends_with("Type font"));
+        Typeface::from_bytes(bytes).map_err(|error| {
+            let named = found.map(|name| SpriteError::Typeface(format!("it is {name}")));
+            LoadError::invalid(path, named.unwrap_or(error))
+        })
     }
 
     /// What may not show as its author meant, in all the files that were read.
@@ -90,50 +130,51 @@ impl SpriteAssets {
         self.decoded_bytes
     }
 
-    fn read(&self, path: &Path) -> Result<Vec<u8>, LoadError> {
-        let bytes = self.options.read_at_most(path, MAX_FILE_BYTES)?;
-        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = bytes[..] {
-            return Err(LoadError::invalid(path, "this is UTF-16 text; save the file as UTF-8"));
-        }
-        Ok(bytes)
+    fn font(
+        &mut self,
+        path: &Path,
+        sampling: Sampling,
+        pages: font::Pages,
+    ) -> Result<BitmapFont, LoadError> {
+        let bytes = self.read(path)?;
+        font::read(&mut Import::new(self, (path, "font"), sampling)?, &bytes, pages)
     }
 
-    /// The image that `file` names as `reference`.
-    fn named_image(
+    pub(super) fn read(&self, path: &Path) -> Result<Vec<u8>, LoadError> {
+        self.options.read_at_most(path, MAX_FILE_BYTES)
+    }
+
+    /// Counts bytes that `file` is about to decode to.
+    pub(super) fn spend(&mut self, bytes: u64, file: &Path) -> Result<(), LoadError> {
+        self.decoded_bytes = self.decoded_bytes.saturating_add(bytes);
+        if self.decoded_bytes > limits::DECODED_BYTES {
+            let limit = limits::DECODED_BYTES;
+            let cause =
+                format!("the sprites' files decode to over the limit of {limit} bytes in all");
+            return Err(LoadError::new(ErrorKind::OverLimit, file, cause));
+        }
+        Ok(())
+    }
+
+    pub(super) fn image(
         &mut self,
-        file: &Path,
-        reference: &str,
-        filter: Filter,
+        path: &Path,
+        sampler: Sampler,
         ink: Ink,
     ) -> Result<SpriteTexture, LoadError> {
-        let (files, path) = (&*self.options.files, resolve(folder_of(file), reference));
-        Root::new(files, file, self.options.asset_root.as_deref())?
-            .admit(files, &path)
-            .and_then(|()| self.image(&path, filter, ink))
-            .map_err(|error| error.within(file, "texture"))
-    }
-
-    fn image(&mut self, path: &Path, filter: Filter, ink: Ink) -> Result<SpriteTexture, LoadError> {
         // A file that has no canonical path cannot be read either, and reading says why.
         let file = self.options.files.canonical(path).unwrap_or_else(|_| path.to_owned());
-        let key = (file, filter == Filter::Bilinear, ink);
-        if let Some(texture) = self.textures.get(&key) {
+        let mut known = self.textures.get(&file).into_iter().flatten();
+        if let Some((.., texture)) = known.find(|known| (known.0, known.1) == (sampler, ink)) {
             return Ok(texture.clone());
         }
         let bytes = self.options.read(path)?;
-        let size = image_size(&bytes).map_err(|error| error.in_file(path))?;
-        self.decoded_bytes += 4 * size.pixels() as u64;
-        if self.decoded_bytes > limits::DECODED_BYTES {
-            let limit = limits::DECODED_BYTES;
-            let cause = format!("the sprites' textures are over the limit of {limit} bytes in all");
-            return Err(LoadError::new(ErrorKind::OverLimit, path, cause));
-        }
-        let image = ink.straighten(decode_image(&bytes).map_err(|error| error.in_file(path))?);
+        self.spend(4 * measure_image(path, &bytes)?.pixels() as u64, path)?;
+        let image = decode_image(&bytes).map_err(|error| error.in_file(path))?;
 
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let texture =
-            SpriteTexture::new(Texture::new(&*name, image, filter, Wrap::Clamp), self.space);
-        self.textures.insert(key, texture.clone());
+        let texture = ink.premultiply(sampler.texture(&name, image), self.space);
+        self.textures.entry(file).or_default().push((sampler, ink, texture.clone()));
         Ok(texture)
     }
 }

@@ -1,10 +1,13 @@
-//! Sprite sheets, bitmap fonts, typefaces and the textures of sprites.
+//! Sprite sheets, bitmap fonts, typefaces, tile maps and the textures of sprites.
 
-mod bmfont;
-mod bmfont_lines;
+mod font;
+mod import;
 mod ink;
+mod kind;
 mod library;
-mod property_list;
+mod sampling;
 mod sheet;
+mod xml;
 
 pub use library::SpriteAssets;
+pub use sampling::Sampling;

@@ -6,9 +6,9 @@
 //! off cannot change the order or the picture.
 
 mod atlas;
+mod binding;
 mod emit;
 mod error;
-mod look;
 mod mesher;
 mod names;
 mod queue;
@@ -16,9 +16,13 @@ mod visit;
 
 pub use error::SpritePlanError;
 
+use alloc::vec::Vec;
+
+use super::{Options, memo::Memo};
 use crate::Arc;
-use crate::draw::{DrawList, Uniforms};
-use crate::scene::sprite::SpriteTree;
+use crate::draw::{DrawList, Filter, Image, Size, Texture, Uniforms, Wrap};
+use crate::scene::Scene;
+use crate::scene::sprite::{SpriteTexture, SpriteTree};
 
 /// Storage that planning reuses. Only the packed shapes and names carry over from frame to frame.
 #[derive(Debug, Default)]
@@ -28,6 +32,20 @@ pub(crate) struct SpritePlanner {
     levels: visit::Levels,
     names: names::SpareNames,
     no_uniforms: Arc<Uniforms>,
+    /// The addresses of the textures of the open batch.
+    open_textures: Vec<usize>,
+    white: Option<SpriteTexture>,
+    without_mipmaps: Memo<Texture, (), Arc<Texture>>,
+}
+
+/// What decides the calls, besides the tree.
+#[derive(Clone, Copy)]
+struct Settings {
+    options: Options,
+    /// At least 3.
+    max_vertices: u32,
+    max_textures: u32,
+    mipmaps: bool,
 }
 
 impl SpritePlanner {
@@ -36,8 +54,6 @@ impl SpritePlanner {
         self.names.reclaim(list);
     }
 
-    /// Adds the tree's draw calls to `list`, whose size is already set. `max_vertices` is at
-    /// least 3.
     pub(crate) fn append(
         &mut self,
         tree: &SpriteTree,
@@ -46,20 +62,55 @@ impl SpritePlanner {
         max_vertices: u32,
         list: &mut DrawList,
     ) -> Result<(), SpritePlanError> {
+        let options = Options::new().with_culling(culling).with_batching(batching);
+        self.run(tree, Settings { options, max_vertices, max_textures: 1, mipmaps: true }, list)
+    }
+
+    /// Adds the draw calls of the scene's sprites to `list`, whose size is already set.
+    pub(crate) fn plan(
+        &mut self,
+        scene: &Scene,
+        options: Options,
+        list: &mut DrawList,
+    ) -> Result<(), SpritePlanError> {
+        let (max_vertices, max_textures) =
+            (scene.limits.sprite_vertices(), scene.limits.textures());
+        self.run(
+            &scene.sprites,
+            Settings { options, max_vertices, max_textures, mipmaps: scene.mipmaps },
+            list,
+        )
+    }
+
+    fn run(
+        &mut self,
+        tree: &SpriteTree,
+        settings: Settings,
+        list: &mut DrawList,
+    ) -> Result<(), SpritePlanError> {
+        self.without_mipmaps.sweep();
         if tree.is_empty() {
             self.names.reset(0);
             return Ok(());
         }
         self.atlas.update(tree);
         self.queue.reset();
-        let looks = look::Looks { tree, atlas: &self.atlas };
-        let mesher =
-            mesher::Mesher::new(&mut self.queue, &mut self.names, list, culling, max_vertices);
-        visit::visit(looks, mesher, &mut self.levels)?;
-        self.names.reset(self.queue.pieces.len());
+        let white = (settings.max_textures > 1).then(|| &*self.white.get_or_insert_with(white));
+        let bindings =
+            binding::Bindings { tree, atlas: &self.atlas, white, space: list.color_space };
+        let (queue, names) = (&mut self.queue, &mut self.names);
+        let mesher = mesher::Mesher::new(queue, names, &mut self.open_textures, list, settings);
+        visit::visit(bindings, mesher, &mut self.levels)?;
+        self.names.reset(self.queue.patches.len());
         self.queue.sort();
         let (queue, no_uniforms) = (&self.queue, &self.no_uniforms);
-        emit::Emitter { looks, queue, no_uniforms, batching, max_vertices }.emit(list);
+        let without_mipmaps = &mut self.without_mipmaps;
+        emit::Emitter { bindings, queue, no_uniforms, without_mipmaps, settings }.emit(list);
         Ok(())
     }
+}
+
+fn white() -> SpriteTexture {
+    let image = Image::from_fn(Size::new(1, 1).unwrap_or_default(), |_, _| [u8::MAX; 4]);
+    SpriteTexture::premultiplied(Texture::new("white", image, Filter::Nearest, Wrap::Clamp))
 }

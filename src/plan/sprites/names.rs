@@ -6,17 +6,22 @@
 use alloc::collections::VecDeque;
 
 use crate::Arc;
-use crate::draw::{DrawList, Name};
+use crate::draw::{DrawCall, DrawList, Name, Space};
 
-/// The names of the last frame's pieces, in the order of the visit.
+/// The names of the last frame's patches, in the order of the visit.
 #[derive(Debug, Default)]
 pub(super) struct SpareNames(VecDeque<Name>);
 
 impl SpareNames {
     /// Takes the sprites' sources, which follow the models', out of a list that is done with.
+    /// Each of their items has one.
     pub fn reclaim(&mut self, list: &mut DrawList) {
         self.0.clear();
-        let first = list.sources.partition_point(|source| source.mesh.is_some());
+        let state = |call: &DrawCall| &list.states[call.state as usize];
+        let calls = list.calls.partition_point(|call| state(call).space == Space::World);
+        let items =
+            list.calls.get(calls).map_or(list.items.len(), |call| call.items.start as usize);
+        let first = list.sources.len().saturating_sub(list.items.len() - items);
         self.0.extend(list.sources.drain(first..).map(|source| source.object));
     }
 
@@ -25,9 +30,9 @@ impl SpareNames {
         self.0.pop_front().filter(|spare| Arc::ptr_eq(spare, name)).unwrap_or_else(|| name.clone())
     }
 
-    /// Drops what was not used, and makes room to reclaim `pieces` names without allocating.
-    pub fn reset(&mut self, pieces: usize) {
+    /// Drops what was not used, and makes room to reclaim `patches` names without allocating.
+    pub fn reset(&mut self, patches: usize) {
         self.0.clear();
-        self.0.reserve(pieces);
+        self.0.reserve(patches);
     }
 }

@@ -3,13 +3,16 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::look::{Clipping, Drawer};
+use super::binding::{Clipping, Drawer};
 
-/// One sprite, glyph or node's triangles in the list's stream. It becomes one item.
+/// One sprite, glyph, tile or node's triangles in the list's stream. It becomes one item.
 #[derive(Debug)]
-pub(super) struct Piece {
+pub(super) struct Patch {
     /// An index into the list's sources.
     pub source: u32,
+    pub drawer: Drawer,
+    /// A tile's number, or -1.
+    pub instance: i32,
     pub triangles: Range<u32>,
     pub vertices: Range<u32>,
 }
@@ -21,10 +24,10 @@ pub(super) enum Barrier {
     CustomCommand(u32),
 }
 
-/// Consecutive pieces with one state.
+/// Consecutive patches with one state.
 #[derive(Debug)]
 pub(super) struct Batch {
-    pub pieces: Range<u32>,
+    pub patches: Range<u32>,
     pub vertices: u32,
     pub first: Drawer,
     pub clipping: Clipping,
@@ -32,6 +35,8 @@ pub(super) struct Batch {
     pub group: u32,
     /// The first barrier that the visit met since the batch before.
     pub barrier: Option<Barrier>,
+    /// Whether the batch before had no room for its first texture.
+    pub needs_texture: bool,
 }
 
 #[derive(Debug)]
@@ -67,7 +72,7 @@ pub(super) struct Scheduled {
 
 #[derive(Debug, Default)]
 pub(super) struct Queue {
-    pub pieces: Vec<Piece>,
+    pub patches: Vec<Patch>,
     pub batches: Vec<Batch>,
     pub schedule: Vec<Scheduled>,
     groups: Vec<Group>,
@@ -78,7 +83,7 @@ pub(super) struct Queue {
 
 impl Queue {
     pub fn reset(&mut self) {
-        self.pieces.clear();
+        self.patches.clear();
         self.batches.clear();
         self.schedule.clear();
         self.groups.clear();
@@ -92,26 +97,33 @@ impl Queue {
         self.batches.last().filter(|_| self.barrier.is_none())
     }
 
-    pub fn begin_batch(&mut self, first: Drawer, clipping: Clipping, global_order: i32) {
+    pub fn begin_batch(
+        &mut self,
+        first: Drawer,
+        clipping: Clipping,
+        global_order: i32,
+        needs_texture: bool,
+    ) {
         self.enqueue(Member::Batch(self.batches.len() as u32), global_order);
-        let next = self.pieces.len() as u32;
+        let next = self.patches.len() as u32;
         self.batches.push(Batch {
-            pieces: next..next,
+            patches: next..next,
             vertices: 0,
             first,
             clipping,
             global_order,
             group: self.current_group,
             barrier: self.barrier.take(),
+            needs_texture,
         });
     }
 
     /// Adds to the last batch.
-    pub fn push_piece(&mut self, piece: Piece) {
+    pub fn push_patch(&mut self, patch: Patch) {
         if let Some(batch) = self.batches.last_mut() {
-            batch.pieces.end += 1;
-            batch.vertices += piece.vertices.len() as u32;
-            self.pieces.push(piece);
+            batch.patches.end += 1;
+            batch.vertices += patch.vertices.len() as u32;
+            self.patches.push(patch);
         }
     }
 

@@ -6,15 +6,15 @@ use alloc::vec::Vec;
 
 use glam::{Affine2, Vec2};
 
+use super::binding::{Bindings, Clipping};
 use super::error::{MAX_CLIP_DEPTH, SpritePlanError};
-use super::look::{Clipping, Looks};
 use super::mesher::{Mesher, Placed};
 use crate::draw::{Color, Stencil};
 use crate::scene::sprite::{Clip, Content, Entry, Node};
 
 /// What a node hands down to the nodes under it.
 #[derive(Clone, Copy, Debug)]
-struct Legacy {
+struct Inherited {
     to_screen: Affine2,
     /// The product of the cascading colours and opacities.
     cascade: Color,
@@ -29,7 +29,7 @@ struct Legacy {
 #[derive(Debug)]
 struct Level {
     next: Option<u32>,
-    legacy: Legacy,
+    inherited: Inherited,
     /// Their parent, where it draws among them.
     parent: Option<Placed>,
     /// How many of the parent's parts have been drawn.
@@ -41,8 +41,8 @@ struct Level {
 }
 
 impl Level {
-    fn new(next: Option<u32>, legacy: Legacy) -> Self {
-        Self { next, legacy, parent: None, drawn: 0, enters_group: None, leaves_groups: 0 }
+    fn new(next: Option<u32>, inherited: Inherited) -> Self {
+        Self { next, inherited, parent: None, drawn: 0, enters_group: None, leaves_groups: 0 }
     }
 }
 
@@ -51,11 +51,11 @@ impl Level {
 pub(super) struct Levels(Vec<Level>);
 
 pub(super) fn visit<'t>(
-    looks: Looks<'t>,
+    bindings: Bindings<'t>,
     mesher: Mesher<'t, '_>,
     Levels(levels): &mut Levels,
 ) -> Result<(), SpritePlanError> {
-    let top = Legacy {
+    let top = Inherited {
         to_screen: Affine2::IDENTITY,
         cascade: Color::WHITE,
         position_sum: Vec2::ZERO,
@@ -64,19 +64,19 @@ pub(super) fn visit<'t>(
         clip_depth: 0,
     };
     levels.clear();
-    levels.push(Level::new(looks.tree.first_root, top));
-    let mut walk = Walk { looks, mesher };
+    levels.push(Level::new(bindings.tree.first_root, top));
+    let mut walk = Walk { bindings, mesher };
     while let Some(level) = levels.last_mut() {
         if let Some(clip) = level.enters_group.take() {
             walk.mesher.queue.enter_group(clip, 0, 0);
         }
-        let next = level.next.and_then(|slot| Some((slot, looks.tree.at(slot)?)));
+        let next = level.next.and_then(|slot| Some((slot, bindings.tree.at(slot)?)));
         walk.draw_parent(level, next.map_or(i32::MAX, |(_, entry)| entry.node.z))?;
         if let Some((slot, entry)) = next {
             level.next = entry.next_sibling;
             if entry.node.visible {
-                let (placed, legacy) = place(slot, entry, &level.legacy);
-                walk.enter(entry, placed, legacy, levels)?;
+                let (placed, inherited) = place(slot, entry, &level.inherited);
+                walk.enter(entry, placed, inherited, levels)?;
             }
         } else {
             (0..level.leaves_groups).for_each(|_| walk.mesher.queue.leave_group());
@@ -86,7 +86,7 @@ pub(super) fn visit<'t>(
     Ok(())
 }
 
-fn place(slot: u32, entry: &Entry, above: &Legacy) -> (Placed, Legacy) {
+fn place(slot: u32, entry: &Entry, above: &Inherited) -> (Placed, Inherited) {
     let node = &entry.node;
     let mut position = node.position;
     if above.parallax {
@@ -102,7 +102,7 @@ fn place(slot: u32, entry: &Entry, above: &Legacy) -> (Placed, Legacy) {
         ..if node.cascade_color { own } else { Color::WHITE }
     };
     let (color, clipping) = (own * above.cascade, above.clipping);
-    let legacy = Legacy {
+    let inherited = Inherited {
         to_screen,
         cascade: cascading * above.cascade,
         position_sum: above.position_sum + position,
@@ -111,11 +111,11 @@ fn place(slot: u32, entry: &Entry, above: &Legacy) -> (Placed, Legacy) {
     };
     // A group's own order places the group. Inside it, the node draws at 0 like any other.
     let global_order = if node.group { 0 } else { node.global_order };
-    (Placed { slot, to_screen, color, global_order, clipping }, legacy)
+    (Placed { slot, to_screen, color, global_order, clipping }, inherited)
 }
 
 struct Walk<'t, 'p> {
-    looks: Looks<'t>,
+    bindings: Bindings<'t>,
     mesher: Mesher<'t, 'p>,
 }
 
@@ -124,13 +124,13 @@ impl<'t> Walk<'t, '_> {
         &mut self,
         entry: &'t Entry,
         placed: Placed,
-        legacy: Legacy,
+        inherited: Inherited,
         levels: &mut Vec<Level>,
     ) -> Result<(), SpritePlanError> {
         let node = &entry.node;
         if let Content::Clip(clip) = node.content {
             if self.shows_any(entry.first_stencil) {
-                return self.enter_clip(entry, placed.slot, clip, legacy, levels);
+                return self.enter_clip(entry, placed.slot, clip, inherited, levels);
             }
             // Without a stencil it shows nothing, or if inverted is like a plain node.
             if !clip.inverted {
@@ -142,7 +142,7 @@ impl<'t> Walk<'t, '_> {
         } else if entry.first_child.is_none() {
             return self.draw_parts(entry, &placed, &mut 0, i32::MAX);
         }
-        let level = Level::new(entry.first_child, legacy);
+        let level = Level::new(entry.first_child, inherited);
         levels.push(Level { parent: Some(placed), leaves_groups: node.group.into(), ..level });
         Ok(())
     }
@@ -154,7 +154,7 @@ impl<'t> Walk<'t, '_> {
         entry: &Entry,
         slot: u32,
         clip: Clip,
-        outer: Legacy,
+        outer: Inherited,
         levels: &mut Vec<Level>,
     ) -> Result<(), SpritePlanError> {
         if outer.clip_depth == MAX_CLIP_DEPTH {
@@ -175,18 +175,18 @@ impl<'t> Walk<'t, '_> {
         for (first, clipping, leaves_groups) in
             [(entry.first_child, children, 2), (entry.first_stencil, stencil, 1)]
         {
-            let legacy = Legacy { clipping, clip_depth: outer.clip_depth + 1, ..outer };
+            let inherited = Inherited { clipping, clip_depth: outer.clip_depth + 1, ..outer };
             levels.push(Level {
                 enters_group: Some(slot),
                 leaves_groups,
-                ..Level::new(first, legacy)
+                ..Level::new(first, inherited)
             });
         }
         Ok(())
     }
 
     fn shows_any(&self, first_sibling: Option<u32>) -> bool {
-        let at = |slot: Option<u32>| self.looks.tree.at(slot?);
+        let at = |slot: Option<u32>| self.bindings.tree.at(slot?);
         let mut siblings = core::iter::successors(at(first_sibling), |one| at(one.next_sibling));
         siblings.any(|sibling| sibling.node.visible)
     }
@@ -194,7 +194,7 @@ impl<'t> Walk<'t, '_> {
     /// Draws whatever of the level's parent comes before a child at `z`.
     fn draw_parent(&mut self, level: &mut Level, z: i32) -> Result<(), SpritePlanError> {
         let Some(placed) = &level.parent else { return Ok(()) };
-        let Some(entry) = self.looks.tree.at(placed.slot) else { return Ok(()) };
+        let Some(entry) = self.bindings.tree.at(placed.slot) else { return Ok(()) };
         self.draw_parts(entry, placed, &mut level.drawn, z)
     }
 
@@ -206,7 +206,7 @@ impl<'t> Walk<'t, '_> {
         up_to_z: i32,
     ) -> Result<(), SpritePlanError> {
         while part_z(&entry.node, *drawn).is_some_and(|z| z <= up_to_z) {
-            self.mesher.draw(self.looks, entry, placed, *drawn)?;
+            self.mesher.draw(self.bindings, entry, placed, *drawn)?;
             *drawn += 1;
         }
         Ok(())

@@ -5,6 +5,7 @@ use glam::{BVec2, Vec2};
 use super::bitmap_font::BitmapLabel;
 use super::error::{A_SIZE, FINITE, SpriteError, is_size, require};
 use super::frame::{Quad, SpriteFrame, SpriteTexture};
+use super::tile_map::TileMap;
 use crate::Arc;
 use crate::draw::{Color, Geometry, Image};
 
@@ -36,6 +37,8 @@ pub enum Content {
     Triangles(Triangles),
     /// Stands for the caller's own graphics code: it draws nothing and ends the open batch.
     CustomCommand,
+    /// Layers of tiles, which batch like sprites.
+    TileMap(TileMap),
 }
 
 impl Content {
@@ -45,7 +48,15 @@ impl Content {
             Self::ColorRect(size) | Self::Gradient(Gradient { size, .. }) => *size,
             Self::BitmapLabel(label) => label.size(),
             Self::TrueTypeLabel(label) => label.size,
+            Self::TileMap(map) => map.grid().size(),
             _ => Vec2::ZERO,
+        }
+    }
+
+    pub(super) fn pivot(&self) -> Option<Vec2> {
+        match self {
+            Self::Sprite(sprite) => sprite.frame.pivot,
+            _ => None,
         }
     }
 
@@ -72,7 +83,8 @@ impl Content {
 pub struct Sprite {
     /// The picture.
     pub frame: SpriteFrame,
-    /// Stretches the untrimmed picture to this size, without scaling the node's children.
+    /// Stretches the untrimmed picture to this size, without scaling the node's children. The
+    /// frame's [`borders`](SpriteFrame::borders) keep their size.
     pub size: Option<Vec2>,
     /// Mirrors the picture and its trim from left to right, but not the node's children.
     pub flip_x: bool,
@@ -88,10 +100,13 @@ impl Sprite {
 
     pub(crate) fn quad(&self) -> Quad {
         let quad = self.frame.quad(BVec2::new(self.flip_x, self.flip_y));
-        let Some(size) = self.size else { return quad };
-        let source = self.frame.source_size;
-        let stretch = |p: Vec2| Vec2::select(source.cmpgt(Vec2::ZERO), p / source * size, p);
-        Quad { min: stretch(quad.min), max: stretch(quad.max), ..quad }
+        Quad { min: self.stretched(quad.min), max: self.stretched(quad.max), ..quad }
+    }
+
+    /// Where a point of the untrimmed picture goes when all of it stretches evenly.
+    pub(super) fn stretched(&self, point: Vec2) -> Vec2 {
+        let (Some(size), source) = (self.size, self.frame.source_size) else { return point };
+        Vec2::select(source.cmpgt(Vec2::ZERO), point / source * size, point)
     }
 }
 

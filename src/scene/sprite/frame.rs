@@ -1,10 +1,11 @@
 //! Textures for sprites, and the regions of them that sprites show.
 
-use alloc::collections::BTreeMap;
+use alloc::{collections::BTreeMap, vec::Vec};
 
 use glam::{BVec2, Vec2};
 
 use super::error::is_size;
+use super::mesh::{Borders, Polygon};
 use crate::Arc;
 use crate::draw::{ColorSpace, Image, Name, Texture};
 
@@ -21,6 +22,12 @@ impl SpriteTexture {
         if texture.image.pixels().iter().any(|&[.., alpha]| alpha != u8::MAX) {
             texture.image = Arc::new(premultiply(Arc::unwrap_or_clone(texture.image), space));
         }
+        Self(Arc::new(texture))
+    }
+
+    /// A texture whose texels are premultiplied already. A colour may exceed its alpha, and then
+    /// adds light.
+    pub fn premultiplied(texture: Texture) -> Self {
         Self(Arc::new(texture))
     }
 
@@ -54,6 +61,8 @@ fn premultiply(image: Image, space: ColorSpace) -> Image {
     }
 }
 
+const FLIP_Y: Vec2 = Vec2::new(1.0, -1.0);
+
 /// A picture inside a texture, which a packer may have trimmed and turned.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -66,10 +75,18 @@ pub struct SpriteFrame {
     pub size: Vec2,
     /// The picture is stored turned a quarter clockwise, so the region is `size.y` wide.
     pub rotated: bool,
+    /// It is stored turned by a further half turn: with `rotated`, a quarter anticlockwise.
+    pub upside_down: bool,
     /// From the centre of the untrimmed picture to the centre of the trimmed one, y up.
     pub offset: Vec2,
     /// The untrimmed picture's size.
     pub source_size: Vec2,
+    /// The anchor of a node that shows it, unless the node is given another.
+    pub pivot: Option<Vec2>,
+    /// Unless all are zero, a sprite with a [`size`](super::Sprite::size) stretches in nine slices.
+    pub borders: Borders,
+    /// What is drawn in place of the rectangle, which may take in other pictures.
+    pub polygon: Option<Arc<Polygon>>,
 }
 
 /// A rectangle in a node's space. Corners run bottom left, bottom right, top right, top left.
@@ -104,8 +121,48 @@ impl SpriteFrame {
     /// A rectangle whose top left corner is `origin` texels from the texture's top left. Beyond
     /// the texture's edges it wraps as the texture says.
     pub fn rect(texture: &SpriteTexture, origin: Vec2, size: Vec2) -> Self {
-        let texture = texture.clone();
-        Self { texture, origin, size, rotated: false, offset: Vec2::ZERO, source_size: size }
+        Self {
+            texture: texture.clone(),
+            origin,
+            size,
+            rotated: false,
+            upside_down: false,
+            offset: Vec2::ZERO,
+            source_size: size,
+            pivot: None,
+            borders: Borders::default(),
+            polygon: None,
+        }
+    }
+
+    /// This frame as what is left of a picture of `source_size`, `corner` from its top left.
+    #[must_use]
+    pub fn trimmed(self, corner: Vec2, source_size: Vec2) -> Self {
+        let offset = (corner + (self.size - source_size) * 0.5) * FLIP_Y + Vec2::ZERO;
+        Self { offset, source_size, ..self }
+    }
+
+    /// A rectangle of the untrimmed picture, `origin` from its top left corner. What lies outside
+    /// the trimmed picture is clear.
+    pub fn part(&self, origin: Vec2, size: Vec2) -> Self {
+        let corner = self.offset * FLIP_Y + (self.source_size - self.size) * 0.5;
+        let [min, max] =
+            [origin, origin + size].map(|p| (p - corner).max(Vec2::ZERO).min(self.size));
+        let stored = self.turned(min, self.size).min(self.turned(max, self.size));
+        let Self { rotated, upside_down, .. } = *self;
+        Self { rotated, upside_down, ..Self::rect(&self.texture, self.origin + stored, max - min) }
+            .trimmed(corner + min - origin, size)
+    }
+
+    /// Where a point of an upright picture of `size` is stored, both from the top left.
+    fn turned(&self, point: Vec2, size: Vec2) -> Vec2 {
+        let point = if self.upside_down { size - point } else { point };
+        if self.rotated { Vec2::new(size.y - point.y, point.x) } else { point }
+    }
+
+    /// The texture coordinates of a point of the trimmed picture, from 0 at its top left to 1.
+    pub(super) fn uv(&self, upright: Vec2) -> Vec2 {
+        (self.origin + self.turned(upright, Vec2::ONE) * self.stored_size()) / self.texture.size()
     }
 
     /// The size of the region in the texture.
@@ -119,41 +176,46 @@ impl SpriteFrame {
         self.origin.min_element() >= 0.0 && far_corner.cmple(self.texture.size()).all()
     }
 
-    pub(super) fn is_valid(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let places = self.origin.is_finite() && self.offset.is_finite();
-        places && is_size(self.size) && is_size(self.source_size)
+        let [near, far] = self.borders.sides();
+        places && [self.size, self.source_size, near, far].into_iter().all(is_size)
     }
 
     /// The trimmed picture, placed in the untrimmed one.
     pub(crate) fn quad(&self, flip: BVec2) -> Quad {
         let offset = Vec2::select(flip, -self.offset, self.offset);
         let mut quad = Quad::new(offset + (self.source_size - self.size) * 0.5, self.size);
-        let (stored, texels) = (self.stored_size(), self.texture.size());
-        quad.uvs = quad.uvs.map(|upright| {
-            let seen = Vec2::select(flip, 1.0 - upright, upright);
-            let unit = if self.rotated { Vec2::new(1.0 - seen.y, seen.x) } else { seen };
-            (self.origin + unit * stored) / texels
-        });
+        quad.uvs = quad.uvs.map(|upright| self.uv(Vec2::select(flip, 1.0 - upright, upright)));
         quad
     }
 }
 
-/// Named frames in one texture.
+/// Named frames in one or more textures.
 #[derive(Clone, Debug)]
 pub struct SpriteSheet {
-    texture: SpriteTexture,
-    frames: BTreeMap<Name, SpriteFrame>,
+    /// At least one.
+    pages: Vec<SpriteTexture>,
+    frames: Arc<BTreeMap<Name, SpriteFrame>>,
 }
 
 impl SpriteSheet {
     #[cfg(feature = "std")]
-    pub(crate) fn new(texture: SpriteTexture, frames: BTreeMap<Name, SpriteFrame>) -> Self {
-        Self { texture, frames }
+    pub(crate) fn new(
+        pages: Vec<SpriteTexture>,
+        frames: BTreeMap<Name, SpriteFrame>,
+    ) -> Option<Self> {
+        (!pages.is_empty()).then(|| Self { pages, frames: Arc::new(frames) })
     }
 
-    /// The texture that all the frames lie in.
+    /// The first page, which in most sheets is the only one.
     pub fn texture(&self) -> &SpriteTexture {
-        &self.texture
+        &self.pages[0]
+    }
+
+    /// The textures that the frames lie in.
+    pub fn pages(&self) -> &[SpriteTexture] {
+        &self.pages
     }
 
     /// The frame with this name or alias.

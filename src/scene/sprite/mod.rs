@@ -29,9 +29,11 @@ mod error;
 #[cfg(feature = "std")]
 mod figure;
 mod frame;
+mod mesh;
 mod node;
 mod state;
 mod text;
+mod tile_map;
 mod tree;
 #[cfg(feature = "std")]
 mod typeface;
@@ -43,10 +45,13 @@ pub use error::SpriteError;
 pub use figure::{Figure, Outline, PathStep, Stroke};
 pub(crate) use frame::Quad;
 pub use frame::{SpriteFrame, SpriteSheet, SpriteTexture};
+pub(crate) use mesh::SpriteMesh;
+pub use mesh::{Borders, Polygon};
 pub use node::Node;
 pub(crate) use state::CheckedUniforms;
-pub use state::{BlendMode, RenderState, Shader, StateId};
+pub use state::{BlendMode, NamedShader, RenderState, Shader, StateId};
 pub use text::Align;
+pub use tile_map::{Cell, Grid, Orientation, Tile, TileLayer, TileMap, TileObject};
 pub(crate) use tree::Entry;
 pub use tree::{NodeId, Parent, SpriteTree};
 #[cfg(feature = "std")]

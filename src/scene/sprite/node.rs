@@ -62,17 +62,17 @@ pub struct Node {
 
 impl Node {
     /// A node with Cocos2D's defaults for its content. Sprites and labels are anchored at their
-    /// centre and all else at the origin. Only a bitmap label cascades.
+    /// centre, or at their frame's pivot, and all else at the origin. Only a bitmap label cascades.
     pub fn new(name: impl Into<Name>, content: Content) -> Self {
         let cascades = matches!(content, Content::BitmapLabel(_));
         let centred = cascades || matches!(content, Content::Sprite(_) | Content::TrueTypeLabel(_));
         Self {
             name: name.into(),
+            anchor: content.pivot().unwrap_or(Vec2::splat(if centred { 0.5 } else { 0.0 })),
             content,
             z: 0,
             visible: true,
             position: Vec2::ZERO,
-            anchor: Vec2::splat(if centred { 0.5 } else { 0.0 }),
             content_size: None,
             rotation: Vec2::ZERO,
             scale: Vec2::ONE,
@@ -89,6 +89,17 @@ impl Node {
             uniforms: Uniforms::new(),
             state: None,
         }
+    }
+
+    /// Replaces the content. A node that is anchored where its old content put it follows the
+    /// new frame's pivot, as the frames of an animation need.
+    pub fn set_content(&mut self, content: Content) {
+        let pivots = [&self.content, &content].map(Content::pivot);
+        let [old, new] = pivots.map(|pivot| pivot.unwrap_or(Vec2::splat(0.5)));
+        if matches!(content, Content::Sprite(_)) && self.anchor == old {
+            self.anchor = new;
+        }
+        self.content = content;
     }
 
     /// The transform into the parent's space, but for the position, which parallax may change.

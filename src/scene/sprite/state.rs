@@ -81,9 +81,35 @@ pub enum Shader {
     PositionTextureColorAlphaTest,
     /// The caller's own. Nodes batch only if they share the `Arc`.
     Custom(Arc<dyn FragmentShader>),
+    /// An engine's own, which refrast knows only by name.
+    Named(Arc<NamedShader>),
+}
+
+/// A shader that refrast does not have. Draw calls count as if it did, pictures show another in
+/// its place, and the oracle leaves its pixels unchecked.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NamedShader {
+    /// Nodes batch only if their shaders' names and stand-ins are equal.
+    pub name: Name,
+    /// What draws it.
+    pub stand_in: Shader,
 }
 
 impl Shader {
+    /// A [`NamedShader`].
+    pub fn named(name: impl Into<Name>, stand_in: Self) -> Self {
+        Self::Named(Arc::new(NamedShader { name: name.into(), stand_in: stand_in.drawn().clone() }))
+    }
+
+    /// The shader that pictures show.
+    pub(crate) fn drawn(&self) -> &Self {
+        match self {
+            Self::Named(named) => named.stand_in.drawn(),
+            other => other,
+        }
+    }
+
     pub(crate) fn name(&self) -> &str {
         match self {
             Self::PositionColor => "position_color",
@@ -91,6 +117,7 @@ impl Shader {
             Self::PositionTextureA8Color => "position_texture_a8_color",
             Self::PositionTextureColorAlphaTest => "position_texture_color_alpha_test",
             Self::Custom(program) => program.name(),
+            Self::Named(named) => &named.name,
         }
     }
 }
@@ -99,6 +126,7 @@ impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Custom(a), Self::Custom(b)) => Arc::ptr_eq(a, b),
+            (Self::Named(a), Self::Named(b)) => a == b,
             _ => core::mem::discriminant(self) == core::mem::discriminant(other),
         }
     }
@@ -157,16 +185,22 @@ pub(crate) struct CheckedUniforms {
 }
 
 impl CheckedUniforms {
-    pub(super) fn new(owner: &str, uniforms: &Uniforms) -> Result<Self, SpriteError> {
+    pub(super) fn new(
+        owner: &str,
+        shader: Option<&Shader>,
+        uniforms: &Uniforms,
+    ) -> Result<Self, SpriteError> {
+        // An engine's shader may mean something else by the names that built-in ones read.
+        let is_free = matches!(shader, Some(Shader::Named(_)));
         let (mut tint, mut alpha_threshold) = (Color::WHITE, None);
         for (name, values) in uniforms {
             require(values.iter().all(|value| value.is_finite()), owner, name, FINITE)?;
             match (&**name, &values[..]) {
                 ("tint", &[r, g, b]) => tint = Color::rgb(r, g, b),
                 ("tint", &[r, g, b, a]) => tint = Color::new(r, g, b, a).premultiplied(),
-                ("tint", _) => require(false, owner, name, "three or four numbers")?,
+                ("tint", _) => require(is_free, owner, name, "three or four numbers")?,
                 ("alpha_threshold", &[threshold]) => alpha_threshold = Some(threshold),
-                ("alpha_threshold", _) => require(false, owner, name, "one number")?,
+                ("alpha_threshold", _) => require(is_free, owner, name, "one number")?,
                 _ => {}
             }
         }

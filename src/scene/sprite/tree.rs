@@ -229,7 +229,7 @@ impl SpriteTree {
 
     /// Adds a state for nodes to share through [`Node::state`].
     pub fn add_state(&mut self, state: RenderState) -> Result<StateId, SpriteError> {
-        let uniforms = CheckedUniforms::new(&state.name, &state.uniforms)?;
+        let uniforms = CheckedUniforms::new(&state.name, state.shader.as_ref(), &state.uniforms)?;
         self.states.push((state, uniforms));
         Ok(StateId(self.states.len() - 1))
     }
@@ -252,7 +252,7 @@ impl SpriteTree {
         }
         let mut uniforms = state.uniforms.clone();
         change(&mut uniforms);
-        *checked = CheckedUniforms::new(&state.name, &uniforms)?;
+        *checked = CheckedUniforms::new(&state.name, state.shader.as_ref(), &uniforms)?;
         state.uniforms = uniforms;
         Ok(())
     }
@@ -316,7 +316,7 @@ impl SpriteTree {
         if node.uniforms.is_empty() {
             return Ok(None);
         }
-        Ok(Some(Box::new(CheckedUniforms::new(&node.name, &node.uniforms)?)))
+        Ok(Some(Box::new(CheckedUniforms::new(&node.name, node.shader.as_ref(), &node.uniforms)?)))
     }
 
     fn arrive(&mut self, parent: Parent, z: i32) -> Place {

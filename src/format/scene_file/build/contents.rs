@@ -12,9 +12,10 @@ use crate::format::scene_file::json::{At, Offset, OrFault, Result, excerpt, unkn
 use crate::format::scene_file::spec::asset;
 use crate::format::scene_file::spec::content::{self as spec, Segment, Source};
 use crate::format::scene_file::spec::value::{Color, NonNegative, Ref};
+use crate::format::sprite_assets::Sampling;
 use crate::scene::sprite::{
-    BitmapFont, BitmapLabel, Clip, Content, Figure, Gradient, Outline, PathStep, Shape, Sprite,
-    SpriteFrame, Stroke, Triangles, TrueTypeLabel, Typeface,
+    BitmapFont, BitmapLabel, Borders, Clip, Content, Figure, Gradient, Outline, PathStep, Shape,
+    Sprite, SpriteFrame, Stroke, Triangles, TrueTypeLabel, Typeface,
 };
 
 /// A laid-out glyph, rounded up.
@@ -23,7 +24,11 @@ const GLYPH_BYTES: u64 = 96;
 impl Builder<'_> {
     pub fn define_sheet(&mut self, name: &Ref, spec: &asset::Sheet) -> Result<()> {
         let path = self.path(&spec.file)?;
-        let sheet = self.library.sprite_assets.sheet(&path, spec.filter.0).named_by(&spec.file)?;
+        let sheet = self
+            .library
+            .sprite_assets
+            .sheet(&path, sampling(spec.filter.into()))
+            .named_by(&spec.file)?;
         self.library.sheets.insert(name, sheet)
     }
 
@@ -31,7 +36,7 @@ impl Builder<'_> {
         let (path, assets) = (self.path(&spec.file)?, &mut self.library.sprite_assets);
         let font = match extension(&path).as_str() {
             "ttf" | "otf" | "ttc" => assets.typeface(&path).map(Font::TrueType),
-            _ => assets.bitmap_font(&path, spec.filter.0).map(Font::Bitmap),
+            _ => assets.bitmap_font(&path, sampling(spec.filter.into())).map(Font::Bitmap),
         };
         self.library.fonts.insert(name, font.named_by(&spec.file)?)
     }
@@ -101,6 +106,15 @@ impl Builder<'_> {
         assign(&mut frame.rotated, spec.rotated);
         assign(&mut frame.offset, spec.offset.map(Vec2::from));
         assign(&mut frame.source_size, spec.source_size.map(size));
+        if let Some(At { value: sides, at }) = spec.nine_slice {
+            let [left, top, right, bottom] = sides.map(|side| side.0);
+            if Vec2::new(left + right, top + bottom).cmpgt(frame.source_size).any() {
+                let Vec2 { x, y } = frame.source_size;
+                return at
+                    .fail(format_args!("the margins do not fit in the picture, which is {x}x{y}"));
+            }
+            frame.borders = Borders { left, top, right, bottom };
+        }
         Ok(frame)
     }
 
@@ -170,6 +184,10 @@ impl Builder<'_> {
         let texture = spec.texture.as_ref().map(|name| self.sprite_texture(name)).transpose()?;
         Ok(Triangles::new(geometry, texture))
     }
+}
+
+fn sampling(filter: Option<asset::Filter>) -> Sampling {
+    Sampling { filter: filter.map(|filter| filter.0), mipmaps: None }
 }
 
 pub fn size([width, height]: [NonNegative; 2]) -> Vec2 {

@@ -12,7 +12,7 @@ use crate::format::scene_file::json::{Offset, OrFault, Result, excerpt, nearest}
 use crate::format::scene_file::spec::generator::{Pose, Turning};
 use crate::format::scene_file::spec::sprite::{self as spec, SpriteNode, SpriteValues};
 use crate::format::scene_file::spec::value::{Either, Ref, Uniform};
-use crate::scene::sprite::{BlendMode, Content, Node, NodeId, Parent, RenderState};
+use crate::scene::sprite::{BlendMode, Content, Node, NodeId, Parent, RenderState, Shader};
 
 /// A uniform's entry in a node's map and in its checked copy, rounded up.
 const UNIFORM_BYTES: u64 = 256;
@@ -22,9 +22,9 @@ impl Builder<'_> {
         let mut state = RenderState::new(name.as_str());
         state.texture = spec.texture.as_ref().map(|name| self.sprite_texture(name)).transpose()?;
         state.blend = blend_mode(&spec.blend);
-        state.shader = spec.shader.map(|shader| shader.0());
+        state.shader = spec.shader.as_ref().map(shader);
         state.copy_uniforms = spec.copy_uniforms;
-        self.set_uniforms(&mut state.uniforms, &spec.uniforms)?;
+        self.set_shader_uniforms(state.shader.as_ref(), &mut state.uniforms, &spec.uniforms)?;
         let id = self.scene.sprites.add_state(state).or_fault(spec.at)?;
         self.library.states.insert(name, id)
     }
@@ -106,9 +106,11 @@ impl Builder<'_> {
         assign(&mut node.global_order, values.global_order);
         assign(&mut node.group, values.group);
         assign(&mut node.blend, values.blend.as_ref().map(blend_mode));
-        assign(&mut node.shader, values.shader.0.map(|shader| shader.map(|shader| shader.0())));
+        assign(&mut node.shader, values.shader.0.as_ref().map(|spec| spec.as_ref().map(shader)));
         match &values.uniforms.0 {
-            Some(Some(uniforms)) => self.set_uniforms(&mut node.uniforms, uniforms)?,
+            Some(Some(uniforms)) => {
+                self.set_shader_uniforms(node.shader.as_ref(), &mut node.uniforms, uniforms)?
+            }
             Some(None) => node.uniforms.clear(),
             None => {}
         }
@@ -127,6 +129,15 @@ impl Builder<'_> {
     }
 
     pub fn set_uniforms(&mut self, uniforms: &mut Uniforms, spec: &spec::Uniforms) -> Result<()> {
+        self.set_shader_uniforms(None, uniforms, spec)
+    }
+
+    fn set_shader_uniforms(
+        &mut self,
+        shader: Option<&Shader>,
+        uniforms: &mut Uniforms,
+        spec: &spec::Uniforms,
+    ) -> Result<()> {
         for (name, value) in &spec.0 {
             let numbers = match value {
                 Some(Uniform::Numbers(numbers)) => numbers.clone(),
@@ -138,6 +149,8 @@ impl Builder<'_> {
             };
             if let Some(meant) =
                 nearest(name, &["tint", "alpha_threshold"]).filter(|&m| m != **name)
+                && !matches!(shader, Some(Shader::Named(_)))
+                && !uniforms.contains_key(name.as_str())
             {
                 let message =
                     format!("no shader reads `{}`; did you mean `{meant}`?", excerpt(name));
@@ -167,6 +180,16 @@ pub fn copy_pose(spec: &SpriteNode, index: u32, own: FlatPose) -> Result<FlatPos
             .fail("sprites are flat: they cannot move in z, or turn about X or Y");
     }
     Ok((position.truncate(), rotation + degrees.z, scale.truncate()))
+}
+
+fn shader(spec: &spec::AnyShader) -> Shader {
+    match spec {
+        Either::Short(built_in) => built_in.0(),
+        Either::Full(own) => {
+            let stand_in = own.stand_in.map_or(Shader::PositionTextureColor, |shader| shader.0());
+            Shader::named(own.name.as_str(), stand_in)
+        }
+    }
 }
 
 fn blend_mode(spec: &spec::Blend) -> BlendMode {

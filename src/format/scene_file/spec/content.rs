@@ -97,6 +97,9 @@ object! {
         source_size: Option<[NonNegative; 2]>,
         /// Stretches the picture to this size, but not the node's children.
         size: Option<[NonNegative; 2]>,
+        /// The left, top, right and bottom margins that keep their size when `size` stretches the
+        /// picture, in texels. By default, those that the sheet gives.
+        nine_slice: Option<At<[NonNegative; 4]>>,
         /// Mirrors the picture from left to right.
         flip_x: bool = false,
         /// Mirrors the picture from top to bottom.

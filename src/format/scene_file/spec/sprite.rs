@@ -9,6 +9,7 @@ use crate::scene::sprite::{self, BlendMode};
 
 /// `null` removes a value.
 pub type Uniforms = Named<Option<Uniform>>;
+pub type AnyShader = Either<Shader, Box<NamedShader>>;
 pub type Blend = Either<SpriteBlend, Box<CustomBlend>>;
 
 choice! {
@@ -78,7 +79,8 @@ object! {
         visible: Option<bool>,
         /// Where the anchor lies.
         position: Option<[f32; 2]>,
-        /// A fraction of the content size. The centre for sprites and labels, else the corner.
+        /// A fraction of the content size. A frame's pivot, the centre for other sprites and labels,
+        /// and else the corner.
         anchor: Option<[f32; 2]>,
         /// The size that `anchor` is a fraction of, if not the content's own.
         content_size: Edit<[NonNegative; 2]>,
@@ -104,8 +106,8 @@ object! {
         group: Option<bool>,
         /// A named blend mode, `premultiplied_alpha` by default, or custom factors.
         blend: Option<Blend>,
-        /// By default the content chooses.
-        shader: Edit<Shader>,
+        /// A built-in shader, or one of your own. By default the content chooses.
+        shader: Edit<AnyShader>,
         /// Values such as `tint` and `alpha_threshold`. A node that has any never batches.
         uniforms: Edit<Uniforms>,
         /// A shared state's name, in place of `blend`, `shader` and `uniforms`.
@@ -118,12 +120,20 @@ object! {
         texture: Option<Ref>,
         /// A named blend mode, `premultiplied_alpha` by default, or custom factors.
         blend: Blend,
-        /// By default each node's content chooses.
-        shader: Option<Shader>,
+        /// A built-in shader, or one of your own. By default each node's content chooses.
+        shader: Option<AnyShader>,
         /// Values such as `tint` and `alpha_threshold`.
         uniforms: Uniforms,
         /// If true the state batches and never changes. If false it can change and never batches.
         copy_uniforms: bool = true,
+    }
+
+    /// A shader of your own, with any uniforms. The oracle does not check its pixels.
+    struct NamedShader requires(name, stand_in) {
+        /// Nodes batch only if their shaders have the same name.
+        name: Ref,
+        /// The built-in shader that pictures show in its place.
+        stand_in: Option<Shader>,
     }
 
     /// OpenGL's blend equations. Alpha has the colour's settings unless it is given its own.

@@ -1,4 +1,4 @@
-//! Property lists, read within a budget.
+//! Property lists and JSON, read within a budget.
 //!
 //! `plist::Value` has none: deep nesting overflows the stack when it is dropped, and a small
 //! binary list can refer to its own parts so often that it fills the memory.
@@ -22,35 +22,61 @@ pub(super) enum Value {
     Array(Vec<Value>),
     /// In the file's order, repeated keys included.
     Dictionary(Vec<(String, Value)>),
+    /// Bytes, or JSON's `null`.
     Data,
 }
 
 impl Value {
-    pub fn parse(path: &Path, bytes: &[u8]) -> Result<Self, LoadError> {
+    pub fn from_plist(path: &Path, bytes: &[u8]) -> Result<Self, LoadError> {
         let invalid = |cause: &dyn fmt::Display| {
             LoadError::invalid(path, format!("this is not a valid property list: {cause}"))
         };
         match contain_panic(|| plist::from_bytes::<Self>(bytes)) {
             Some(Ok(value)) => Ok(value),
             Some(Err(error)) if error.to_string().contains(OVER_BUDGET) => {
-                let cause = format!(
-                    "the property list is over the limit of {MAX_DEPTH} levels or {MAX_BYTES} bytes"
-                );
-                Err(LoadError::new(ErrorKind::OverLimit, path, cause))
+                Err(over_budget(path, "property list"))
             }
             Some(Err(error)) if error.is_eof() || error.is_io() => {
                 Err(invalid(&"it ends too soon"))
             }
-            Some(Err(error)) => Err(invalid(&error).at(line_of(&error, bytes).unwrap_or_default())),
+            Some(Err(error)) => {
+                Err(invalid(&in_words(&error)).at(line_of(&error, bytes).unwrap_or_default()))
+            }
             None => Err(invalid(&"the parser failed")),
         }
     }
 
-    /// A dictionary's last value under `key`.
+    pub fn from_json(path: &Path, text: &str) -> Result<Self, LoadError> {
+        serde_json::from_str(text).map_err(|error| match error.to_string().contains(OVER_BUDGET) {
+            true => over_budget(path, "JSON"),
+            false => LoadError::not_json(path, &error),
+        })
+    }
+
+    /// A dictionary's last value under `key`, unless it is `null`.
     pub fn get(&self, key: &str) -> Option<&Self> {
         let Self::Dictionary(entries) = self else { return None };
-        entries.iter().rev().find(|(name, _)| name == key).map(|(_, value)| value)
+        let (_, value) = entries.iter().rev().find(|(name, _)| name == key)?;
+        Some(value).filter(|value| !matches!(value, Self::Data))
     }
+}
+
+fn over_budget(path: &Path, what: &str) -> LoadError {
+    let cause = format!("the {what} is over the limit of {MAX_DEPTH} levels or {MAX_BYTES} bytes");
+    LoadError::new(ErrorKind::OverLimit, path, cause)
+}
+
+/// `plist` describes an error only by the name of its own variant, such as `UnclosedString`.
+fn in_words(error: &plist::Error) -> String {
+    let (message, mut words) = (error.to_string(), String::new());
+    if let Some(quoted) = message.strip_prefix("Serde(\"") {
+        return quoted.split('"').next().unwrap_or_default().to_owned();
+    }
+    for letter in message.chars().take_while(char::is_ascii_alphanumeric) {
+        words.extend((letter.is_ascii_uppercase() && !words.is_empty()).then_some(' '));
+        words.push(letter.to_ascii_lowercase());
+    }
+    words.replace("xml", "XML")
 }
 
 /// `plist` gives a position only in its message, as a byte offset.
@@ -98,6 +124,10 @@ impl<'de> Visitor<'de> for Reader<'_> {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a property list value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Data)
     }
 
     fn visit_bool<E>(self, value: bool) -> Result<Value, E> {

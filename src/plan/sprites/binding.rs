@@ -3,18 +3,20 @@
 use super::atlas::ShapeAtlas;
 use crate::Arc;
 use crate::draw::{
-    Color, CustomShader, Name, Space, SpriteBreak, State, Stencil, TextureMode, Uniforms,
+    Color, ColorSpace, CustomShader, Name, Space, SpriteBreak, State, Stencil, Texture,
+    TextureMode, Uniforms,
 };
 use crate::scene::sprite::{
     BlendMode, CheckedUniforms, Content, Entry, Node, RenderState, Shader, SpriteTexture,
     SpriteTree,
 };
 
-/// Something that draws: a node, or one glyph of a bitmap label.
+/// Something that draws: a node, or one glyph or tile of it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Drawer {
     pub slot: u32,
-    pub glyph: u32,
+    /// An index into a label's glyphs or a map's tiles.
+    pub part: u32,
 }
 
 /// What the clipping nodes above a node do to it.
@@ -36,26 +38,31 @@ enum Owner<'t> {
 
 /// The render state of one [`Drawer`].
 #[derive(Clone, Copy)]
-pub(super) struct Look<'t> {
+pub(super) struct Binding<'t> {
     pub node: &'t Node,
     texture: Option<&'t SpriteTexture>,
     /// The texture is a TrueType label's, which no other node has, even a clone of the label.
     private_texture: bool,
+    /// Its call may hold other textures.
+    shares_call: bool,
     blend: BlendMode,
     shader: &'t Shader,
     owner: Owner<'t>,
     clipping: Clipping,
 }
 
-/// Finds the [`Look`] of anything in a tree.
+/// Finds the [`Binding`] of anything in a tree.
 #[derive(Clone, Copy)]
-pub(super) struct Looks<'t> {
+pub(super) struct Bindings<'t> {
     pub tree: &'t SpriteTree,
     pub atlas: &'t ShapeAtlas,
+    /// Where a call may hold several textures, the one that stands for none.
+    pub white: Option<&'t SpriteTexture>,
+    pub space: ColorSpace,
 }
 
-impl<'t> Looks<'t> {
-    pub fn of(self, entry: &'t Entry, drawer: Drawer, clipping: Clipping) -> Look<'t> {
+impl<'t> Bindings<'t> {
+    pub fn of(self, entry: &'t Entry, drawer: Drawer, clipping: Clipping) -> Binding<'t> {
         let node = &entry.node;
         let texture = self.own_texture(&node.content, drawer);
         let is_label = matches!(node.content, Content::TrueTypeLabel(_));
@@ -76,34 +83,43 @@ impl<'t> Looks<'t> {
             .filter(|_| !matches!(node.content, Content::Shape(_)));
         let (texture, private_texture) =
             (replacement.or(texture), is_label && replacement.is_none());
+        // A batcher that holds several textures has one shader for all plain things, as in PixiJS.
+        // In linear light, a label's coverage would be decoded as if it were a colour.
+        let is_plain = shader.is_none() && matches!(owner, Owner::Cache);
+        let white = self.white.filter(|_| is_plain && clipping.stencil_threshold.is_none());
+        let texture = texture.or(white);
+        let needs_own_shader = white.is_none() || self.space != ColorSpace::Gamma;
         let shader = shader.unwrap_or(match texture {
             None => &Shader::PositionColor,
-            Some(_) if private_texture => &Shader::PositionTextureA8Color,
+            Some(_) if private_texture && needs_own_shader => &Shader::PositionTextureA8Color,
             Some(_) => &Shader::PositionTextureColor,
         });
-        Look { node, texture, private_texture, blend, shader, owner, clipping }
+        let shares_call = self.white.is_some() && texture.is_some();
+        Binding { node, texture, private_texture, shares_call, blend, shader, owner, clipping }
     }
 
     fn own_texture(self, content: &'t Content, drawer: Drawer) -> Option<&'t SpriteTexture> {
         match content {
             Content::Sprite(sprite) => Some(&sprite.frame.texture),
-            Content::BitmapLabel(label) => Some(&label.glyphs.get(drawer.glyph as usize)?.texture),
+            Content::BitmapLabel(label) => Some(&label.glyphs.get(drawer.part as usize)?.texture),
             Content::TrueTypeLabel(label) => Some(&label.ink.as_ref()?.0),
             Content::Shape(_) => Some(&self.atlas.frame(drawer.slot)?.texture),
             Content::Triangles(triangles) => triangles.texture.as_ref(),
+            Content::TileMap(map) => Some(&map.tiles().get(drawer.part as usize)?.frame.texture),
             _ => None,
         }
     }
 }
 
-impl Look<'_> {
+impl<'t> Binding<'t> {
     /// Why `next` has another state object, or `None` if it has this one. Both are in one group,
-    /// and so are clipped alike.
+    /// and so are clipped alike. Textures that one call may hold are no difference.
     pub fn difference(&self, next: &Self) -> Option<SpriteBreak> {
         if next.clipping.stencil_threshold.is_some() {
             return Some(SpriteBreak::Stencil(next.node.name.clone()));
         }
-        let texture = self.texture != next.texture || next.private_texture;
+        let texture = (self.texture != next.texture || next.private_texture)
+            && !(self.shares_call && next.shares_call);
         let (blend, shader) = (self.blend != next.blend, self.shader != next.shader);
         if texture || blend || shader {
             return Some(SpriteBreak::State {
@@ -126,6 +142,11 @@ impl Look<'_> {
         }
     }
 
+    /// The texture that it binds, whether or not its shader reads it.
+    pub fn texture(&self) -> Option<&'t Arc<Texture>> {
+        self.texture.map(|texture| &texture.0)
+    }
+
     pub fn tint(&self) -> Color {
         self.uniforms().map_or(Color::WHITE, |uniforms| uniforms.tint)
     }
@@ -133,18 +154,21 @@ impl Look<'_> {
     pub fn state(&self, no_uniforms: &Arc<Uniforms>) -> State {
         let mut state = State {
             space: Space::Screen,
-            texture: self.texture.map(|texture| texture.0.clone()),
+            texture: self.texture().cloned(),
             texel_alpha_threshold: self.uniforms().and_then(|uniforms| uniforms.alpha_threshold),
             stencil: self.clipping.stencil,
             blend: self.blend.blend(),
             ..State::default()
         };
-        match (self.clipping.stencil_threshold, self.shader) {
+        if let (None, Shader::Named(named)) = (self.clipping.stencil_threshold, self.shader) {
+            state.stands_in_for = Some(named.name.clone());
+        }
+        match (self.clipping.stencil_threshold, self.shader.drawn()) {
             (Some(threshold), _) => state.texel_alpha_threshold = Some(threshold),
             (None, Shader::PositionColor) => {
                 (state.texture, state.texel_alpha_threshold) = (None, None);
             }
-            (None, Shader::PositionTextureColor) => {}
+            (None, Shader::PositionTextureColor | Shader::Named(_)) => {}
             (None, Shader::PositionTextureA8Color) => state.texture_mode = TextureMode::AlphaOnly,
             (None, Shader::PositionTextureColorAlphaTest) => {
                 state.texel_alpha_threshold.get_or_insert(0.0);
