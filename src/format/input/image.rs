@@ -67,14 +67,11 @@ pub fn decode_image(bytes: &[u8]) -> Result<Image, DecodeError> {
     })
 }
 
-/// An image's size, from its header alone.
-pub(crate) fn image_size(bytes: &[u8]) -> Result<Size, DecodeError> {
-    contained(|| open(bytes).map(|(_, size)| size))
-}
-
-/// The size of the image that is, or lies in, `file`. A format that is not read is named.
+/// From its header, the size of the image that is, or lies in, `file`.
+/// A format that is not read is named.
 pub(crate) fn measure_image(file: &Path, bytes: &[u8]) -> Result<Size, LoadError> {
-    image_size(bytes).map_err(|error| match (&error, identify(bytes)) {
+    let size = contained(|| open(bytes).map(|(_, size)| size));
+    size.map_err(|error| match (&error, identify(bytes)) {
         (DecodeError::Format, Some(what)) => {
             let cause = format!("this is {what}, not a PNG, JPEG, WebP, BMP or TGA image");
             LoadError::new(ErrorKind::Unsupported, file, cause)

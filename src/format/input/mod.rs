@@ -12,7 +12,7 @@ mod signature;
 mod text;
 
 pub use self::image::{DecodeError, decode_image};
-pub(crate) use self::image::{has_alpha_channel, image_size, measure_image};
+pub(crate) use self::image::{has_alpha_channel, measure_image};
 pub(crate) use contain::contain_panic;
 pub use error::{ErrorKind, LoadError, Place, Warning};
 pub use files::{Files, MemoryFiles};

@@ -11,6 +11,8 @@ pub(super) enum Ink {
     Straight,
     /// Colour that a packer has multiplied by alpha.
     Premultiplied,
+    /// Straight, but clear wherever it has this colour.
+    Keyed([u8; 3]),
     /// White, covering as much as this channel says.
     Channel(usize),
     /// In this channel, the lower half of the values covers with black, and the upper half turns
@@ -28,6 +30,7 @@ impl Ink {
         };
         match self {
             Self::Straight => {}
+            Self::Keyed(key) => map(&|pixel| if pixel[..3] == key { [0; 4] } else { pixel }),
             Self::Channel(channel) => map(&|pixel| [u8::MAX, u8::MAX, u8::MAX, pixel[channel]]),
             Self::Outlined(channel) => map(&|pixel| {
                 let doubled = |half: u8| (u32::from(half) * 255 / 127).min(255) as u8;

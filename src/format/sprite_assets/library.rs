@@ -8,13 +8,13 @@ use std::{
 use super::import::Import;
 use super::ink::Ink;
 use super::sampling::{Sampler, Sampling};
-use super::{font, sheet};
-use crate::draw::ColorSpace;
+use super::{font, map, sheet};
+use crate::draw::{ColorSpace, Mipmaps};
 use crate::format::input::{
     ErrorKind, LoadError, LoadOptions, Warning, decode_image, identify, limits, measure_image,
 };
 use crate::scene::sprite::{
-    BitmapFont, SpriteError, SpriteFrame, SpriteSheet, SpriteTexture, Typeface,
+    BitmapFont, SpriteError, SpriteFrame, SpriteSheet, SpriteTexture, TileMap, Typeface,
 };
 
 /// The bytes in a sheet's, a font's or a map's own file.
@@ -40,11 +40,12 @@ const MAX_FILE_BYTES: u64 = 64 << 20;
 #[derive(Debug)]
 pub struct SpriteAssets {
     pub(super) options: LoadOptions,
-    space: ColorSpace,
+    pub(super) space: ColorSpace,
     /// By canonical path.
     textures: BTreeMap<PathBuf, Vec<(Sampler, Ink, SpriteTexture)>>,
     /// Those that the caller has loaded, where a font's pages may lie.
     pub(super) sheets: Vec<(PathBuf, SpriteSheet)>,
+    maps: BTreeMap<PathBuf, (Sampling, TileMap)>,
     decoded_bytes: u64,
     pub(super) warnings: Vec<Warning>,
 }
@@ -52,8 +53,8 @@ pub struct SpriteAssets {
 impl SpriteAssets {
     /// For a scene that works in `space`.
     pub fn new(options: &LoadOptions, space: ColorSpace) -> Self {
-        let (textures, sheets, warnings) = Default::default();
-        Self { options: options.clone(), space, textures, sheets, decoded_bytes: 0, warnings }
+        let (textures, sheets, maps, warnings) = Default::default();
+        Self { options: options.clone(), space, textures, sheets, maps, decoded_bytes: 0, warnings }
     }
 
     /// An image file, clamped at its edges and named after the file.
@@ -107,6 +108,22 @@ impl SpriteAssets {
         frame: &SpriteFrame,
     ) -> Result<BitmapFont, LoadError> {
         self.font(path, Sampling::default(), font::Pages::Frame(frame))
+    }
+
+    /// An orthogonal or isometric map of the Tiled editor, in XML (`.tmx`) or JSON (`.tmj`).
+    pub fn tile_map(
+        &mut self,
+        path: &Path,
+        sampling: impl Into<Sampling>,
+    ) -> Result<TileMap, LoadError> {
+        let sampling = sampling.into();
+        if let Some((_, map)) = self.maps.get(path).filter(|(known, _)| *known == sampling) {
+            return Ok(map.clone());
+        }
+        let bytes = self.read(path)?;
+        let map = map::read(&mut Import::new(self, (path, "map"), sampling)?, &bytes)?;
+        self.maps.insert(path.to_owned(), (sampling, map.clone()));
+        Ok(map)
     }
 
     /// A TrueType or OpenType file.
@@ -169,7 +186,8 @@ impl SpriteAssets {
             return Ok(texture.clone());
         }
         let bytes = self.options.read(path)?;
-        self.spend(4 * measure_image(path, &bytes)?.pixels() as u64, path)?;
+        let base = 4 * measure_image(path, &bytes)?.pixels() as u64;
+        self.spend(if sampler.mipmaps == Mipmaps::None { base } else { base + base / 3 }, path)?;
         let image = decode_image(&bytes).map_err(|error| error.in_file(path))?;
 
         let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -5,6 +5,7 @@ mod import;
 mod ink;
 mod kind;
 mod library;
+mod map;
 mod sampling;
 mod sheet;
 mod xml;

@@ -123,6 +123,11 @@ impl<'a> Xml<'a> {
         Ok(None)
     }
 
+    /// The text before the tag or the end that was last met, back to the tag before.
+    pub fn take_text(&mut self) -> String {
+        std::mem::take(&mut self.passed)
+    }
+
     /// The next element directly inside `parent`.
     pub fn child(&mut self, parent: &Tag) -> Result<Option<Tag<'a>>, LoadError> {
         loop {

@@ -6,8 +6,8 @@ use super::Settings;
 use super::binding::{Binding, Bindings};
 use super::queue::{Barrier, Batch, Patch, Queue};
 use crate::Arc;
-use crate::draw::{Color, DrawList, Item, Mipmaps, Name, Reason, SpriteBreak, Texture, Uniforms};
-use crate::plan::memo::Memo;
+use crate::draw::{Color, DrawList, Item, Name, Reason, SpriteBreak, Texture, Uniforms};
+use crate::plan::mipmaps::BaseFilters;
 
 /// A batch, with its place in the visit and its state.
 struct Call<'a> {
@@ -20,7 +20,7 @@ pub(super) struct Emitter<'a> {
     pub bindings: Bindings<'a>,
     pub queue: &'a Queue,
     pub no_uniforms: &'a Arc<Uniforms>,
-    pub without_mipmaps: &'a mut Memo<Texture, (), Arc<Texture>>,
+    pub without_mipmaps: &'a mut BaseFilters,
     pub settings: Settings,
 }
 
@@ -70,12 +70,7 @@ impl Emitter<'_> {
     }
 
     fn as_drawn(&mut self, texture: &Arc<Texture>) -> Arc<Texture> {
-        if self.settings.mipmaps || texture.mipmaps == Mipmaps::None {
-            return texture.clone();
-        }
-        let (mipmaps, mipmaps_optional) = (Mipmaps::None, false);
-        let plain = || Arc::new(Texture { mipmaps, mipmaps_optional, ..(**texture).clone() });
-        self.without_mipmaps.get(texture, (), plain).clone()
+        if self.settings.mipmaps { texture.clone() } else { self.without_mipmaps.texture(texture) }
     }
 
     fn why(&self, before: &Call<'_>, call: &Call<'_>) -> SpriteBreak {

@@ -18,7 +18,7 @@ pub use error::SpritePlanError;
 
 use alloc::vec::Vec;
 
-use super::{Options, memo::Memo};
+use super::{Options, mipmaps::BaseFilters};
 use crate::Arc;
 use crate::draw::{DrawList, Filter, Image, Size, Texture, Uniforms, Wrap};
 use crate::scene::Scene;
@@ -35,7 +35,7 @@ pub(crate) struct SpritePlanner {
     /// The addresses of the textures of the open batch.
     open_textures: Vec<usize>,
     white: Option<SpriteTexture>,
-    without_mipmaps: Memo<Texture, (), Arc<Texture>>,
+    without_mipmaps: BaseFilters,
 }
 
 /// What decides the calls, besides the tree.

@@ -48,6 +48,8 @@ pub use frame::{SpriteFrame, SpriteSheet, SpriteTexture};
 pub(crate) use mesh::SpriteMesh;
 pub use mesh::{Borders, Polygon};
 pub use node::Node;
+#[cfg(feature = "std")]
+pub(crate) use node::sin_cos;
 pub(crate) use state::CheckedUniforms;
 pub use state::{BlendMode, NamedShader, RenderState, Shader, StateId};
 pub use text::Align;

@@ -138,7 +138,7 @@ impl Node {
 }
 
 /// Exact at right angles, so that a quarter turn leaves texels on pixels.
-fn sin_cos(degrees: f32) -> (f32, f32) {
+pub(crate) fn sin_cos(degrees: f32) -> (f32, f32) {
     let rest = libm::remainder(f64::from(degrees), 90.0);
     let quarter_turns = libm::fmod((f64::from(degrees) - rest) / 90.0, 4.0) as i32;
     let (sin, cos) = libm::sincos(rest.to_radians());

@@ -11,7 +11,7 @@ mod texture;
 use std::{path::Path, sync::Arc};
 
 use self::parse::Element;
-use super::{context::Context, studio};
+use super::context::Context;
 use crate::{
     format::input::LoadError,
     scene::{Mesh, Model, Part, Scene},
@@ -56,7 +56,5 @@ pub(super) fn read(context: &Context, file: &Path, bytes: Vec<u8>) -> Result<Sce
         let model = Model::new(name).with_mesh(mesh);
         scene.add(model, None).map_err(|error| LoadError::invalid(file, error))?;
     }
-    scene.camera = studio::camera(&scene);
-    scene.lights = studio::lights(&scene);
     Ok(scene)
 }

@@ -27,7 +27,7 @@ impl Builder<'_> {
         let sheet = self
             .library
             .sprite_assets
-            .sheet(&path, sampling(spec.filter.into()))
+            .sheet(&path, sampling(spec.filter.into(), None))
             .named_by(&spec.file)?;
         self.library.sheets.insert(name, sheet)
     }
@@ -36,7 +36,7 @@ impl Builder<'_> {
         let (path, assets) = (self.path(&spec.file)?, &mut self.library.sprite_assets);
         let font = match extension(&path).as_str() {
             "ttf" | "otf" | "ttc" => assets.typeface(&path).map(Font::TrueType),
-            _ => assets.bitmap_font(&path, sampling(spec.filter.into())).map(Font::Bitmap),
+            _ => assets.bitmap_font(&path, sampling(spec.filter.into(), None)).map(Font::Bitmap),
         };
         self.library.fonts.insert(name, font.named_by(&spec.file)?)
     }
@@ -71,6 +71,12 @@ impl Builder<'_> {
             spec::Content::BitmapLabel(label) => Content::BitmapLabel(self.bitmap_label(label)?),
             spec::Content::Shape(figures) => Content::Shape(self.vector_shape(figures)?),
             spec::Content::Triangles(triangles) => Content::Triangles(self.triangles(triangles)?),
+            spec::Content::TileMap(map) => {
+                let (path, sampling) = (self.path(&map.file)?, sampling(map.filter, map.mipmaps));
+                Content::TileMap(
+                    self.library.sprite_assets.tile_map(&path, sampling).named_by(&map.file)?,
+                )
+            }
             spec::Content::TrueTypeLabel(label) => {
                 return self.truetype_label(label).map(Content::TrueTypeLabel);
             }
@@ -186,8 +192,8 @@ impl Builder<'_> {
     }
 }
 
-fn sampling(filter: Option<asset::Filter>) -> Sampling {
-    Sampling { filter: filter.map(|filter| filter.0), mipmaps: None }
+fn sampling(filter: Option<asset::Filter>, mipmaps: Option<asset::Mipmaps>) -> Sampling {
+    Sampling { filter: filter.map(|filter| filter.0), mipmaps: mipmaps.map(|mipmaps| mipmaps.0) }
 }
 
 pub fn size([width, height]: [NonNegative; 2]) -> Vec2 {

@@ -1,5 +1,6 @@
 //! What a sprite node can draw.
 
+use super::asset::{Filter, Mipmaps};
 use super::value::{Color, NonNegative, Positive, Ref};
 use crate::format::scene_file::json::{At, choice, object, one_of};
 use crate::scene::sprite;
@@ -38,6 +39,8 @@ one_of! {
         "clip" => Clip(Clip),
         /// Your own triangles.
         "triangles" => Triangles(Box<Triangles>),
+        /// A map made with Tiled, with its bottom left corner at the node's origin.
+        "tile_map" => TileMap(Box<TileMap>),
         /// Draws nothing, and ends the open batch.
         "custom_command" => CustomCommand(Empty),
     }
@@ -104,6 +107,16 @@ object! {
         flip_x: bool = false,
         /// Mirrors the picture from top to bottom.
         flip_y: bool = false,
+    }
+
+    /// A map made with Tiled.
+    struct TileMap requires(file) {
+        /// A .tmx or .tmj file, relative to the scene file.
+        file: Ref,
+        /// How its images are sampled. `nearest` by default.
+        filter: Option<Filter>,
+        /// How their smaller copies are used. `none` by default.
+        mipmaps: Option<Mipmaps>,
     }
 
     /// A rectangle in the node's colour.
