@@ -1,5 +1,7 @@
 //! A model file's nodes in a scene of the caller's.
 
+use std::sync::Arc;
+
 use refrast::{
     draw::{Light, Size},
     format::{
@@ -8,7 +10,7 @@ use refrast::{
     },
     glam::Vec3,
     plan,
-    scene::{AutoBatch, Model, ModelId, Scene},
+    scene::{AutoBatch, Material, Mesh, Model, ModelId, Scene},
 };
 use serde_json::json;
 
@@ -66,6 +68,18 @@ fn one_node_is_posed_with_its_joints_and_nothing_else() {
     nodes.animate(&mut scene, None, None, 1.0).unwrap();
     let transform = scene.model(door).unwrap().transform;
     assert_eq!((transform.position.y, transform.scale.y), (9.0, 2.0), "no key scales it");
+}
+
+#[test]
+fn a_pose_keeps_the_material_that_an_edit_gave() {
+    let (file, mut scene) = (open(&waving()), Scene::default());
+    let (nodes, arm) = add(&file, &mut scene, 0);
+    let part = |scene: &Scene| scene.model(arm).unwrap().mesh.as_ref().unwrap().parts()[0].clone();
+    let painted = Mesh::new("arm", [part(&scene).with_material(Arc::new(Material::new("paint")))]);
+    scene.edit(arm, |model| model.mesh = Some(painted.into())).unwrap();
+    nodes.animate(&mut scene, None, None, 1.0).unwrap();
+    assert_eq!(&*part(&scene).material().unwrap().name, "paint");
+    assert_eq!(**part(&scene).geometry(), *waving().at(1.0).geometry());
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Arc,
-    scene::{Instances, Mesh, Model, ModelId, Placement, Scene, SceneError, Transform},
+    scene::{Instances, Mesh, Model, ModelId, Part, Placement, Scene, SceneError, Transform},
 };
 
 /// Which of a node's properties any of the file's animations has keys for.
@@ -85,9 +85,10 @@ impl Cast {
                 transforms.extend((transform != model.transform).then_some((actor, id, transform)));
             }
             if let Some((holder, deformer)) = &actor.mesh
-                && scene.model(*holder).is_some()
+                && let Some(model) = scene.model(*holder)
             {
                 let mesh = deformer.mesh(actor.node, &mut moment);
+                let mesh = mesh.map(|mesh| with_materials_of(model, mesh));
                 meshes.push((actor, *holder, mesh.map_err(|error| (actor.node, error.into()))?));
             }
         }
@@ -125,6 +126,16 @@ impl Actor {
             scale: if scale { keyed.scale } else { now.scale },
         }
     }
+}
+
+/// A posed mesh with the materials that edits have since given its model.
+fn with_materials_of(model: &Model, posed: Mesh) -> Mesh {
+    let worn = model.mesh.as_deref().map_or(&[][..], Mesh::parts);
+    if worn.len() != posed.parts().len() {
+        return posed;
+    }
+    let dress = |(part, worn): (&Part, &Part)| part.with_material(worn.material().cloned());
+    Mesh::new(posed.name().clone(), posed.parts().iter().zip(worn).map(dress))
 }
 
 /// Gives a model this mesh or, if it has none of its own, gives it to the model's placements.

@@ -81,9 +81,14 @@ fn blend(extras: &mut Extras) -> BlendMode {
 
 fn billboard(extras: &mut Extras) -> Billboard {
     let modes = [Billboard::Off, Billboard::Yaw, Billboard::Full].map(Some);
-    let old = extras.choice("t3dBillboardMode__", &modes);
+    let enabled = extras.flag("t3dBillboardEnabled__");
+    // Beside the newer flag the mode is stale, and may be any number.
+    let old = match enabled {
+        None => extras.choice("t3dBillboardMode__", &modes),
+        Some(_) => extras.take::<f64>("t3dBillboardMode__").and(None),
+    };
     let locks = ["X", "Y", "Z"].map(|axis| extras.flag(&format!("t3dBillboardLock{axis}__")));
-    match (extras.flag("t3dBillboardEnabled__"), locks.map(|lock| lock == Some(true))) {
+    match (enabled, locks.map(|lock| lock == Some(true))) {
         (None, _) => old.unwrap_or_default(),
         (Some(false), _) => Billboard::Off,
         (Some(true), [false, false, false]) => Billboard::Full,
