@@ -100,6 +100,14 @@ fn keys_may_be_normalized_integers_or_named_by_a_pointer() {
 }
 
 #[test]
+fn a_pointer_hides_and_shows_a_node() {
+    let mut gltf = keyed("pointer", "STEP", &[0.0, 1.0], &[[0.0], [1.0]]);
+    gltf.json["animations"][0]["channels"][0]["target"]["extensions"]["KHR_animation_pointer"] =
+        json!({"pointer": "/nodes/0/extensions/KHR_node_visibility/visible"});
+    assert_eq!([0.5, 1.0].map(|seconds| gltf.at(seconds).world_triangles().len()), [0, 1]);
+}
+
+#[test]
 fn keys_replace_one_part_of_a_matrix() {
     let mut gltf = keyed("rotation", "STEP", &[0.0], &[QUARTER_TURN]);
     gltf.json["nodes"][0]["matrix"] = json!([2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 0, 5, 1]);

@@ -23,11 +23,13 @@ fn matt(light: Value, node: Value) -> Gltf {
 }
 
 fn seen(gltf: &Gltf) -> (u8, Vec<String>) {
-    (gltf.load().center()[0], gltf.load().warned())
+    let loaded = gltf.load();
+    assert_eq!(loaded.warnings, []);
+    (loaded.center()[0], loaded.notes.iter().map(ToString::to_string).collect())
 }
 
 #[test]
-fn pi_lux_is_white_and_brighter_light_is_dimmed_to_it_with_a_warning() {
+fn pi_lux_is_white_and_brighter_light_is_dimmed_to_it_with_a_note() {
     for (kind, distance, falloff) in
         [("directional", 2.0, 1.0), ("point", 2.0, 4.0), ("spot", 3.0, 9.0)]
     {
@@ -37,10 +39,10 @@ fn pi_lux_is_white_and_brighter_light_is_dimmed_to_it_with_a_warning() {
         };
         assert_eq!(under(PI / 2.0), (code(0.1), vec![]), "{kind}");
         assert_eq!(under(PI), (code(0.2), vec![]), "{kind}");
-        let (shown, warned) = under(PI * 400.0);
+        let (shown, noted) = under(PI * 400.0);
         assert!(
-            shown == code(0.2) && warned[0].contains("exposure of 0.0025,"),
-            "{kind}: {warned:?}"
+            shown == code(0.2) && noted[0].contains("exposure of 0.0025,"),
+            "{kind}: {noted:?}"
         );
     }
 }
@@ -71,7 +73,7 @@ fn an_exposure_that_is_set_multiplies_the_lights() {
         let loaded = gltf
             .load_with(|options| options.overrides.exposure = Some(Exposure::Factor(exposure)))
             .unwrap();
-        assert_eq!((loaded.center()[0], loaded.warned()), (code(shown), vec![]));
+        assert_eq!((loaded.center()[0], loaded.notes), (code(shown), vec![]));
     }
 }
 

@@ -32,6 +32,7 @@ pub(super) struct Context<'a> {
     passing_bytes: Cell<u64>,
     /// Each distinct warning in order, and how many times it arose.
     warnings: RefCell<Vec<(Warning, usize)>>,
+    notes: RefCell<Vec<Warning>>,
     images: RefCell<BTreeMap<PathBuf, Result<Arc<Image>, LoadError>>>,
 }
 
@@ -43,6 +44,7 @@ impl<'a> Context<'a> {
             decoded_bytes: Cell::new(0),
             passing_bytes: Cell::new(0),
             warnings: RefCell::default(),
+            notes: RefCell::default(),
             images: RefCell::default(),
         })
     }
@@ -140,6 +142,15 @@ impl<'a> Context<'a> {
             None if warnings.len() > MOST_WARNINGS => {}
             None => warnings.push((Warning::new(file, "further warnings are not listed"), 1)),
         }
+    }
+
+    /// Records a choice that the user should know of, though nothing is wrong.
+    pub fn note(&self, file: &Path, message: impl Display) {
+        self.notes.borrow_mut().push(Warning::new(file, message));
+    }
+
+    pub fn take_notes(&self) -> Vec<Warning> {
+        self.notes.take()
     }
 
     /// The warnings, in the order in which they first arose.

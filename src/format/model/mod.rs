@@ -26,7 +26,7 @@ mod studio;
 use std::path::Path;
 
 use self::model_file::Contents;
-pub use self::{included::Included, model_file::ModelFile, studio::lights as default_lights};
+pub use self::{included::Included, model_file::ModelFile};
 use super::input::{Choice, Exposure, LoadError, LoadOptions, Warning, extension};
 use crate::{
     draw::ColorSpace,
@@ -41,6 +41,8 @@ pub struct Loaded {
     pub scene: Scene,
     /// Whatever would have changed the picture, and was left out.
     pub warnings: Vec<Warning>,
+    /// What was decided on the user's behalf, such as a dimmer exposure.
+    pub notes: Vec<Warning>,
     /// The file's nodes in `scene`.
     pub nodes: Included,
 }
@@ -69,24 +71,17 @@ pub(crate) fn is_model(path: &Path) -> bool {
 /// The files that it names must lie in its own folder tree, or in [`LoadOptions::asset_root`].
 pub fn load(path: &Path, options: &LoadOptions) -> Result<Loaded, LoadError> {
     let (overrides, (mut contents, context)) = (&options.overrides, Contents::read(path, options)?);
-    let scene = &mut contents.scene;
-    overrides.apply(scene);
-    if !contents.is_level {
-        scene.camera = scene.camera.or_else(|| studio::camera(scene));
-    }
-    if scene.lights.is_empty() {
-        let exposure = match overrides.exposure.unwrap_or_default() {
-            Exposure::Auto => 1.0,
-            Exposure::Factor(factor) => factor,
-        };
-        let lights = default_lights(scene).into_iter();
-        scene.lights = lights.map(|light| included::scaled(light, exposure)).collect();
+    overrides.apply(&mut contents.scene);
+    let scene = &contents.scene;
+    contents.scene.camera = scene.camera.or_else(|| contents.default_camera(scene));
+    if contents.scene.lights.is_empty() {
+        contents.scene.lights = model_file::default_lights(&contents.scene, overrides.exposure);
     }
     contents.spend_on_merging(&context, path)?;
     contents.batch(overrides.auto_batch).map_err(|error| LoadError::invalid(path, error))?;
     let Contents { mut scene, nodes, .. } = contents;
     scene.take_warnings().into_iter().for_each(|warning| context.warn(path, "", warning));
-    Ok(Loaded { scene, warnings: context.into_warnings(), nodes })
+    Ok(Loaded { scene, notes: context.take_notes(), warnings: context.into_warnings(), nodes })
 }
 
 /// Loads what a model file shows as one mesh, for use in a scene of this colour space.

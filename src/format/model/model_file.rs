@@ -6,10 +6,16 @@ use std::{
     sync::Arc,
 };
 
-use super::{context::Context, gltf, included::Included, is_model, obj};
+use super::{
+    context::Context,
+    gltf,
+    included::{Included, scaled},
+    is_model, obj, studio,
+};
 use crate::{
-    format::input::{ErrorKind, LoadError, LoadOptions, Warning, extension, limits},
-    scene::{AutoBatch, Material, Model, ModelId, Scene, SceneError, TransparentOrder},
+    draw::Light,
+    format::input::{ErrorKind, Exposure, LoadError, LoadOptions, Warning, extension, limits},
+    scene::{AutoBatch, Camera, Material, Model, ModelId, Scene, SceneError, TransparentOrder},
 };
 
 /// What a reader makes of a file.
@@ -19,7 +25,7 @@ pub(super) struct Contents {
     pub scene: Scene,
     pub nodes: Included,
     /// The modes that the file gives its models.
-    pub auto_batch: Vec<(ModelId, AutoBatch)>,
+    pub auto_batch: BTreeMap<ModelId, AutoBatch>,
     /// Whether it is a Tetra3D level.
     pub is_level: bool,
 }
@@ -43,7 +49,7 @@ impl Contents {
                 scene.transparent_order = TransparentOrder::PartCenter;
                 let nodes = Included::of(path, &scene);
                 nodes.play_as_asked(&context, &mut scene)?;
-                Self { scene, nodes, auto_batch: Vec::new(), is_level: false }
+                Self { scene, nodes, auto_batch: BTreeMap::new(), is_level: false }
             }
             _ => gltf::read(&context, path, bytes)?,
         };
@@ -54,12 +60,17 @@ impl Contents {
         Ok((contents, context))
     }
 
+    /// A camera for a scene of these models, if the usual framing one would see their backs.
+    pub fn default_camera(&self, scene: &Scene) -> Option<Camera> {
+        (!self.is_level).then(|| studio::camera(scene))?
+    }
+
     /// Each model that is batched, and how. `others` is for those that the file gives no mode.
     fn modes(&self, others: Option<AutoBatch>) -> BTreeMap<ModelId, AutoBatch> {
         let drawn = self.scene.models().filter(|(_, model)| model.counts().triangles > 0);
         let defaults = drawn.filter_map(|(id, _)| Some((id, others?)));
         let mut modes: BTreeMap<_, _> = defaults.collect();
-        modes.extend(self.auto_batch.iter().copied());
+        modes.extend(&self.auto_batch);
         modes
     }
 
@@ -89,6 +100,14 @@ impl Contents {
     }
 }
 
+pub(super) fn default_lights(scene: &Scene, exposure: Option<Exposure>) -> Vec<Light> {
+    let factor = match exposure.unwrap_or_default() {
+        Exposure::Auto => 1.0,
+        Exposure::Factor(factor) => factor,
+    };
+    studio::lights(scene).into_iter().map(|light| scaled(light, factor)).collect()
+}
+
 /// A model file, read once, whose nodes can be added to scenes. The copies share its meshes,
 /// materials and animations, and each is posed on its own.
 ///
@@ -115,7 +134,9 @@ impl Contents {
 pub struct ModelFile {
     contents: Arc<Contents>,
     warnings: Vec<Warning>,
+    notes: Vec<Warning>,
     decoded_bytes: u64,
+    exposure: Option<Exposure>,
 }
 
 impl ModelFile {
@@ -127,13 +148,44 @@ impl ModelFile {
     pub fn open(path: &Path, options: &LoadOptions) -> Result<Self, LoadError> {
         let (contents, context) = Contents::read(path, options)?;
         contents.spend_on_merging(&context, path)?;
-        let decoded_bytes = context.kept_bytes();
-        Ok(Self { contents: Arc::new(contents), warnings: context.into_warnings(), decoded_bytes })
+        Ok(Self {
+            contents: Arc::new(contents),
+            decoded_bytes: context.kept_bytes(),
+            exposure: options.overrides.exposure,
+            notes: context.take_notes(),
+            warnings: context.into_warnings(),
+        })
     }
 
     /// Whatever would have changed the picture, and was left out.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// What was decided on the user's behalf, such as a dimmer exposure.
+    pub fn notes(&self) -> &[Warning] {
+        &self.notes
+    }
+
+    /// Whether it has any animation.
+    pub fn is_animated(&self) -> bool {
+        !self.contents.nodes.clips.is_empty()
+    }
+
+    /// The batching mode that the file gives a model of [`scene`](Self::scene).
+    pub fn auto_batch(&self, id: ModelId) -> AutoBatch {
+        self.contents.auto_batch.get(&id).copied().unwrap_or_default()
+    }
+
+    /// The camera that [`load`](super::load) would give `scene` for want of one: from behind or
+    /// below, if the models turn their backs on the usual framing camera.
+    pub fn default_camera(&self, scene: &Scene) -> Option<Camera> {
+        self.contents.default_camera(scene)
+    }
+
+    /// The lights that [`load`](super::load) would give `scene` for want of any.
+    pub fn default_lights(&self, scene: &Scene) -> Vec<Light> {
+        default_lights(scene, self.exposure)
     }
 
     /// About the most memory that it keeps.
@@ -174,11 +226,9 @@ impl ModelFile {
         parent: Option<ModelId>,
         mut adapt: impl FnMut(&mut Model),
     ) -> Result<Included, SceneError> {
-        let (source, modes) = (self.scene(), self.contents.modes(None));
-        let mut copies = BTreeMap::new();
+        let (source, mut copies) = (self.scene(), BTreeMap::new());
         for (id, model) in source.models() {
-            let auto_batch = modes.get(&id).copied().unwrap_or_default();
-            let mut copy = Model { auto_batch, ..model.clone() };
+            let mut copy = Model { auto_batch: self.auto_batch(id), ..model.clone() };
             adapt(&mut copy);
             let above = source.parent(id).map(|above| copies[&above]).or(parent);
             copies.insert(id, scene.add(copy, above)?);

@@ -62,7 +62,7 @@ fn mean_normal(scene: &Scene) -> Option<DVec3> {
 /// fill from the right, and light from all around. No two faces of a framed box get the same light.
 ///
 /// Where any surface is physically based, that last light is a sky, for metal to reflect.
-pub fn lights(scene: &Scene) -> Vec<Light> {
+pub(super) fn lights(scene: &Scene) -> Vec<Light> {
     let ambient = |level| Light::Ambient { color: Vec3::splat(level) };
     let sky = |above, below| Light::Sky { above: Vec3::splat(above), below: Vec3::splat(below) };
     // Linear light looks brighter than the same number does as a stored value.

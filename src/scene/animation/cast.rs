@@ -23,6 +23,7 @@ pub(crate) struct Driven {
     pub rotation: bool,
     pub scale: bool,
     pub weights: bool,
+    pub visible: bool,
 }
 
 /// What a model has of a node.
@@ -77,12 +78,18 @@ impl Cast {
         seconds: f32,
     ) -> Result<(), PoseError> {
         let mut moment = Moment::new(self.rig.clone(), animation, seconds);
-        let (mut transforms, mut meshes) = (Vec::new(), Vec::new());
+        let (mut moves, mut meshes) = (Vec::new(), Vec::new());
         for id in self.chosen(scene, top) {
             let actor = &self.actors[&id];
             if let Some(model) = scene.model(id) {
                 let transform = actor.transform(model.transform, &moment);
-                transforms.extend((transform != model.transform).then_some((actor, id, transform)));
+                let visible = match actor.driven.visible {
+                    true => moment.is_visible(actor.node),
+                    false => model.visible,
+                };
+                if (transform, visible) != (model.transform, model.visible) {
+                    moves.push((actor, id, (transform, visible)));
+                }
             }
             if let Some((holder, deformer)) = &actor.mesh
                 && let Some(model) = scene.model(*holder)
@@ -92,8 +99,9 @@ impl Cast {
                 meshes.push((actor, *holder, mesh.map_err(|error| (actor.node, error.into()))?));
             }
         }
-        for (actor, id, transform) in transforms {
-            scene.edit(id, |model| model.transform = transform).map_err(|e| (actor.node, e))?;
+        for (actor, id, posed) in moves {
+            let edit = scene.edit(id, |model| (model.transform, model.visible) = posed);
+            edit.map_err(|error| (actor.node, error))?;
         }
         for (actor, id, mesh) in meshes {
             reshape(scene, id, Arc::new(mesh)).map_err(|error| (actor.node, error))?;

@@ -54,7 +54,8 @@ impl Deformer {
         let animated = moment.weights(node);
         let weights = animated.as_deref().unwrap_or(&self.weights);
         let joints = self.skin.as_ref().map_or_else(Vec::new, |skin| {
-            let undo = if self.under_node { moment.world(node).inverse() } else { Affine3::IDENTITY };
+            let undo =
+                if self.under_node { moment.world(node).inverse() } else { Affine3::IDENTITY };
             skin.iter().map(|&(joint, bind)| undo * moment.world(joint) * bind).collect()
         });
         // A mesh that its joints mirror still shows its outside.

@@ -15,6 +15,7 @@ pub(crate) struct RigNode {
     pub parent: Option<u32>,
     /// Its transform where no animation gives another.
     pub rest: Transform,
+    pub visible_at_rest: bool,
 }
 
 /// What an animation does to each of the nodes that it drives.
@@ -26,6 +27,8 @@ pub(crate) struct Channels {
     pub rotation: Option<Keys>,
     pub scale: Option<Keys>,
     pub weights: Option<Keys>,
+    /// Zero hides the node and all below it.
+    pub visible: Option<Keys>,
 }
 
 /// A rig at one time of one animation. Only the nodes that are asked about are worked out.
@@ -68,6 +71,13 @@ impl Moment {
             self.worlds.insert(at, above.unwrap_or(Affine3::IDENTITY) * self.local(at).matrix());
         }
         self.worlds[&node]
+    }
+
+    pub fn is_visible(&self, node: u32) -> bool {
+        match self.animation.get(&node).and_then(|channels| channels.visible.as_ref()) {
+            Some(keys) => keys.numbers(self.seconds).all(|number| number != 0.0),
+            None => self.rig[node as usize].visible_at_rest,
+        }
     }
 
     /// A node's morph weights, if the animation gives them.

@@ -26,6 +26,9 @@ use crate::{
     },
 };
 
+/// Where a pointer finds whether a node shows.
+const VISIBLE: &str = "extensions/KHR_node_visibility/visible";
+
 /// A skin cannot undo a scale smaller than this.
 const LEAST_UNDONE_SCALE: f32 = 1e-3;
 
@@ -62,6 +65,7 @@ impl Animations {
             driven.translation |= channels.translation.is_some();
             driven.rotation |= channels.rotation.is_some();
             driven.scale |= channels.scale.is_some();
+            driven.visible |= channels.visible.is_some();
             driven.weights |= channels.weights.is_some();
             if channels.scale.as_ref().is_some_and(|keys| keys.least() < LEAST_UNDONE_SCALE) {
                 self.collapsing.insert(node);
@@ -104,6 +108,7 @@ impl Animations {
         let node = |node| RigNode {
             parent: hierarchy.parent(node).map(|parent| parent.0),
             rest: self.rest(file, node),
+            visible_at_rest: file.json.nodes[node.get()].is_visible(),
         };
         Ok((0..count as u32).map(Int).map(node).collect())
     }
@@ -135,7 +140,9 @@ impl Reader<'_> {
             };
             let Some((node, path)) = target(&channel.target) else {
                 if let Some(json::Pointer { pointer }) = &channel.target.extensions.pointer {
-                    leave_out(&format_args!("{pointer} is not a node's transform or weights"));
+                    leave_out(&format_args!(
+                        "{pointer} is not a node's transform, weights or visibility"
+                    ));
                 }
                 continue;
             };
@@ -145,6 +152,7 @@ impl Reader<'_> {
                 "translation" => (&mut channels.translation, 3, 3),
                 "rotation" => (&mut channels.rotation, 4, 4),
                 "scale" => (&mut channels.scale, 3, 3),
+                VISIBLE => (&mut channels.visible, 1, 1),
                 "weights" if targets > 0 => (&mut channels.weights, 1, targets),
                 "weights" => {
                     leave_out(&format_args!("node {node} has no morph targets"));
@@ -232,7 +240,7 @@ fn target(target: &json::ChannelTarget) -> Option<(Int, &str)> {
         return Some((target.node?, &target.path));
     };
     let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
-    Some((Int(node.parse().ok()?), path)).filter(|_| !path.contains('/'))
+    Some((Int(node.parse().ok()?), path)).filter(|_| path == VISIBLE || !path.contains('/'))
 }
 
 fn morph_targets(file: &File, node: &json::Node) -> usize {

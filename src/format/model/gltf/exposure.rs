@@ -18,7 +18,7 @@ const METERED_TRIANGLES: usize = 32;
 const WHITE: f64 = 1.001;
 
 /// What `lights` are multiplied by, so that the median of the meshes that they reach gets no more
-/// than shows white as white. Dimming warns.
+/// than shows white as white. Dimming leaves a note.
 pub(super) fn automatic(file: &File, scene: &Scene, lights: &[Light]) -> f32 {
     let eye = scene.effective_camera().pose.translation.as_dvec3();
     let mut placed = placements(scene);
@@ -34,8 +34,8 @@ pub(super) fn automatic(file: &File, scene: &Scene, lights: &[Light]) -> f32 {
     };
     let exposure = median.recip() as f32;
     let shown: f32 = format!("{exposure:.2e}").parse().unwrap_or(exposure);
-    file.warn(
-        "extensions.KHR_lights_punctual",
+    file.context.note(
+        &file.path,
         format_args!(
             "the lights are dimmed to an exposure of {shown}, so that the model is not burnt \
              out; --exposure 1 leaves them as they are"

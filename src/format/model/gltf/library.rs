@@ -90,9 +90,7 @@ impl<'a> Library<'a> {
         model.transform = self.animations.rest(&self.file, index);
         let matrix = model.transform.matrix().to_cols_array();
         self.file.finite(matrix, format_args!("nodes[{index}]"))?;
-        let extensions = self.file.json.nodes[index.get()].extensions.as_ref();
-        let visibility = extensions.and_then(|extensions| extensions.visibility.as_ref());
-        model.visible = visibility.and_then(|visibility| visibility.visible).unwrap_or(true);
+        model.visible = self.file.json.nodes[index.get()].is_visible();
         Ok(model)
     }
 

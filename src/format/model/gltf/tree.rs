@@ -1,6 +1,9 @@
 //! The walk from a scene's top nodes that adds their models, and finds its cameras and lights.
 
-use std::{collections::BTreeSet, fmt::Display};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Display,
+};
 
 use glam::{Affine3, Vec3};
 
@@ -33,9 +36,9 @@ pub(super) struct Found {
     /// Hidden ones too.
     pub lights: Vec<(ModelId, Punctual)>,
     /// The modes are left for later, since a model is merged as it is posed.
-    pub auto_batch: Vec<(ModelId, AutoBatch)>,
+    pub auto_batch: BTreeMap<ModelId, AutoBatch>,
     /// Those that are not plain objects.
-    pub sector_types: Vec<(ModelId, SectorType)>,
+    pub sector_types: BTreeMap<ModelId, SectorType>,
     pub cast: Cast,
 }
 
@@ -193,11 +196,13 @@ impl<'a, 's> Builder<'a, 's> {
         let holder = apart.map_or(Ok(id), |model| self.scene.add(model, None)).map_err(refused)?;
         let found = &mut self.found;
         if has_mesh && settings.auto_batch != AutoBatch::Off {
-            found.auto_batch.push((holder, settings.auto_batch));
+            found.auto_batch.insert(holder, settings.auto_batch);
         }
         match visit.sector_type.filter(|_| settings.sector_type != SectorType::Sector) {
             None if settings.sector_type == SectorType::Object => {}
-            imposed => found.sector_types.push((holder, imposed.unwrap_or(settings.sector_type))),
+            imposed => {
+                _ = found.sector_types.insert(holder, imposed.unwrap_or(settings.sector_type))
+            }
         }
         let mesh = deformer.flatten().map(|deformer| (holder, deformer));
         if mesh.is_some() || driven != Driven::default() {

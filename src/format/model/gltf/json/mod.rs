@@ -138,6 +138,13 @@ pub(super) struct Node {
     pub extras: Extras,
 }
 
+impl Node {
+    pub fn is_visible(&self) -> bool {
+        let visibility = self.extensions.as_ref().and_then(|all| all.visibility.as_ref());
+        visibility.and_then(|visibility| visibility.visible).unwrap_or(true)
+    }
+}
+
 #[derive(Deserialize)]
 pub(super) struct NodeExtensions {
     #[serde(rename = "KHR_lights_punctual")]

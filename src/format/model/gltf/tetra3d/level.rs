@@ -142,14 +142,13 @@ impl Level {
         &self,
         file: &File,
         camera: &PlacedCamera,
-        types: &[(ModelId, SectorType)],
-        batched: &[(ModelId, AutoBatch)],
+        mut types: BTreeMap<ModelId, SectorType>,
+        batched: &BTreeMap<ModelId, AutoBatch>,
         scene: &mut Scene,
     ) -> Result<(), LoadError> {
         let Some(steps) = self.sector_steps[camera.camera.get()] else { return Ok(()) };
         let eye = scene.world_transform(camera.model).unwrap_or(camera.world).translation;
-        let mut types: BTreeMap<_, _> = types.iter().copied().collect();
-        for &(id, _) in batched {
+        for &id in batched.keys() {
             types.entry(id).or_insert(SectorType::Standalone);
         }
         let reach = Reach { eye, steps, by_boxes: self.sectors_touch_by_boxes };
