@@ -4,6 +4,7 @@
 #[macro_use]
 mod project;
 
+mod built;
 mod gate;
 mod inspect;
 mod names;

@@ -6,7 +6,7 @@ use super::{
     corpus::Case,
     gate::GateError,
     mismatch::Fault,
-    record::Draft,
+    record::{Draft, Record},
     run::{Checked, FrameEvidence, Run, Subject},
     store::CALLS,
 };
@@ -132,15 +132,19 @@ fn refuse_anothers_goldens(
     draft: &Draft,
     file: Option<&Path>,
 ) -> Result<(), GateError> {
-    let named = draft.blessed.as_ref().ok().and_then(|record| record.header.scene.as_ref());
-    let Some(owner) = named.map(|scene| folder_of(golden).join(scene)) else { return Ok(()) };
-    if !owner.exists() || file.is_some_and(|file| real_path(file) == real_path(&owner)) {
-        return Ok(());
-    }
+    let Ok(Record { header, .. }) = &draft.blessed else { return Ok(()) };
+    let owner = match header.scene.as_ref().map(|scene| real_path(&folder_of(golden).join(scene))) {
+        Some(owner) if owner.exists() && file.map(real_path).as_ref() != Some(&owner) => {
+            owner.display().to_string()
+        }
+        None if header.is_built_in_rust() && file.is_some() => {
+            "a scene that is built in Rust".into()
+        }
+        _ => return Ok(()),
+    };
+    let (golden, remedy) = (golden.display(), "rename a scene, or choose another --snapshots");
     Err(GateError::new(format_args!(
-        "cannot write {}: it is the golden of {}; give this corpus its own with --snapshots",
-        golden.display(),
-        real_path(&owner).display()
+        "cannot write {golden}: it is the golden of {owner}; {remedy}"
     )))
 }
 

@@ -212,11 +212,15 @@ fn output_stems<'a>(names: impl Iterator<Item = &'a String> + Clone) -> Vec<Stri
     }
     let stem = |name: &'a String| {
         let is_alone = claims.get(&bare(name).to_lowercase()) == Some(&1);
-        let stem = if is_alone { bare(name) } else { name };
-        let (folder, file) = stem.split_at(stem.rfind('/').map_or(0, |slash| slash + 1));
-        format!("{folder}{}", file.replace('%', "%25").replace('@', "%40"))
+        escaped(if is_alone { bare(name) } else { name })
     };
     names.map(stem).collect()
+}
+
+/// A path whose last part has no `@`, which is kept for frames.
+pub(super) fn escaped(stem: &str) -> String {
+    let (folder, file) = stem.split_at(stem.rfind('/').map_or(0, |slash| slash + 1));
+    format!("{folder}{}", file.replace('%', "%25").replace('@', "%40"))
 }
 
 fn matches(pattern: &str, name: &str) -> bool {

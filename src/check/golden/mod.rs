@@ -17,8 +17,11 @@
 //! assert_eq!(gate.test(&corpus)?, 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! For a scene that is built in Rust, there is [`assert_scene`].
 
 mod bless;
+mod built;
 mod calls;
 mod corpus;
 mod difference;
@@ -29,6 +32,7 @@ mod record;
 mod run;
 mod store;
 
+pub use built::assert_scene;
 pub use corpus::{Case, Corpus, CorpusError, Shard, ShardError};
 pub use gate::{Gate, GateError};
 #[cfg(feature = "cli")]

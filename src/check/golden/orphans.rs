@@ -102,7 +102,7 @@ impl Owners<'_> {
                     || home.ends_with(folder) && root.is_some_and(Path::is_dir)
                     || self.has_scene_nearby(stem)
             }
-            Some(Header { rules: 2.., scene: None }) => true,
+            Some(header) if header.is_built_in_rust() => true,
             _ => self.has_scene_nearby(stem),
         }
     }

@@ -102,6 +102,11 @@ fn paragraph(text: &mut dyn Text) -> io::Result<String> {
 }
 
 impl Header {
+    /// Whether the goldens are those of a scene that has no file.
+    pub fn is_built_in_rust(&self) -> bool {
+        self.rules > 1 && self.scene.is_none()
+    }
+
     fn parse(text: &str) -> Result<Self, String> {
         let mut lines = text.trim_start_matches('\u{feff}').lines();
         if lines.next() != Some(FIRST_LINE) {
