@@ -19,6 +19,8 @@ fn models_keep_to_their_memory_budgets() {
     a_million_placements_fit_in_300_mb();
     merging_allocates_in_proportion();
     a_warm_planner_allocates_nothing();
+    a_kept_frame_costs_what_its_steps_touched();
+    a_chain_is_built_in_proportion_from_either_end();
 }
 
 /// The bytes that the result of `make` holds on to.
@@ -121,5 +123,52 @@ fn a_warm_planner_allocates_nothing() {
             let change = region.change();
             assert_eq!((change.allocations, change.reallocations), (0, 0), "{depth:?} {options:?}");
         }
+    }
+}
+
+fn a_kept_frame_costs_what_its_steps_touched() {
+    let (mut scene, mesh) = (Scene::default(), cube());
+    let model = |at: usize| Model::new(at.to_string()).with_mesh(mesh.clone());
+    let whole = held(|| {
+        let ids: Vec<_> = (0..10_000).map(|at| scene.add(model(at), None).unwrap()).collect();
+        for _ in 0..10_000 {
+            scene.add_instance(ids[0], Placement::new(mesh.clone(), Affine3::IDENTITY)).unwrap();
+        }
+        scene.batch_add(ids[1], None, &ids[2..1500]).unwrap();
+    });
+    let frames = held(|| {
+        let frame = |at: usize| {
+            let [owner, moved] = [0, 99 * at].map(|at| scene.find(&at.to_string()).unwrap());
+            scene.set_position(moved, Vec3::X).unwrap();
+            let there = Affine3::from_translation(Vec3::Y);
+            scene.edit_instances(owner, |all| all.set_transform(99 * at, there)).unwrap();
+            scene.add(model(10_000 + at), None).unwrap();
+            scene.clone()
+        };
+        (0..100).map(frame).collect::<Vec<_>>()
+    });
+    println!("a scene of 10,000 models: {whole} bytes; 100 frames of it: {frames} more");
+    assert!(frames < 3 * whole);
+}
+
+/// Automatic batching lists the models that it visits, so what it allocates follows its work.
+fn a_chain_is_built_in_proportion_from_either_end() {
+    let allocated = |links: usize, upwards: bool| {
+        let (mut scene, mesh) = (Scene::default(), cube());
+        let link = |at: usize| {
+            let mut model = Model::new(at.to_string()).with_mesh(mesh.clone());
+            model.auto_batch = AutoBatch::Dynamic;
+            scene.add(model, None).unwrap()
+        };
+        let ids: Vec<_> = (0..links).map(link).collect();
+        let region = Region::new(ALLOCATOR);
+        for pair in ids.windows(2) {
+            let (child, parent) = if upwards { (pair[0], pair[1]) } else { (pair[1], pair[0]) };
+            scene.reparent(child, Some(parent)).unwrap();
+        }
+        region.change().bytes_allocated
+    };
+    for upwards in [false, true] {
+        assert!(allocated(3000, upwards) <= 12 * allocated(300, upwards));
     }
 }

@@ -1,6 +1,7 @@
 //! `cargo bench`: each stage, each rasterizer and each way of batching, at 1x and 10x.
 
 mod batching;
+mod posing;
 mod scenes;
 mod stages;
 mod steps;
@@ -16,6 +17,6 @@ criterion_group! {
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(1));
     targets = stages::load, stages::plan, stages::merge, stages::draw, stages::png, stages::verify,
-        stages::rasterizers, batching::models, batching::sprites, steps::steps
+        stages::rasterizers, batching::models, batching::sprites, steps::steps, posing::posing
 }
 criterion_main!(benches);

@@ -41,7 +41,9 @@ fn ribbon(vertices: usize, keys: usize) -> LoadOptions {
         buffer.extend(numbers.flat_map(f32::to_le_bytes));
         views.push(json!({"buffer": 0, "byteOffset": start, "byteLength": buffer.len() - start}));
         let view = views.len() - 1;
-        accessors.push(json!({"bufferView": view, "componentType": 5126, "type": shape, "count": count}));
+        accessors.push(
+            json!({"bufferView": view, "componentType": 5126, "type": shape, "count": count}),
+        );
         view
     };
     let joint = |along: f32| (along * (JOINTS - 1) as f32).floor();

@@ -19,6 +19,7 @@ pub struct DrawList {
     pub(crate) blend_space: BlendSpace,
     pub(crate) samples: Samples,
     pub(crate) background: Color,
+    pub(crate) keeps_alpha: bool,
     pub(crate) view: View,
     pub(crate) lights: Vec<Light>,
     pub(crate) fog: Option<Fog>,
@@ -145,6 +146,7 @@ impl Default for DrawList {
             blend_space: BlendSpace::default(),
             samples: Samples::default(),
             background: Color::BLACK,
+            keeps_alpha: false,
             view: View::default(),
             lights: Vec::new(),
             fog: None,
@@ -191,6 +193,11 @@ impl DrawList {
         let encoded = self.target_space() != self.color_space;
         let background = if encoded { self.background.linear_to_srgb() } else { self.background };
         self.target_space().codes(background.premultiplied())
+    }
+
+    /// Whether the picture is the target's red, green and blue alone, whatever alpha it holds.
+    pub fn is_opaque(&self) -> bool {
+        self.clear_codes()[3] == u8::MAX && !self.keeps_alpha
     }
 
     /// The camera for [`Space::World`].

@@ -19,6 +19,7 @@ pub(super) fn set(scene: &Scene, poses: &Poses, list: &mut DrawList) -> Result<(
     }
     (list.size, list.color_space) = (scene.size, scene.color_space);
     (list.blend_space, list.samples) = (scene.blend_space, scene.samples);
+    list.keeps_alpha = scene.keeps_alpha;
     (list.background, list.fog) = (scene.background, scene.fog);
     for (index, &light) in scene.lights.iter().enumerate() {
         list.lights.push(resolve(light).map_err(|why| PlanError::Light(index, why))?);

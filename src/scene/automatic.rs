@@ -1,6 +1,6 @@
 //! Automatic batching, which runs whenever a model's place in the tree changes.
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::vec::Vec;
 
 use glam::Affine3;
 
@@ -19,12 +19,15 @@ use crate::Arc;
 impl Scene {
     /// Batches `top` and all below it as their modes ask. On an error nothing has changed.
     pub(super) fn auto_batch(&mut self, top: u32) -> Result<(), SceneError> {
-        let concerned = |&index: &u32| {
-            let node = &self.tree[index];
-            !node.merged_away
-                && (node.model.auto_batch != AutoBatch::Off || node.membership.is_some())
-        };
-        let models: Vec<u32> = self.tree.subtree(top).filter(concerned).collect();
+        let generated = &mut self.generated;
+        generated.strained |= generated.limits.is_some_and(|old| old != self.limits);
+        // Passing over what is settled keeps a chain that grows from the bottom up linear.
+        let all = generated.strained;
+        let open = |node: &Node| all || node.unsettled;
+        let visited: Vec<u32> =
+            self.tree.subtree_where(top, open).filter(|&index| open(&self.tree[index])).collect();
+        let models: Vec<u32> =
+            visited.iter().copied().filter(|&index| is_concerned(&self.tree[index])).collect();
         let mut total = self.merged_counts;
         for &index in &models {
             if let Some(world) = self.static_pose(index) {
@@ -32,18 +35,34 @@ impl Scene {
             }
         }
         let mut cutter = Cutter::default();
-        for index in models {
+        for &index in &models {
             match self.static_pose(index) {
                 Some(world) => {
                     self.absorb(index, world.as_daffine3(), &mut cutter, |scene, span| {
                         scene.static_receiver(span.material.as_ref())
                     });
-                    self.mark_ancestors(index);
+                    self.tree.mark_lineage(self.tree.parent(index), |node| &mut node.above_merged);
                 }
                 None => self.seat(index),
             }
         }
+        for index in visited {
+            self.tree[index].unsettled = false;
+        }
+        for index in models {
+            // One that is hidden or empty still waits to be merged.
+            if self.tree[index].model.auto_batch == AutoBatch::Static {
+                self.unsettle(index);
+            }
+        }
         Ok(())
+    }
+
+    /// Has automatic batching look at a model again when its place in the tree next changes.
+    pub(super) fn unsettle(&mut self, index: u32) {
+        if is_concerned(&self.tree[index]) {
+            self.tree.mark_lineage(index, |node| &mut node.unsettled);
+        }
     }
 
     /// Where a model is, if it is to be merged now. A hidden one waits, since merging would show it.
@@ -55,15 +74,6 @@ impl Scene {
         }
         let pose = self.tree.pose(index);
         pose.visible.then_some(pose.world)
-    }
-
-    fn mark_ancestors(&mut self, mut index: u32) {
-        loop {
-            index = self.tree.parent(index);
-            if index == Tree::ROOT || core::mem::replace(&mut self.tree[index].above_merged, true) {
-                return;
-            }
-        }
     }
 
     fn batched_by_hand(&self, index: u32) -> bool {
@@ -84,10 +94,15 @@ impl Scene {
         let node = &self.tree[index];
         let load = node.load();
         let material = node.content(None).spans().next().and_then(|span| span.material.clone());
-        let key = identity(material.as_ref());
+        let topology = node.topology();
+        // An address is a multiple of 4, which leaves room for the topology.
+        let key = identity(material.as_ref())
+            + topology.as_ref().map_or(0, |only| only.unwrap_or_default() as usize);
         let wanted = node.model.auto_batch == AutoBatch::Dynamic
+            && topology.is_ok()
             && load.triangles > 0
             && self.limits.passed_by(load).is_none();
+        self.generated.limits.get_or_insert(self.limits);
         if wanted && self.is_seated(index, key) {
             return;
         }
@@ -100,7 +115,7 @@ impl Scene {
             let owner = self.tree.insert(Node::new(Model::new("automatic batch")), Tree::GENERATED);
             let batches =
                 Batches { automatic: Some((key, room.open(owner))), ..Batches::default() };
-            self.tree[owner].batches = Some(Box::new(batches));
+            self.tree[owner].batches = Some(Arc::new(batches));
             owner
         });
         self.join_batch(owner, material.as_ref(), index);
@@ -114,4 +129,9 @@ impl Scene {
                 && self.limits.passed_by(batches.load).is_none()
         })
     }
+}
+
+/// Whether automatic batching could do anything with a model.
+fn is_concerned(node: &Node) -> bool {
+    !node.merged_away && (node.model.auto_batch != AutoBatch::Off || node.membership.is_some())
 }

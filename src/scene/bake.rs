@@ -1,11 +1,12 @@
 //! Baking a scale or a rotation into an owner's geometry and placements.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 
 use glam::{Affine3, Mat3, Vec3};
 
 use super::{
     error::SceneError,
+    framed::Framed,
     instance::{Instances, Placement},
     material::identity,
     mesh::Mesh,
@@ -99,7 +100,13 @@ impl Scene {
             turned.check()?;
             children.push((child, turned));
         }
+        let before = self.tree.pose(index).world;
+        let bounds = self.tree[index].world_bounds(&before);
         self.replace(index, model)?;
+        let world = self.tree.pose(index).world;
+        if world != before && world.inverse().is_finite() {
+            self.tree[index].before_bake = Some(Box::new(Framed { world, bounds }));
+        }
         for (child, turned) in children {
             self.tree.replace(child, turned);
         }

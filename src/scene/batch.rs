@@ -6,7 +6,7 @@ use super::{
     error::{SceneError, SceneWarning},
     limits::Counts,
     material::{Material, identity},
-    node::{Batch, Membership},
+    node::{Batch, Membership, Mixed},
     root::Scene,
     tree::ModelId,
 };
@@ -21,7 +21,7 @@ impl Scene {
     /// mesh never draws.
     ///
     /// The owner itself and its present members are skipped, and a member of another owner moves.
-    /// If any model does not fit, none is added.
+    /// If any model does not fit, or would mix triangles, lines and points, none is added.
     pub fn batch_add(
         &mut self,
         owner: ModelId,
@@ -30,6 +30,11 @@ impl Scene {
     ) -> Result<(), SceneError> {
         let (owner, material) = (self.tree.index(owner)?, material.into());
         let mut held = self.tree[owner].batches.as_ref().map(|own| own.load).unwrap_or_default();
+        let batches = self.tree[owner].batches.as_deref();
+        let batch = batches
+            .and_then(|own| Some(&own.list[*own.by_material.get(&identity(material.as_ref()))?]));
+        let mut topology =
+            batch.filter(|batch| !batch.members.is_empty()).and_then(|batch| batch.topology);
         let (mut joining, mut seen) = (Vec::new(), BTreeSet::from([owner]));
         for &id in models {
             let index = self.tree.index(id)?;
@@ -45,6 +50,14 @@ impl Scene {
                 let owner = self.tree[owner].model.name.clone();
                 return Err(SceneError::BatchFull { model, owner, adding, held, limit });
             }
+            topology = match (topology, node.topology()) {
+                (only, Ok(None)) | (None, Ok(only)) => only,
+                (held, Ok(own)) if held == own => held,
+                (_, Ok(_) | Err(Mixed)) => {
+                    let owner = self.tree[owner].model.name.clone();
+                    return Err(SceneError::MixedBatch { model, owner });
+                }
+            };
             held += adding;
             joining.push(index);
         }
@@ -78,14 +91,21 @@ impl Scene {
 
     pub(super) fn join_batch(&mut self, owner: u32, material: Option<&Arc<Material>>, index: u32) {
         self.leave_batch(index);
-        let batches = &mut **self.tree[owner].batches.get_or_insert_default();
+        let topology = self.tree[index].topology().unwrap_or_default();
+        let batches = Arc::make_mut(self.tree[owner].batches.get_or_insert_default());
         let batch = *batches.by_material.entry(identity(material)).or_insert_with(|| {
-            batches.list.push(Batch { material: material.cloned(), members: BTreeMap::new() });
+            batches.list.push(Batch {
+                material: material.cloned(),
+                topology,
+                members: BTreeMap::new(),
+            });
             batches.list.len() - 1
         });
         batches.joined += 1;
         let ticket = batches.joined;
-        batches.list[batch].members.insert(ticket, index);
+        let joined = &mut batches.list[batch];
+        joined.topology = topology.or(joined.topology.filter(|_| !joined.members.is_empty()));
+        joined.members.insert(ticket, index);
         let membership = Membership { owner, batch, ticket, load: Counts::default() };
         self.tree[index].membership = Some(Box::new(membership));
         self.reweigh(index);
@@ -94,9 +114,10 @@ impl Scene {
     pub(super) fn leave_batch(&mut self, index: u32) {
         let Some(member) = self.tree[index].membership.take() else { return };
         if let Some(batches) = &mut self.tree[member.owner].batches {
-            batches.list[member.batch].members.remove(&member.ticket);
+            Arc::make_mut(batches).list[member.batch].members.remove(&member.ticket);
         }
         self.shift_load(member.owner, member.load, Counts::default());
+        self.unsettle(index);
     }
 
     /// Lets all of an owner's members go.
@@ -104,12 +125,17 @@ impl Scene {
         let Some(batches) = self.tree[owner].batches.take() else { return };
         for &member in batches.list.iter().flat_map(|batch| batch.members.values()) {
             self.tree[member].membership = None;
+            self.unsettle(member);
         }
     }
 
     /// Brings a batch's load up to date after a member's geometry has changed. A batch that has
     /// outgrown the limits this way is drawn in several calls.
     pub(super) fn reweigh(&mut self, index: u32) {
+        self.unsettle(index);
+        if self.tree[index].membership.is_none() {
+            return;
+        }
         let load = self.tree[index].load();
         let Some(member) = &mut self.tree[index].membership else { return };
         let (owner, old) = (member.owner, core::mem::replace(&mut member.load, load));
@@ -117,10 +143,14 @@ impl Scene {
     }
 
     fn shift_load(&mut self, owner: u32, less: Counts, more: Counts) {
-        let Some(batches) = &mut self.tree[owner].batches else { return };
+        if less == more {
+            return;
+        }
+        let Some(batches) = self.tree[owner].batches.as_mut().map(Arc::make_mut) else { return };
         batches.load = batches.load - less + more;
         if let Some((key, bin)) = batches.automatic {
             self.generated.dynamic.entry(key).or_default().set(bin, batches.load);
+            self.generated.strained |= self.limits.passed_by(batches.load).is_some();
         }
     }
 }

@@ -51,8 +51,7 @@ impl Scene {
     /// Changes any of a model's fields. If the result is refused, the model stays as it was.
     ///
     /// A new [`auto_batch`](Model::auto_batch) mode waits until the model's place in the tree next
-    /// changes. Changing placements here copies them all first, which
-    /// [`edit_instances`](Self::edit_instances) avoids.
+    /// changes.
     pub fn edit(&mut self, id: ModelId, change: impl FnOnce(&mut Model)) -> Result<(), SceneError> {
         let index = self.tree.index(id)?;
         let mut model = self.tree[index].model.clone();
@@ -88,6 +87,7 @@ impl Scene {
     ) -> Result<T, SceneError> {
         let index = self.tree.index(id)?;
         let result = change(&mut self.tree[index].model.instances);
+        self.tree[index].before_bake = None;
         self.reweigh(index);
         if result.is_ok() {
             self.warn_if_merged(index, false);
@@ -109,6 +109,12 @@ impl Scene {
         let place = self.tree.place(index);
         self.tree.reparent(index, (parent, None));
         self.auto_batch(index).inspect_err(|_| self.tree.reparent(index, place))?;
+        if merged_away || above_merged {
+            self.tree.mark_lineage(parent, |node| &mut node.above_merged);
+        }
+        if self.tree[index].unsettled {
+            self.tree.mark_lineage(parent, |node| &mut node.unsettled);
+        }
         if before.is_some_and(|before| before != self.tree.pose(index).world) {
             self.warn_if_merged(index, true);
         }
@@ -135,7 +141,7 @@ impl Scene {
     fn insert(&mut self, node: Node, parent: u32) -> Result<ModelId, SceneError> {
         node.model.check()?;
         self.tree.check_free(&node.model.name)?;
-        let index = self.tree.insert(node, parent);
+        let index = self.tree.insert(Node { unsettled: true, ..node }, parent);
         self.auto_batch(index).inspect_err(|_| drop(self.tree.remove_leaf(index)))?;
         Ok(self.tree.id(index))
     }
@@ -148,10 +154,14 @@ impl Scene {
             self.tree.check_free(&model.name)?;
         }
         let new_mesh = changes_mesh(node, &model)?;
+        let new_geometry = new_mesh || !model.instances.is_same(&old.instances);
         let inherited = (model.transform, model.visible) != (old.transform, old.visible);
         let looks = |m: &Model| (m.color, m.mesh_visible, m.style);
         if new_mesh || inherited || looks(&model) != looks(old) {
             self.warn_if_merged(index, inherited);
+        }
+        if new_geometry {
+            self.tree[index].before_bake = None;
         }
         self.tree.replace(index, model);
         self.reweigh(index);

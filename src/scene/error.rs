@@ -78,6 +78,18 @@ pub enum SceneError {
         /// The limit.
         limit: Limit,
     },
+    /// A dynamic batch is one draw call, which cannot mix triangles, lines and points.
+    #[error(
+        "cannot add \"{model}\" to the batch of \"{owner}\": \
+         one draw call cannot mix triangles, lines and points"
+    )]
+    #[non_exhaustive]
+    MixedBatch {
+        /// The first model that does not fit.
+        model: Name,
+        /// The batch's owner.
+        owner: Name,
+    },
     /// A placement scales or shears.
     #[error(
         "a placement of \"{0}\" must be a rotation or a reflection: \
@@ -121,7 +133,7 @@ pub enum SceneWarning {
     /// A merged source was moved, recoloured or otherwise changed.
     #[error("\"{0}\" has been merged, so moving or changing it has no effect on its geometry")]
     MergedSourceChanged(Name),
-    /// A model was moved or hidden after automatic batching had merged some below it.
+    /// A model was moved or hidden after some below it had been merged.
     #[error("static models below \"{0}\" have been merged, and do not move or hide with it")]
     MergedDescendantsStay(Name),
     /// A source was given to a merge again.

@@ -1,16 +1,17 @@
 //! Placements of shared meshes inside one owner.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 
 use glam::{Affine3, Mat3, Vec3};
 
 use super::{
-    cut::Cutter,
     error::SceneError,
     limits::Counts,
+    look::{Look, Looks},
     material::{Material, identity},
     mesh::Mesh,
-    span::{Extent, Span},
+    paged::Paged,
+    span::Extent,
     transform::rotation_degrees,
 };
 use crate::Arc;
@@ -18,6 +19,9 @@ use crate::draw::{Bounds, Color};
 
 /// How far a rigid basis's dot products may be from 0 and 1: enough for three typed decimals.
 const RIGID_TOLERANCE: f32 = 2e-3;
+
+/// How many placements are stored, copied and boxed together.
+const PAGE: usize = 256;
 
 /// A material or `None` for each of a prototype's triangles, by original index. `None` keeps the
 /// triangle's own material or baked colour.
@@ -73,27 +77,18 @@ pub(crate) struct Record {
     look: u32,
 }
 
-/// A prototype with its materials resolved, shared by all of an owner's placements that agree.
-#[derive(Clone, Debug)]
-pub(crate) struct Look {
-    pub mesh: Arc<Mesh>,
-    material: Option<Arc<Material>>,
-    table: Option<TriangleMaterials>,
-    pub spans: Vec<Span>,
-    extent: Extent,
-    shown: Counts,
-}
-
 #[derive(Clone, Debug, Default)]
 struct List {
-    records: Vec<Record>,
+    records: Paged<Record, PAGE>,
+    /// The box around each page of records.
+    page_bounds: Vec<Bounds>,
     /// By placement, and white past its end, so that plain placements store none.
-    colors: Vec<Color>,
+    colors: Paged<Color, PAGE>,
     translucent: bool,
-    looks: Vec<Look>,
-    look_by_identity: BTreeMap<[usize; 3], u32>,
+    looks: Arc<Looks>,
     extent: Extent,
     shown: Counts,
+    load: Counts,
 }
 
 /// An owner's placements, in drawing order. Their bounds follow every change.
@@ -147,15 +142,36 @@ impl Instances {
         Ok(())
     }
 
+    /// Gives one placement another override and table, as [`Placement`] describes them.
+    pub fn set_materials(
+        &mut self,
+        index: usize,
+        material: Option<Arc<Material>>,
+        triangle_materials: Option<TriangleMaterials>,
+    ) -> Result<(), SceneError> {
+        let mesh = self.existing(index)?.mesh;
+        if let Some(table) = &triangle_materials {
+            mesh.check_table("triangle materials", table.len())?;
+        }
+        let list = Arc::make_mut(self.0.get_or_insert_default());
+        let look = list.look(mesh, material, triangle_materials);
+        list.set_look(index, look);
+        Ok(())
+    }
+
     /// Takes one placement out. Later ones move down by one.
     pub fn remove(&mut self, index: usize) -> Result<Placement, SceneError> {
         let removed = self.existing(index)?;
+        let Some(old) = self.0.take() else { return Ok(removed) };
         // Starting afresh lets go of a prototype or table that nothing else places.
-        let mut rest = List::default();
-        for (_, placement) in self.iter().enumerate().filter(|&(at, _)| at != index) {
-            rest.push(placement);
+        let (mut rest, mut looks) = (List::default(), alloc::vec![None; old.looks.all.len()]);
+        for (at, record) in old.records.iter().enumerate().filter(|&(at, _)| at != index) {
+            let look = *looks[record.look as usize].get_or_insert_with(|| {
+                Arc::make_mut(&mut rest.looks).add(old.looks.all[record.look as usize].clone())
+            });
+            rest.push_record(Record { look, ..*record }, old.color(at));
         }
-        self.0 = (!rest.records.is_empty()).then(|| Arc::new(rest));
+        self.0 = (rest.records.len() > 0).then(|| Arc::new(rest));
         Ok(removed)
     }
 
@@ -163,7 +179,7 @@ impl Instances {
     pub fn get(&self, index: usize) -> Option<Placement> {
         let list = self.0.as_ref()?;
         let record = list.records.get(index)?;
-        let Look { mesh, material, table, .. } = &list.looks[record.look as usize];
+        let Look { mesh, material, table, .. } = &list.looks.all[record.look as usize];
         Some(Placement {
             mesh: mesh.clone(),
             transform: record.transform,
@@ -198,6 +214,31 @@ impl Instances {
         self.0.as_ref().map(|list| list.shown).unwrap_or_default()
     }
 
+    /// What their spans add up to in one call.
+    pub(super) fn load(&self) -> Counts {
+        self.0.as_ref().map(|list| list.load).unwrap_or_default()
+    }
+
+    /// Whether `other` is a clone, and neither has changed since.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        identity(self.0.as_ref()) == identity(other.0.as_ref())
+    }
+
+    /// The bytes of records that these hold and `earlier` does not share.
+    #[cfg(feature = "std")]
+    pub(super) fn bytes_apart_from(&self, earlier: &Self) -> usize {
+        let Some(own) = self.0.as_ref().filter(|_| !self.is_same(earlier)) else { return 0 };
+        let earlier = earlier.0.clone().unwrap_or_default();
+        let looks = if Arc::ptr_eq(&own.looks, &earlier.looks) { &[] } else { &own.looks.all[..] };
+        own.records.bytes_apart_from(&earlier.records)
+            + own.colors.bytes_apart_from(&earlier.colors)
+            + size_of_val(&own.page_bounds[..])
+            + looks
+                .iter()
+                .map(|look| size_of::<Look>() + size_of_val(&look.spans[..]))
+                .sum::<usize>()
+    }
+
     pub(crate) fn extent(&self) -> Extent {
         self.0.as_ref().map(|list| list.extent).unwrap_or_default()
     }
@@ -205,7 +246,7 @@ impl Instances {
     pub(crate) fn records(&self) -> impl Iterator<Item = (&Affine3, Color, &Look)> {
         self.0.iter().flat_map(|list| {
             list.records.iter().enumerate().map(|(index, record)| {
-                (&record.transform, list.color(index), &list.looks[record.look as usize])
+                (&record.transform, list.color(index), &list.looks.all[record.look as usize])
             })
         })
     }
@@ -216,7 +257,7 @@ impl Instances {
     }
 
     pub(super) fn looks(&self) -> &[Look] {
-        self.0.as_ref().map_or(&[], |list| &list.looks)
+        self.0.as_ref().map_or(&[], |list| &list.looks.all)
     }
 
     fn existing(&self, index: usize) -> Result<Placement, SceneError> {
@@ -226,37 +267,58 @@ impl Instances {
 
 impl List {
     fn push(&mut self, placement: Placement) -> usize {
-        let Placement { mesh, transform, color, material, triangle_materials: table } = placement;
-        let key = [identity(Some(&mesh)), identity(material.as_ref()), identity(table.as_ref())];
-        let look = *self.look_by_identity.entry(key).or_insert_with(|| {
-            self.looks.push(Look::new(mesh, material, table));
-            self.looks.len() as u32 - 1
-        });
-        let record = Record { transform, look };
-        let placed = Extent { bounds: self.bounds_of(&record), ..self.looks[look as usize].extent };
-        self.extent = self.extent.union(placed);
-        self.shown += self.looks[look as usize].shown;
+        let Placement { mesh, transform, color, material, triangle_materials } = placement;
+        let look = self.look(mesh, material, triangle_materials);
+        self.push_record(Record { transform, look }, color)
+    }
+
+    /// The index of this look, which is added if it is new.
+    fn look(
+        &mut self,
+        mesh: Arc<Mesh>,
+        material: Option<Arc<Material>>,
+        table: Option<TriangleMaterials>,
+    ) -> u32 {
+        let known = self.looks.by_identity.get(&Looks::key(&mesh, &material, &table)).copied();
+        known
+            .unwrap_or_else(|| Arc::make_mut(&mut self.looks).add(Look::new(mesh, material, table)))
+    }
+
+    fn push_record(&mut self, record: Record, color: Color) -> usize {
+        let (index, bounds) = (self.records.len(), self.bounds_of(&record));
+        let look = &self.looks.all[record.look as usize];
+        self.extent = self.extent.union(Extent { bounds, ..look.extent });
+        (self.shown, self.load) = (self.shown + look.shown, self.load + look.load);
+        self.page_bounds.resize(index / PAGE + 1, Bounds::EMPTY);
+        self.page_bounds[index / PAGE] = self.page_bounds[index / PAGE].union(bounds);
         if color != Color::WHITE {
-            self.colors.resize(self.records.len(), Color::WHITE);
+            (self.colors.len()..index).for_each(|_| self.colors.push(Color::WHITE));
             self.colors.push(color);
             self.translucent |= color.a < 1.0;
         }
         self.records.push(record);
-        self.records.len() - 1
+        index
+    }
+
+    /// Gives a record another look of the same mesh.
+    fn set_look(&mut self, index: usize, look: u32) {
+        let old = core::mem::replace(&mut self.records[index].look, look);
+        let [old, new] = [old, look].map(|look| &self.looks.all[look as usize]);
+        self.shown = self.shown - old.shown + new.shown;
+        self.load = self.load - old.load + new.load;
+        let flags = Extent { bounds: Bounds::EMPTY, counts: Counts::default(), ..new.extent };
+        self.extent = self.extent.union(flags);
     }
 
     fn set_transform(&mut self, index: usize, transform: Affine3) {
-        let (all, old) = (self.extent.bounds, self.bounds_of(&self.records[index]));
+        let (page, old) = (index / PAGE, self.bounds_of(&self.records[index]));
         self.records[index].transform = transform;
-        let new = self.bounds_of(&self.records[index]);
-        // Only a placement that held a side of the box and has left it can make the box shrink.
-        let left_low = old.min.cmple(all.min) & new.min.cmpgt(all.min);
-        let left_high = old.max.cmpge(all.max) & new.max.cmplt(all.max);
-        self.extent.bounds = if (left_low | left_high).any() {
-            self.records.iter().map(|r| self.bounds_of(r)).fold(Bounds::EMPTY, Bounds::union)
-        } else {
-            all.union(new)
-        };
+        let (old_page, new) = (self.page_bounds[page], self.bounds_of(&self.records[index]));
+        let on_page = self.records.page(page).iter().map(|record| self.bounds_of(record));
+        let new_page = after_moving(old_page, old, new, on_page);
+        self.page_bounds[page] = new_page;
+        let pages = self.page_bounds.iter().copied();
+        self.extent.bounds = after_moving(self.extent.bounds, old_page, new_page, pages);
     }
 
     #[inline(always)]
@@ -265,64 +327,25 @@ impl List {
     }
 
     fn bounds_of(&self, record: &Record) -> Bounds {
-        self.looks[record.look as usize].extent.bounds.transformed(&record.transform)
+        self.looks.all[record.look as usize].extent.bounds.transformed(&record.transform)
     }
 }
 
-impl Look {
-    fn new(
-        mesh: Arc<Mesh>,
-        material: Option<Arc<Material>>,
-        table: Option<TriangleMaterials>,
-    ) -> Self {
-        let spans = match (&material, &table) {
-            (Some(_), _) => {
-                mesh.plain_spans().map(|span| Span { material: material.clone(), ..span }).collect()
-            }
-            (None, Some(table)) => tabled_spans(&mesh, table),
-            (None, None) => mesh.spans.clone(),
-        };
-        let extent = spans.iter().fold(mesh.extent, |all, span| {
-            all.union(Extent::new(Bounds::EMPTY, Counts::default(), span.material.as_ref()))
-        });
-        let shown = extent.shown(&spans);
-        Self { mesh, material, table, spans, extent, shown }
+/// The box around `boxes`, which was `all` until one of them changed from `old` to `new`.
+fn after_moving(
+    all: Bounds,
+    old: Bounds,
+    new: Bounds,
+    boxes: impl Iterator<Item = Bounds>,
+) -> Bounds {
+    // Only one that held a side of the box and has left it can make the box shrink.
+    let left_low = old.min.cmple(all.min) & new.min.cmpgt(all.min);
+    let left_high = old.max.cmpge(all.max) & new.max.cmplt(all.max);
+    if (left_low | left_high).any() {
+        boxes.fold(Bounds::EMPTY, Bounds::union)
+    } else {
+        all.union(new)
     }
-}
-
-/// Splits a mesh wherever the material that wins changes.
-fn tabled_spans(mesh: &Mesh, table: &[Option<Arc<Material>>]) -> Vec<Span> {
-    let mut spans: Vec<Span> = Vec::new();
-    let mut own_spans = mesh.spans.iter().peekable();
-    for plain in mesh.plain_spans() {
-        let offset = plain.triangle_offset;
-        while let Some(own) = own_spans.next_if(|own| own.triangle_offset == offset) {
-            for triangle in own.piece.triangles.clone() {
-                let (source, material) = match &table[offset as usize + triangle as usize] {
-                    None => (own, &own.material),
-                    entry => (&plain, entry),
-                };
-                match spans.last_mut() {
-                    Some(last)
-                        if last.triangle_offset == offset
-                            && identity(last.material.as_ref()) == identity(material.as_ref()) =>
-                    {
-                        last.piece.triangles.end += 1;
-                    }
-                    _ => {
-                        let mut span = Span { material: material.clone(), ..source.clone() };
-                        span.piece.triangles = triangle..triangle + 1;
-                        spans.push(span);
-                    }
-                }
-            }
-        }
-    }
-    let mut cutter = Cutter::default();
-    for span in &mut spans {
-        span.piece = cutter.measure(&span.geometry, span.piece.triangles.clone());
-    }
-    spans
 }
 
 fn check_finite(mesh: &Mesh, transform: &Affine3) -> Result<(), SceneError> {

@@ -1,12 +1,13 @@
 //! Static merging: copying models' geometry into another model, for good.
 
-use alloc::{boxed::Box, collections::BTreeSet, vec::Vec};
+use alloc::{collections::BTreeSet, vec::Vec};
 
 use glam::{DAffine3, Vec3};
 
 use super::{
     cut::Cutter,
     error::{SceneError, SceneWarning},
+    framed::Framed,
     limits::{Counts, Limits},
     material::{AUTO_OPAQUE_FROM, Material},
     merged::{Import, Merged},
@@ -14,8 +15,9 @@ use super::{
     node::Node,
     root::Scene,
     span::Span,
-    tree::ModelId,
+    tree::{ModelId, Tree},
 };
+use crate::Arc;
 use crate::draw::Bounds;
 
 /// The most triangles, and the most vertices, that one scene may copy by merging. A few
@@ -62,9 +64,22 @@ impl Scene {
         let mut cutter = Cutter::default();
         for (source, transform) in accepted {
             self.absorb(source, transform, &mut cutter, |_, _| receiver);
+            self.mark_left_behind(source, receiver);
         }
         self.reweigh(receiver);
         Ok(())
+    }
+
+    /// Marks the ancestors of a merged source that `receiver` does not move with.
+    fn mark_left_behind(&mut self, source: u32, receiver: u32) {
+        let mut above = self.tree.parent(source);
+        while above != Tree::ROOT
+            && !self.tree[above].above_merged
+            && !self.tree.is_within(receiver, above)
+        {
+            self.tree[above].above_merged = true;
+            above = self.tree.parent(above);
+        }
     }
 
     pub(super) fn has_triangles(&self, index: u32) -> bool {
@@ -80,6 +95,8 @@ impl Scene {
         receiver_for: impl Fn(&mut Self, &Span) -> u32,
     ) {
         self.leave_batch(source);
+        let world = self.tree.pose(source).world;
+        let bounds = self.tree[source].world_bounds(&world);
         let node = self.retire(source);
         let (content, model) = (node.content(None), &node.model);
         self.merged_counts += content.counts();
@@ -88,9 +105,12 @@ impl Scene {
             let label = Some((&model.name, mesh, instance));
             let import = Import { transform, color, label };
             let (receiver, limits) = (receiver_for(self, first), self.limits);
+            let world = self.tree.pose(receiver).world;
             let Node { merged, model: own, .. } = &mut self.tree[receiver];
-            let start = || Box::new(Merged::new(own.mesh.as_deref(), limits, cutter));
-            merged.get_or_insert_with(start).add(part, &import, limits, cutter);
+            let start = || Arc::new(Merged::new(own.mesh.as_deref(), limits, cutter));
+            let merged = Arc::make_mut(merged.get_or_insert_with(start));
+            merged.add(part, &import, limits, cutter);
+            merged.frame(Framed { world, bounds });
         };
         for (part, _) in content.parts() {
             add(part, transform, model.color, content.mesh_name, None);
@@ -109,7 +129,7 @@ impl Scene {
         self.warnings.extend(losses(node));
         let model = node.model.clone();
         node.merged_away = true;
-        let batches = node.batches.as_ref().map(|_| Box::default());
+        let batches = node.batches.as_ref().map(|_| Arc::default());
         Node { merged: node.merged.take(), batches, ..Node::new(model) }
     }
 }

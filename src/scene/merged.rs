@@ -2,11 +2,12 @@
 
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{Affine3, DAffine3, DVec3, Vec3};
 
 use super::{
     cut::{Cutter, Piece},
     first_fit::FirstFit,
+    framed::Framed,
     limits::{Counts, Limit, Limits},
     material::{Material, identity},
     mesh::Mesh,
@@ -21,15 +22,19 @@ use crate::draw::{Bounds, Color, Geometry, Name, Origin};
 pub(crate) struct Merged {
     pub parts: Vec<MergedPart>,
     pub extent: Extent,
-    /// For each material, how full its parts are.
-    room: BTreeMap<usize, FirstFit>,
+    /// For each material and topology, how full its parts are.
+    room: BTreeMap<(usize, u8), FirstFit>,
+    /// The box around the receiver's own mesh.
+    own_bounds: Bounds,
+    /// The boxes around the sources, one for each place where the receiver stood.
+    sources: Vec<Framed>,
 }
 
 /// One draw call of merged geometry.
 #[derive(Clone, Debug)]
 pub(crate) struct MergedPart {
-    /// Each is a whole geometry. There are two where sources with and without normals meet, since
-    /// one geometry cannot hold both without adding vertices.
+    /// Each is a whole geometry. There are several where sources with and without normals or
+    /// tangents meet, since one geometry cannot hold both without adding vertices.
     pub spans: Vec<Span>,
     pub counts: Counts,
     /// The limit that kept its first piece out of the material's part before.
@@ -54,7 +59,8 @@ pub(super) struct Import<'a> {
 impl Merged {
     /// Starts from the receiver's own parts, which stay as they are unless they are oversized.
     pub fn new(own: Option<&Mesh>, limits: Limits, cutter: &mut Cutter) -> Self {
-        let mut merged = Self::default();
+        let mut merged =
+            Self { own_bounds: own.map(Mesh::bounds).unwrap_or_default(), ..Self::default() };
         let unchanged = Import { transform: DAffine3::IDENTITY, color: Color::WHITE, label: None };
         for span in own.iter().flat_map(|mesh| &mesh.spans) {
             for piece in legal_pieces(span, limits, cutter) {
@@ -98,12 +104,41 @@ impl Merged {
         }
     }
 
+    /// Notes the box that a source had in the world.
+    pub(super) fn frame(&mut self, source: Framed) {
+        match self.sources.last_mut() {
+            Some(last) if last.world == source.world => {
+                last.bounds = last.bounds.union(source.bounds)
+            }
+            _ => self.sources.push(source),
+        }
+    }
+
+    /// The box around it in the world, with each source boxed as it was before the merge.
+    pub(super) fn world_bounds(&self, world: &Affine3) -> Bounds {
+        let sources = self.sources.iter().map(|source| source.under(world));
+        sources.fold(self.own_bounds.transformed(world), Bounds::union)
+    }
+
+    /// About the bytes that this holds and `earlier` does not share.
+    #[cfg(feature = "std")]
+    pub(super) fn bytes_apart_from(&self, earlier: Option<&Self>) -> usize {
+        if earlier.is_some_and(|earlier| core::ptr::eq(self, earlier)) {
+            return 0;
+        }
+        let old = earlier.into_iter().flat_map(Self::geometries);
+        let old: alloc::collections::BTreeSet<_> = old.map(Arc::as_ptr).collect();
+        let own = self.geometries().filter(|geometry| !old.contains(&Arc::as_ptr(geometry)));
+        let copied = own.map(|geometry| geometry.bytes() + size_of_val(&geometry.origins[..]));
+        copied.sum::<usize>() + self.parts.len() * (size_of::<MergedPart>() + size_of::<Span>())
+    }
+
     pub fn geometries(&self) -> impl Iterator<Item = &Arc<Geometry>> {
         self.parts.iter().flat_map(|part| &part.spans).map(|span| &span.geometry)
     }
 
     fn bin_for(&mut self, source: &Span, counts: Counts, limits: Limits) -> usize {
-        let room = self.room.entry(identity(source.material.as_ref())).or_default();
+        let room = self.room.entry(room_key(source)).or_default();
         let last = room.last_label();
         room.find(counts, limits).unwrap_or_else(|| {
             let held = last.map(|part| self.parts[part as usize].counts);
@@ -112,25 +147,29 @@ impl Merged {
     }
 
     fn put(&mut self, bin: usize, source: &Span, piece: &Piece, import: &Import<'_>) {
-        let part = self.room[&identity(source.material.as_ref())].label(bin);
+        let part = self.room[&room_key(source)].label(bin);
         let target = matching_span(&mut self.parts[part as usize].spans, source);
         let bounds = append(target, source, piece, import);
         self.account(source, bin, bounds, piece.counts());
     }
 
     fn open(&mut self, span: Span, opened_by: Option<Limit>) -> usize {
-        let room = self.room.entry(identity(span.material.as_ref())).or_default();
+        let room = self.room.entry(room_key(&span)).or_default();
         self.parts.push(MergedPart { spans: vec![span], counts: Counts::default(), opened_by });
         room.open(self.parts.len() as u32 - 1)
     }
 
     fn account(&mut self, source: &Span, bin: usize, bounds: Bounds, counts: Counts) {
-        let room = self.room.entry(identity(source.material.as_ref())).or_default();
+        let room = self.room.entry(room_key(source)).or_default();
         let part = &mut self.parts[room.label(bin) as usize];
         part.counts += counts;
         room.set(bin, part.counts);
         self.extent = self.extent.union(Extent::new(bounds, counts, source.material.as_ref()));
     }
+}
+
+fn room_key(span: &Span) -> (usize, u8) {
+    (identity(span.material.as_ref()), span.geometry.topology as u8)
 }
 
 fn legal_pieces(span: &Span, limits: Limits, cutter: &mut Cutter) -> Vec<Piece> {
@@ -143,15 +182,17 @@ fn legal_pieces(span: &Span, limits: Limits, cutter: &mut Cutter) -> Vec<Piece> 
 }
 
 fn empty_like(source: &Span) -> Span {
-    let geometry = Arc::<Geometry>::default();
+    let geometry = Arc::new(Geometry { topology: source.geometry.topology, ..Geometry::default() });
     let (piece, material) = (Piece::whole(&geometry), source.material.clone());
     Span { geometry, material, piece, triangle_offset: 0, vertex_alpha: false }
 }
 
-/// The span of a part that, like `source`, has normals or has none.
+/// The span of a part that, like `source`, has normals or has none, and tangents likewise.
 fn matching_span<'a>(spans: &'a mut Vec<Span>, source: &Span) -> &'a mut Span {
-    let flat = |span: &Span| span.geometry.vertices.normals.is_empty();
-    let fits = |span: &Span| span.piece.triangles.is_empty() || flat(span) == flat(source);
+    let lacks = |span: &Span| {
+        [span.geometry.vertices.normals.is_empty(), span.geometry.tangents.is_empty()]
+    };
+    let fits = |span: &Span| span.piece.triangles.is_empty() || lacks(span) == lacks(source);
     let index = spans.iter().position(fits).unwrap_or_else(|| {
         spans.push(empty_like(source));
         spans.len() - 1
@@ -193,19 +234,27 @@ fn append_vertices(
     import: &Import<'_>,
     turn: &Turn,
 ) {
+    let (base, kept) = (into.vertices.positions.len(), kept.iter().map(|&vertex| vertex as usize));
+    if !from.tangents.is_empty() {
+        into.tangents.extend(kept.clone().map(|vertex| turn.tangent(from.tangents[vertex])));
+    }
+    into.more_uvs.resize(into.more_uvs.len().max(from.more_uvs.len()), Vec::new());
+    let from_sets = from.more_uvs.iter().map(Vec::as_slice).chain(core::iter::repeat(&[][..]));
+    let first_set = (&mut into.vertices.uvs, &from.vertices.uvs[..]);
+    // An attribute that only one side has takes, on the other, the value that absence means.
+    for (into, from) in into.more_uvs.iter_mut().zip(from_sets).chain([first_set]) {
+        if !(from.is_empty() && into.is_empty()) {
+            into.resize(base, [0.0; 2]);
+            into.extend(kept.clone().map(|vertex| from.get(vertex).copied().unwrap_or_default()));
+        }
+    }
     let (into, from) = (&mut into.vertices, &from.vertices);
-    let (base, kept) = (into.positions.len(), kept.iter().map(|&vertex| vertex as usize));
     into.positions.extend(kept.clone().map(|vertex| {
         let position = DVec3::from(from.positions[vertex].map(f64::from));
         import.transform.transform_point3(position).as_vec3().to_array()
     }));
     if !from.normals.is_empty() {
         into.normals.extend(kept.clone().map(|vertex| turn.normal(from.normals[vertex])));
-    }
-    // An attribute that only one side has takes, on the other, the value that absence means.
-    if !(from.uvs.is_empty() && into.uvs.is_empty()) {
-        into.uvs.resize(base, [0.0; 2]);
-        into.uvs.extend(kept.clone().map(|v| from.uvs.get(v).copied().unwrap_or_default()));
     }
     if !(from.colors.is_empty() && into.colors.is_empty() && import.color == Color::WHITE) {
         into.colors.resize(base, [1.0; 4]);

@@ -13,7 +13,7 @@ use super::{
     transform::Turn,
 };
 use crate::Arc;
-use crate::draw::{Bounds, Color, Geometry, Name, Vertices};
+use crate::draw::{Bounds, Color, Geometry, Name, Topology, Vertices};
 
 /// Geometry with one material: one draw call, unless it is over a limit.
 #[derive(Clone, Debug)]
@@ -122,7 +122,7 @@ impl Mesh {
         Ok(self)
     }
 
-    /// A copy with `transform` baked into its vertices. Normals follow, and a mirror keeps the
+    /// A copy with `transform` baked into its vertices. Normals and tangents follow, and a mirror keeps the
     /// outside outside.
     pub fn transformed(&self, transform: Affine3) -> Result<Self, SceneError> {
         if !transform.is_finite() {
@@ -197,9 +197,17 @@ fn baked_part(plain: &Span, colors: &[Option<Color>]) -> Part {
     let positions = corners.map(|&corner| source.vertices.positions[corner as usize]).collect();
     let opaque = |color: &Option<Color>| Color { a: 1.0, ..color.unwrap_or(Color::WHITE) };
     let colors = colors.iter().flat_map(|color| [opaque(color).to_array(); 3]).collect();
+    let own = match source.topology {
+        Topology::Triangles => [0, 1, 2],
+        Topology::Lines => [0, 1, 1],
+        Topology::Points => [0; 3],
+    };
     let geometry = Geometry {
         vertices: Vertices { positions, colors, ..Vertices::default() },
-        triangles: (0..plain.piece.triangles.end).map(|t| [3 * t, 3 * t + 1, 3 * t + 2]).collect(),
+        triangles: (0..plain.piece.triangles.end)
+            .map(|t| own.map(|corner| 3 * t + corner))
+            .collect(),
+        topology: source.topology,
         bounds: source.bounds,
         ..Geometry::default()
     };
@@ -219,5 +227,7 @@ fn transformed(geometry: &Geometry, transform: Affine3) -> Result<Geometry, Scen
         *normal = turn.normal(*normal);
     }
     let triangles = geometry.triangles.iter().map(|&corners| turn.corners(corners)).collect();
-    Ok(Geometry::new(vertices, triangles)?)
+    let tangents = geometry.tangents.iter().map(|&tangent| turn.tangent(tangent)).collect();
+    let (topology, more_uvs) = (geometry.topology, geometry.more_uvs.clone());
+    Ok(Geometry { topology, tangents, more_uvs, ..Geometry::new(vertices, triangles)? })
 }

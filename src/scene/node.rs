@@ -4,11 +4,15 @@ use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 
 use glam::Affine3;
 
+#[cfg(feature = "std")]
+use super::material::identity;
 use super::{
     detail::Level,
     first_fit::FirstFit,
-    instance::{Instances, Look},
-    limits::{Counts, Limit},
+    framed::Framed,
+    instance::Instances,
+    limits::{Counts, Limit, Limits},
+    look::Look,
     material::Material,
     merged::{Merged, MergedPart},
     mesh::Mesh,
@@ -16,19 +20,23 @@ use super::{
     span::{Extent, Span},
 };
 use crate::Arc;
-use crate::draw::{Bounds, Color, Name};
+use crate::draw::{Bounds, Color, Name, Topology};
 
 /// A model together with what merging and batching have done to it.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub model: Model,
     /// Stands in for the model's mesh once it has received a merge.
-    pub merged: Option<Box<Merged>>,
+    pub merged: Option<Arc<Merged>>,
     /// Present from the first successful add on, and from then the model's mesh never draws.
-    pub batches: Option<Box<Batches>>,
+    pub batches: Option<Arc<Batches>>,
     pub membership: Option<Box<Membership>>,
     pub merged_away: bool,
-    /// Whether automatic batching has merged a model below it.
+    /// Its box from before its rotation was baked, until its geometry next changes.
+    pub(super) before_bake: Option<Box<Framed>>,
+    /// Whether automatic batching may have something to do for it, or below it.
+    pub(super) unsettled: bool,
+    /// Whether a model below it has been merged into one that does not move with it.
     pub above_merged: bool,
     /// Whether it has been said that changing it leaves merged geometry as it is.
     pub warned: bool,
@@ -56,6 +64,8 @@ impl Batches {
 #[derive(Clone, Debug)]
 pub(crate) struct Batch {
     pub material: Option<Arc<Material>>,
+    /// What its members draw, once one draws anything.
+    pub(super) topology: Option<Topology>,
     /// Tree indices, in order of joining.
     pub members: BTreeMap<u64, u32>,
 }
@@ -73,6 +83,10 @@ pub(crate) struct Membership {
 pub(super) struct Generated {
     pub receivers: BTreeMap<usize, u32>,
     pub dynamic: BTreeMap<usize, FirstFit>,
+    /// The limits that models have been seated under.
+    pub limits: Option<Limits>,
+    /// Whether a batch has ever been over them, so that a seated model may have to move.
+    pub strained: bool,
 }
 
 /// What a model draws at one level of detail.
@@ -123,12 +137,15 @@ impl<'a> Content<'a> {
         own.unwrap_or_default() + self.instances.map(Instances::shown).unwrap_or_default()
     }
 
-    /// The box around it in the world, with each placement boxed as a child model would be.
-    pub fn world_bounds(&self, world: &Affine3) -> Bounds {
-        let own = self.own.map_or(Bounds::EMPTY, |own| own.bounds.transformed(world));
-        self.placements().fold(own, |all, (placed, _, look)| {
-            all.union(look.mesh.bounds().transformed(&(*world * *placed)))
-        })
+    /// What its spans add up to in one call, where each counts the vertices that it uses.
+    fn load(&self) -> Counts {
+        let own = self.parts().flat_map(|(spans, _)| spans).map(|span| span.piece.counts());
+        let own = if self.merged.is_empty() {
+            own.sum()
+        } else {
+            self.own.map(|own| own.counts).unwrap_or_default()
+        };
+        own + self.instances.map(Instances::load).unwrap_or_default()
     }
 
     #[inline(always)]
@@ -138,11 +155,66 @@ impl<'a> Content<'a> {
     }
 }
 
+/// A model draws more than one of triangles, lines and points.
+pub(super) struct Mixed;
+
 impl Node {
     pub fn new(model: Model) -> Self {
-        let (merged, batches, membership) = (None, None, None);
-        let (merged_away, above_merged, warned) = (false, false, false);
-        Self { model, merged, batches, membership, merged_away, above_merged, warned }
+        let (merged, batches, membership, before_bake) = (None, None, None, None);
+        let (merged_away, unsettled, above_merged, warned) = (false, false, false, false);
+        Self {
+            model,
+            merged,
+            batches,
+            membership,
+            merged_away,
+            before_bake,
+            unsettled,
+            above_merged,
+            warned,
+        }
+    }
+
+    /// The box around it in the world, with each placement boxed as a child model would be.
+    pub(super) fn world_bounds(&self, world: &Affine3) -> Bounds {
+        let content = self.content(None);
+        let own = match (content.own, &self.merged, &self.before_bake) {
+            (Some(_), Some(merged), _) => merged.world_bounds(world),
+            (_, None, Some(before)) if self.batches.is_none() && !self.merged_away => {
+                return before.under(world);
+            }
+            (own, ..) => own.map_or(Bounds::EMPTY, |own| own.bounds.transformed(world)),
+        };
+        content.placements().fold(own, |all, (placed, _, look)| {
+            all.union(look.mesh.bounds().transformed(&(*world * *placed)))
+        })
+    }
+
+    /// What it draws at any level, or `None` for nothing. A mixture is an error.
+    pub(super) fn topology(&self) -> Result<Option<Topology>, Mixed> {
+        let contents = self.levels().map(Some).chain([None]).map(|level| self.content(level));
+        let mut all =
+            contents.flat_map(|content| content.spans()).map(|span| span.geometry.topology);
+        let first = all.next();
+        if all.all(|other| Some(other) == first) { Ok(first) } else { Err(Mixed) }
+    }
+
+    /// About the bytes that it points to and that `earlier`, a clone of it, does not share.
+    #[cfg(feature = "std")]
+    pub(super) fn bytes_apart_from(&self, earlier: Option<&Self>) -> usize {
+        let blank = Self::new(Model::new(""));
+        let earlier = earlier.unwrap_or(&blank);
+        let members = match &self.batches {
+            Some(own) if identity(Some(own)) != identity(earlier.batches.as_ref()) => {
+                own.list.iter().map(|batch| batch.members.len()).sum()
+            }
+            _ => 0,
+        };
+        let merged =
+            self.merged.as_ref().map(|own| own.bytes_apart_from(earlier.merged.as_deref()));
+        2 * members * size_of::<(u64, u32)>()
+            + merged.unwrap_or(0)
+            + self.model.instances.bytes_apart_from(&earlier.model.instances)
     }
 
     /// What it draws at `level`, or at full detail.
@@ -172,8 +244,8 @@ impl Node {
 
     /// The most that it can put into a batch in any frame.
     pub(super) fn load(&self) -> Counts {
-        let full = self.content(None).counts();
-        self.levels().map(|level| self.content(Some(level)).counts()).fold(full, Counts::max)
+        let full = self.content(None).load();
+        self.levels().map(|level| self.content(Some(level)).load()).fold(full, Counts::max)
     }
 
     /// Every mesh that it keeps alive, some more than once.

@@ -50,7 +50,7 @@ pub enum TransparentOrder {
     PartCenter,
 }
 
-/// Everything that one frame shows. A clone shares all geometry and textures.
+/// Everything that one frame shows. A clone shares all that neither has changed since.
 #[derive(Clone, Debug)]
 pub struct Scene {
     /// The frame's size.
@@ -67,6 +67,8 @@ pub struct Scene {
     pub shading: Option<Shading>,
     /// What shows where nothing is drawn, with straight alpha.
     pub background: Color,
+    /// Gives the picture the target's alpha even over an opaque background, so that holes show.
+    pub keeps_alpha: bool,
     /// How near triangles come to hide far ones.
     pub depth: DepthMode,
     /// Sorts each part's triangles by depth where the depth mode would not.
@@ -102,6 +104,7 @@ impl Default for Scene {
             mipmaps: true,
             shading: None,
             background: Color::BLACK,
+            keeps_alpha: false,
             depth: DepthMode::default(),
             sort_triangles: false,
             transparent_order: TransparentOrder::default(),
@@ -208,6 +211,13 @@ impl Scene {
             }
         }
         bytes
+    }
+
+    /// About the bytes of models, placements and merged geometry that this scene holds and that
+    /// `earlier`, a clone of it, does not share.
+    #[cfg(feature = "std")]
+    pub(crate) fn model_bytes_apart_from(&self, earlier: &Self) -> u64 {
+        (size_of::<Self>() + self.tree.bytes_apart_from(&earlier.tree)) as u64
     }
 
     /// The warnings that edits have given so far.

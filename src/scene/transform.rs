@@ -72,8 +72,9 @@ pub(super) fn sin_cos_turns(turns: f64) -> (f64, f64) {
     }
 }
 
-/// What a transform does to normals and to winding.
+/// What a transform does to normals, tangents and winding.
 pub(super) struct Turn {
+    matrix: DMat3,
     /// The inverse transpose, up to a positive factor. Unlike it, this exists for a flattening.
     normals: DMat3,
     pub mirrors: bool,
@@ -84,11 +85,17 @@ impl Turn {
         let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix;
         let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
         let mirrors = matrix.determinant() < 0.0;
-        Self { normals: if mirrors { -cofactors } else { cofactors }, mirrors }
+        Self { matrix, normals: if mirrors { -cofactors } else { cofactors }, mirrors }
     }
 
     pub fn normal(&self, normal: [f32; 3]) -> [f32; 3] {
         (self.normals * DVec3::from(normal.map(f64::from))).normalize_or_zero().as_vec3().into()
+    }
+
+    /// A mirror turns the normal crossed with the tangent round, which the sign makes up for.
+    pub fn tangent(&self, [x, y, z, sign]: [f32; 4]) -> [f32; 4] {
+        let turned = (self.matrix * Vec3::new(x, y, z).as_dvec3()).normalize_or_zero();
+        turned.as_vec3().extend(if self.mirrors { -sign } else { sign }).into()
     }
 
     pub fn corners(&self, [a, b, c]: [u32; 3]) -> [u32; 3] {

@@ -1,6 +1,6 @@
 //! The model tree: an arena with sibling links, so that no walk recurses and no move searches.
 
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 use core::{
     iter::successors,
     ops::{Index, IndexMut},
@@ -8,7 +8,12 @@ use core::{
 
 use glam::Affine3;
 
-use super::{error::SceneError, model::Model, node::Node};
+use super::{
+    error::SceneError,
+    model::Model,
+    node::Node,
+    paged::{Names, Paged},
+};
 use crate::draw::{Bounds, Name};
 
 /// A model in a scene, and in that scene's clones. It stops working when the model is removed.
@@ -69,21 +74,32 @@ pub(crate) struct Poses {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
-    nodes: Vec<Node>,
-    links: Vec<Links>,
-    names: BTreeMap<Name, u32>,
+    nodes: Paged<Node, 32>,
+    links: Paged<Links, 256>,
+    names: Names<u32>,
     vacant: Vec<u32>,
-    /// Poses that edits have asked for, each with the `epoch` in which it held. Without them,
-    /// merging a deep chain would walk it once for every link.
-    known: Vec<(u64, Pose)>,
+    known: KnownPoses,
     epoch: u64,
+}
+
+/// Poses that edits have asked for, each with the `epoch` in which it held. Without them, merging
+/// a deep chain would walk it once for every link.
+#[derive(Debug, Default)]
+struct KnownPoses(Vec<(u64, Pose)>);
+
+/// A clone starts with none, since most are only drawn.
+impl Clone for KnownPoses {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl Default for Tree {
     fn default() -> Self {
-        let nodes = alloc::vec![Node::new(Model::new("")); 2];
-        let (links, names) = (alloc::vec![UNLINKED; 2], BTreeMap::new());
-        Self { nodes, links, names, vacant: Vec::new(), known: Vec::new(), epoch: 1 }
+        let nodes = core::iter::repeat_n(Node::new(Model::new("")), 2).collect();
+        let links = [UNLINKED; 2].into_iter().collect();
+        let (names, vacant, known) = Default::default();
+        Self { nodes, links, names, vacant, known, epoch: 1 }
     }
 }
 
@@ -117,8 +133,8 @@ impl Tree {
         id.map_or(Ok(Self::ROOT), |id| self.index(id))
     }
 
-    pub fn nodes(&self) -> &[Node] {
-        &self.nodes
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter()
     }
 
     pub fn parent(&self, index: u32) -> u32 {
@@ -138,14 +154,43 @@ impl Tree {
         successors(Some(top), move |&index| self.after(index, top, true))
     }
 
+    /// The same, without what lies below a model that `enter` refuses.
+    pub fn subtree_where(
+        &self,
+        top: u32,
+        enter: impl Fn(&Node) -> bool,
+    ) -> impl Iterator<Item = u32> {
+        successors(Some(top), move |&index| self.after(index, top, enter(&self[index])))
+    }
+
     /// Whether `index` is `top` or lies below it.
     pub fn is_within(&self, index: u32, top: u32) -> bool {
-        let childless = self.links(top).first_child == NONE;
-        index == top || (!childless && self.lineage(index).any(|above| above == top))
+        // A way up to `top` is no longer than its subtree is large, so a chain is quick to build
+        // from either end.
+        self.lineage(index).zip(self.subtree(top)).any(|(above, _)| above == top)
+    }
+
+    /// Sets a flag on a model and its ancestors, up to the first that already has it.
+    pub fn mark_lineage(&mut self, mut index: u32, flag: impl Fn(&mut Node) -> &mut bool) {
+        while index > Self::GENERATED && !core::mem::replace(flag(&mut self[index]), true) {
+            index = self.parent(index);
+        }
+    }
+
+    /// About the bytes that this holds and `earlier`, a clone of it, does not share.
+    #[cfg(feature = "std")]
+    pub fn bytes_apart_from(&self, earlier: &Self) -> usize {
+        let changed = self.nodes.changed_since(&earlier.nodes);
+        let held = changed.map(|(at, node)| node.bytes_apart_from(earlier.nodes.get(at)));
+        held.sum::<usize>()
+            + self.nodes.bytes_apart_from(&earlier.nodes)
+            + self.links.bytes_apart_from(&earlier.links)
+            + self.names.bytes_apart_from(&earlier.names)
+            + size_of_val(&self.vacant[..])
     }
 
     pub fn check_free(&self, name: &Name) -> Result<(), SceneError> {
-        if self.names.contains_key(name) {
+        if self.names.get(name).is_some() {
             return Err(SceneError::DuplicateName(name.clone()));
         }
         Ok(())
@@ -156,8 +201,8 @@ impl Tree {
         if parent != Self::GENERATED {
             self.names.insert(node.model.name.clone(), index);
         }
-        if let Some(slot) = self.nodes.get_mut(index as usize) {
-            *slot = node;
+        if (index as usize) < self.nodes.len() {
+            self[index] = node;
         } else {
             self.nodes.push(node);
             self.links.push(UNLINKED);
@@ -200,14 +245,14 @@ impl Tree {
 
     /// One model's pose, remembered until an edit could change it.
     pub fn pose(&mut self, index: u32) -> Pose {
-        self.known.resize(self.nodes.len(), (0, Pose::default()));
-        let stale = |index: &u32| self.known[*index as usize].0 != self.epoch;
+        self.known.0.resize(self.nodes.len(), (0, Pose::default()));
+        let stale = |index: &u32| self.known.0[*index as usize].0 != self.epoch;
         let path: Vec<u32> = self.lineage(index).take_while(stale).collect();
         for &index in path.iter().rev() {
-            let pose = self.pose_under(index, |parent| self.known[parent as usize].1);
-            self.known[index as usize] = (self.epoch, pose);
+            let pose = self.pose_under(index, |parent| self.known.0[parent as usize].1);
+            self.known.0[index as usize] = (self.epoch, pose);
         }
-        self.known[index as usize].1
+        self.known.0[index as usize].1
     }
 
     pub fn uncached_world(&self, index: u32) -> Affine3 {
@@ -251,13 +296,12 @@ impl Tree {
         let shown = poses.order.iter().filter(|&&index| self.shows(&self[index], poses));
         let mut placements = 0_usize;
         shown.fold(Bounds::EMPTY, |all, &index| {
-            let (content, world) =
-                (self[index].content(None), &poses.by_index[index as usize].world);
-            placements = placements.saturating_add(self[index].model.instances.len());
+            let (node, world) = (&self[index], &poses.by_index[index as usize].world);
+            placements = placements.saturating_add(node.model.instances.len());
             all.union(if placements <= MOST_BOXED_SINGLY {
-                content.world_bounds(world)
+                node.world_bounds(world)
             } else {
-                content.extent().bounds.transformed(world)
+                node.content(None).extent().bounds.transformed(world)
             })
         })
     }
@@ -323,7 +367,7 @@ impl Tree {
     fn forget_poses(&mut self, index: u32) {
         if self.links(index).first_child != NONE {
             self.epoch += 1;
-        } else if let Some((epoch, _)) = self.known.get_mut(index as usize) {
+        } else if let Some((epoch, _)) = self.known.0.get_mut(index as usize) {
             *epoch = 0;
         }
     }

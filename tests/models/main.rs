@@ -6,6 +6,7 @@ mod automatic;
 mod batching;
 mod corpus;
 mod depth;
+mod edits;
 mod instancing;
 mod jet_cases;
 mod materials;

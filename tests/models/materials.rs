@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use refrast::draw::{Color, ColorSpace, Filter, Fog, FogMode, Image, Size, Texture, Wrap};
-use refrast::glam::{Vec3, vec3};
+use refrast::draw::{
+    Color, ColorSpace, Filter, Fog, FogMode, Image, Projection, Size, Texture, Wrap,
+};
+use refrast::glam::{Mat3, Vec3, vec3};
 use refrast::plan::Options;
 use refrast::scene::{
     Billboard, BlendMode, Material, Mesh, Model, Placement, Scene, Transparency, rotation_degrees,
@@ -158,7 +160,7 @@ fn fog_that_fades_blends_all_but_fogless_materials() {
 
 #[test]
 fn billboards_face_the_camera_and_keep_their_scale() {
-    let axes = |mode, by_style| {
+    let axes = |mode, by_style, lens| {
         let own = if by_style { Billboard::Off } else { mode };
         let mut model =
             quad("a", &paint_with(RED, |m| m.billboard = own)).at(vec3(-4.0, -12.0, 7.0));
@@ -166,10 +168,21 @@ fn billboards_face_the_camera_and_keep_their_scale() {
             (rotation_degrees(Vec3::splat(50.0)), vec3(1.0, 2.0, 1.0));
         model.style.billboard = if by_style { mode } else { Billboard::Off };
         let mut scene = stage();
+        scene.camera.as_mut().unwrap().projection = lens;
         add(&mut scene, [model]);
         Shot::of(&scene).list.items()[0].transform.matrix3
     };
     for by_style in [false, true] {
+        for mode in [Billboard::Yaw, Billboard::Full] {
+            let parallel = axes(mode, by_style, Projection::Orthographic { height: 8.0 });
+            assert_eq!(
+                parallel,
+                Mat3::from_diagonal(vec3(1.0, 2.0, 1.0)),
+                "every ray runs along z"
+            );
+        }
+        let axes =
+            |mode, by_style| axes(mode, by_style, Projection::Perspective { fov_y_degrees: 60.0 });
         let (yaw, full) = (axes(Billboard::Yaw, by_style), axes(Billboard::Full, by_style));
         assert!(
             yaw.z_axis.abs_diff_eq(vec3(0.8, 0.0, 0.6), 1e-5)
