@@ -79,7 +79,7 @@ impl Frame {
     pub(crate) fn reshape(&mut self, list: &DrawList) {
         self.size = list.size();
         self.color_space = list.color_space();
-        self.opaque = list.clear_codes()[3] == u8::MAX;
+        self.opaque = list.is_opaque();
         let tiles = self.tiles_across() * self.size.height().div_ceil(TILE_SIDE) as usize;
         if self.tiles.len() != tiles {
             self.tiles = bytemuck::zeroed_vec(tiles);

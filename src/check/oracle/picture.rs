@@ -25,7 +25,7 @@ impl Picture {
             rules => rules == Rules::Jet,
         };
         let rgb565 = profile.rgb565 || is_fixed;
-        let is_opaque = rgb565 || list.clear_codes()[3] == u8::MAX;
+        let is_opaque = rgb565 || list.is_opaque();
         Self {
             space: list.target_space(),
             rgb565,

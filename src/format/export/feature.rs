@@ -90,7 +90,7 @@ impl Feature {
         };
         [
             (Self::LinearColor, is_linear),
-            (Self::TransparentBackground, list.clear_codes()[3] != u8::MAX),
+            (Self::TransparentBackground, !list.is_opaque()),
             (Self::InterleavedCalls, !list.runs().is_sorted_by_key(|run| call_of(run.item))),
             (Self::Multisampling, list.samples() != Samples::One),
             (Self::EncodedBlending, is_linear && list.blend_space() == BlendSpace::Encoded),
