@@ -122,8 +122,7 @@ impl Planner {
         calls.finish(|| scene.tree.bounds(&self.poses));
         list.stats = stats;
 
-        let most = scene.limits.sprite_vertices();
-        self.sprites.append(&scene.sprites, culling, batching, most, list)?;
+        self.sprites.plan(scene, options, list)?;
         let (items, sprite_vertices) = (list.items.len(), list.stream.vertices.positions.len());
         room::Load {
             items: items as u64,

@@ -260,6 +260,25 @@ impl Instances {
         self.0.as_ref().map_or(&[], |list| &list.looks.all)
     }
 
+    /// Replaces each look that `change` gives another for, which must have the same geometry.
+    pub(super) fn change_looks(&mut self, mut change: impl FnMut(&Look) -> Option<Look>) {
+        let changed: Vec<_> = self.looks().iter().map(&mut change).collect();
+        let Some(list) = self.0.as_mut().filter(|_| changed.iter().any(Option::is_some)) else {
+            return;
+        };
+        let (list, mut looks) = (Arc::make_mut(list), Looks::default());
+        for (old, new) in list.looks.all.iter().zip(changed) {
+            looks.add(new.unwrap_or_else(|| old.clone()));
+        }
+        let bounds = list.extent.bounds;
+        (list.extent, list.shown, list.load) = Default::default();
+        for look in list.records.iter().map(|record| &looks.all[record.look as usize]) {
+            list.extent = list.extent.union(Extent { bounds, ..look.extent });
+            (list.shown, list.load) = (list.shown + look.shown, list.load + look.load);
+        }
+        list.looks = Arc::new(looks);
+    }
+
     fn existing(&self, index: usize) -> Result<Placement, SceneError> {
         self.get(index).ok_or(SceneError::UnknownPlacement { index, placements: self.len() })
     }

@@ -23,7 +23,7 @@ pub(crate) struct Merged {
     pub parts: Vec<MergedPart>,
     pub extent: Extent,
     /// For each material and topology, how full its parts are.
-    room: BTreeMap<(usize, u8), FirstFit>,
+    pub(super) room: BTreeMap<(usize, u8), FirstFit>,
     /// The box around the receiver's own mesh.
     own_bounds: Bounds,
     /// The boxes around the sources, one for each place where the receiver stood.

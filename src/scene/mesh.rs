@@ -61,9 +61,9 @@ impl Part {
 #[derive(Clone, Debug)]
 pub struct Mesh {
     name: Name,
-    parts: Vec<Part>,
+    pub(super) parts: Vec<Part>,
     /// One entry for each triangle, or none.
-    baked_colors: Vec<Option<Color>>,
+    pub(super) baked_colors: Vec<Option<Color>>,
     pub(crate) spans: Vec<Span>,
     pub(crate) extent: Extent,
 }

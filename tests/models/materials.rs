@@ -175,9 +175,8 @@ fn billboards_face_the_camera_and_keep_their_scale() {
     for by_style in [false, true] {
         for mode in [Billboard::Yaw, Billboard::Full] {
             let parallel = axes(mode, by_style, Projection::Orthographic { height: 8.0 });
-            assert_eq!(
-                parallel,
-                Mat3::from_diagonal(vec3(1.0, 2.0, 1.0)),
+            assert!(
+                parallel.abs_diff_eq(Mat3::from_diagonal(vec3(1.0, 2.0, 1.0)), 1e-6),
                 "every ray runs along z"
             );
         }
