@@ -65,8 +65,12 @@ fn a_written_scene_loads_as_the_same_draw_list() {
     assert_eq!((written.images.len(), copy.model_count()), (1, 3));
     assert_eq!((copy.limits, copy.depth), (original.limits, original.depth));
     assert_eq!(copy.transparent_order, original.transparent_order);
-    let [original, copy] =
-        [original, copy].map(|scene| crate::plan::draw_list(&scene, &Default::default()).unwrap());
+    let [original, copy] = [original, copy].map(|scene| {
+        let mut list = crate::plan::draw_list(&scene, &Default::default()).unwrap();
+        // Flattening numbers the models anew.
+        list.items.iter_mut().for_each(|item| item.model = Default::default());
+        list
+    });
     assert!(original.calls().len() >= 5);
     assert_eq!(format!("{original:?}"), format!("{copy:?}"));
 }
