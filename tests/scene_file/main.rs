@@ -9,6 +9,7 @@ mod errors;
 mod frames;
 mod generators;
 mod keys;
+mod levels;
 mod limits;
 mod manual;
 mod mutation;

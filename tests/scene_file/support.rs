@@ -39,15 +39,17 @@ pub fn files_in(folder: &str) -> MemoryFiles {
         .with(folder.join("knight.png"), png)
         .with(folder.join("knight.plist"), SHEET)
         .with(folder.join("ui.fnt"), font)
-        .with(folder.join("prop.glb"), one_triangle_glb())
+        .with(folder.join("prop.glb"), one_triangle_glb("prop"))
+        .with(folder.join("level.glb"), one_triangle_glb("wall"))
+        .with(folder.join("worm.gltf"), include_str!("../../corpus/import/gltf/assets/worm.gltf"))
 }
 
-fn one_triangle_glb() -> Vec<u8> {
+fn one_triangle_glb(node: &str) -> Vec<u8> {
     let corners = [0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat();
     let gltf = json!({
         "asset": { "version": "2.0" },
         "scenes": [{ "nodes": [0] }],
-        "nodes": [{ "mesh": 0, "name": "prop" }],
+        "nodes": [{ "mesh": 0, "name": node }],
         "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
         "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
             "min": [0, 0, 0], "max": [1, 1, 0] }],

@@ -57,7 +57,7 @@ impl Budget {
 
     pub fn spend_nodes(&mut self, nodes: u64, at: Offset) -> Result<()> {
         self.spend(Cost::Nodes, nodes, at)?;
-        self.spend(Cost::Bytes, nodes * NODE_BYTES, at)
+        self.spend(Cost::Bytes, nodes.saturating_mul(NODE_BYTES), at)
     }
 
     pub fn spend_placements(&mut self, placements: u64, at: Offset) -> Result<()> {

@@ -7,33 +7,40 @@ use std::sync::Arc;
 
 use super::automatic::Automatic;
 use super::budget::{Budget, Cost};
+use super::includes::Includes;
 use super::names::{Names, Node};
 use super::table::Table;
 use super::textures::NamedTexture;
 use crate::draw::{ColorSpace, Image, Map};
-use crate::format::input::{LoadError, LoadOptions, Root, Warning, folder_of};
+use crate::format::input::{LoadError, LoadOptions, Overrides, Root, Warning, folder_of};
 use crate::format::scene_file::json::{Offset, Result};
 use crate::format::scene_file::source::Source;
+use crate::format::scene_file::spec::file::SceneFile;
 use crate::format::scene_file::spec::setting::{Camera, Fog};
-use crate::format::scene_file::spec::value::Ref;
+use crate::format::scene_file::spec::value::{Auto, Either, Ref};
 use crate::format::sprite_assets::SpriteAssets;
 use crate::scene::sprite::{BitmapFont, Content, SpriteSheet, SpriteTexture, StateId, Typeface};
 use crate::scene::{Instances, Lod, Material, Mesh, ModelId, Scene};
 
 /// The most warnings that are given a place each, which takes a pass over the text.
 const MAX_WARNINGS: usize = 50;
+const MAX_OTHER_WARNINGS: usize = 1000;
 
 /// Turns a parsed file, which lives for `'a`, into calls of the scene's API.
 pub struct Builder<'a> {
     pub text: &'a str,
+    pub spec: &'a SceneFile,
     pub folder: &'a Path,
     root: Root,
     pub options: &'a LoadOptions,
     pub scene: Scene,
     /// These two depend on the models and the background as each frame finds them.
-    pub camera: Option<&'a Camera>,
-    pub fog: Option<&'a Fog>,
+    pub camera: Option<&'a Either<Auto, Camera>>,
+    /// `None` until the file gives the key.
+    pub fog: Option<Option<&'a Fog>>,
     pub depth_buckets: Option<u32>,
+    pub has_own_lights: bool,
+    pub includes: Includes,
     pub automatic: Automatic<'a>,
     pub names: Names,
     pub budget: Budget,
@@ -55,10 +62,13 @@ pub struct Library<'a> {
     pub fonts: Table<Font>,
     pub states: Table<StateId>,
     pub images: BTreeMap<PathBuf, Arc<Image>>,
-    pub model_files: BTreeMap<PathBuf, Mesh>,
+    /// Flattened, in each pose that has been asked for.
+    pub model_files: BTreeMap<PathBuf, Vec<(Overrides, Arc<Mesh>)>>,
     /// Made on first use, once for each name, since sprites batch by identity.
     pub sprite_textures: BTreeMap<String, SpriteTexture>,
     pub sprite_assets: SpriteAssets,
+    /// How much of what those hold has been charged.
+    pub sprite_asset_bytes: u64,
 }
 
 pub enum Font {
@@ -84,6 +94,17 @@ pub struct Warnings {
 }
 
 impl Warnings {
+    /// Takes those about another file, each once.
+    pub fn pass_on(&mut self, warnings: impl IntoIterator<Item = Warning>) {
+        for warning in warnings {
+            if self.other.len() == MAX_OTHER_WARNINGS {
+                self.left_out += 1;
+            } else if !self.other.contains(&warning) {
+                self.other.push(warning);
+            }
+        }
+    }
+
     pub fn add(&mut self, at: Offset, message: impl Display) {
         if self.own.len() == MAX_WARNINGS {
             self.left_out += 1;
@@ -97,8 +118,9 @@ impl Warnings {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(source: &'a Source, scene: Scene, automatic: Automatic<'a>) -> Self {
-        let Source { text, options, .. } = source;
+    pub fn new(source: &'a Source, automatic: Automatic<'a>) -> Self {
+        let Source { text, spec, options, .. } = source;
+        let scene = Scene::default();
         let folder = folder_of(&source.path);
         let library = Library {
             textures: Table::new("texture"),
@@ -112,11 +134,13 @@ impl<'a> Builder<'a> {
             model_files: BTreeMap::new(),
             sprite_textures: BTreeMap::new(),
             sprite_assets: SpriteAssets::new(options, scene.color_space),
+            sprite_asset_bytes: 0,
         };
         let (camera, fog, depth_buckets) = Default::default();
         let (names, budget, shared, warnings) = Default::default();
         Self {
             text,
+            spec,
             folder,
             root: Root::unconfined(folder),
             options,
@@ -124,6 +148,8 @@ impl<'a> Builder<'a> {
             camera,
             fog,
             depth_buckets,
+            has_own_lights: false,
+            includes: Includes::default(),
             automatic,
             names,
             budget,

@@ -166,7 +166,9 @@ impl<'a> Census<'a> {
             }
             let given = turn.auto_batch.or(own.auto_batch).map(|mode| mode.0);
             let name = spec.name.as_ref().map_or("", |name| name.as_str());
-            if given.unwrap_or_else(|| self.automatic.mode_of(name)) == AutoBatch::Static {
+            if given.unwrap_or_else(|| self.automatic.mode_of(name, None, AutoBatch::Off))
+                == AutoBatch::Static
+            {
                 let models = (copies - index).div_ceil(turns.len() as u64) * parents;
                 let bytes = self.merge_bytes(turn, own).saturating_mul(models);
                 self.budget.spend(Cost::Bytes, bytes, spec.at)?;

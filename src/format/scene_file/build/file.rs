@@ -12,6 +12,7 @@ use crate::format::scene_file::json::{Offset, Result, place};
 use crate::format::scene_file::source::Source;
 use crate::format::scene_file::spec::file::SceneFile;
 use crate::format::scene_file::spec::step::Step;
+use crate::format::sprite_assets::SpriteAssets;
 use crate::scene::Scene;
 use crate::scene::sprite::Parent;
 
@@ -28,8 +29,9 @@ pub fn play(source: &Source, first: usize) -> Result<Document> {
     let mut frames: Vec<NamedFrame> = Vec::new();
     for index in first..frame_names(spec).len() {
         let frame = player.frame(index)?;
+        let posed = std::mem::take(&mut player.builder.includes.newly_posed_bytes);
         if let Some(earlier) = frames.last() {
-            let bytes = bytes_apart(&frame.scene, &earlier.scene);
+            let bytes = posed + bytes_apart(&frame.scene, &earlier.scene);
             player.builder.budget.spend(Cost::Bytes, bytes, player.at)?;
         }
         frames.push(frame);
@@ -72,17 +74,16 @@ impl<'a> Player<'a> {
         let automatic = Automatic::new(auto_batch.unwrap_or_default(), &spec.steps);
         count(source, &automatic)?;
 
-        let mut scene = Scene::default();
-        let size = options.size.or(spec.size.map(|size| size.0));
-        scene.size = size.or(options.overrides.default_size).unwrap_or_default();
-        scene.color_space = options.color_space.unwrap_or(spec.color_space.0);
-        let mut builder = Builder::new(source, scene, automatic);
+        let mut builder = Builder::new(source, automatic);
         builder.budget.spend(Cost::Bytes, source.bytes, spec.at)?;
+        builder.adopt_level()?;
+        builder.library.sprite_assets = SpriteAssets::new(options, builder.space());
         builder.set_settings(&spec.settings)?;
         builder.define_all(spec)?;
         builder.spend_ink(spec)?;
         builder.add_models(&spec.models, None)?;
         builder.add_sprites(&spec.sprites, Parent::Root)?;
+        builder.spend_on_sprite_assets(spec.at)?;
         Ok(Self { builder, steps: spec.steps.iter(), frames_passed: 0, at: spec.at })
     }
 
@@ -107,8 +108,14 @@ impl<'a> Builder<'a> {
     /// Each section needs only those before it, whatever their order in the file.
     fn define_all(&mut self, file: &'a SceneFile) -> Result<()> {
         file.textures.0.iter().try_for_each(|(name, spec)| self.define_texture(name, spec))?;
-        file.sheets.0.iter().try_for_each(|(name, spec)| self.define_sheet(name, spec))?;
-        file.fonts.0.iter().try_for_each(|(name, spec)| self.define_font(name, spec))?;
+        for (name, spec) in &file.sheets.0 {
+            self.define_sheet(name, spec)?;
+            self.spend_on_sprite_assets(spec.at)?;
+        }
+        for (name, spec) in &file.fonts.0 {
+            self.define_font(name, spec)?;
+            self.spend_on_sprite_assets(spec.at)?;
+        }
         file.materials.0.iter().try_for_each(|(name, spec)| self.define_material(name, spec))?;
         file.meshes.0.iter().try_for_each(|(name, spec)| self.define_mesh(name, spec))?;
         file.states.0.iter().try_for_each(|(name, spec)| self.define_state(name, spec))

@@ -10,6 +10,7 @@ use super::topology::lines_or_points;
 use crate::draw::{Geometry, GeometryError, Topology, Vertices};
 use crate::format::model::load_mesh;
 use crate::format::scene_file::json::{At, Offset, OrFault, Result};
+use crate::format::scene_file::spec::include::Pose;
 use crate::format::scene_file::spec::mesh::{self, Source, Triangles};
 use crate::format::scene_file::spec::value::{Color, Ref};
 use crate::scene::{Counts, Material, Mesh, Part, primitive};
@@ -52,7 +53,7 @@ impl Builder<'_> {
                 }
                 parts
             }
-            Some(Source::File(file)) => self.model_file(file)?.parts().to_vec(),
+            Some(Source::File(file)) => self.model_file(file, &spec.pose)?.parts().to_vec(),
             Some(Source::Mesh(name)) => self.library.meshes.get(name)?.parts().to_vec(),
             _ => vec![Part::new(self.geometry(spec)?, None)],
         };
@@ -71,17 +72,19 @@ impl Builder<'_> {
         Ok(baked.parts().to_vec())
     }
 
-    fn model_file(&mut self, file: &Ref) -> Result<&Mesh> {
-        let path = self.path(file)?;
-        if !self.library.model_files.contains_key(&path) {
-            let (mesh, mut warnings) =
-                load_mesh(&path, self.space(), self.options).named_by(file)?;
-            self.budget.spend(Cost::Bytes, stored_bytes(&mesh), file.at)?;
-            self.spend_textures_of(&mesh, file.at)?;
-            self.warnings.other.append(&mut warnings);
-            self.library.model_files.insert(path.clone(), mesh);
+    fn model_file(&mut self, file: &Ref, pose: &Pose) -> Result<Arc<Mesh>> {
+        let (path, options) = (self.path(file)?, self.options_for(pose));
+        let mut poses = self.library.model_files.get(&path).into_iter().flatten();
+        if let Some((_, mesh)) = poses.find(|(pose, _)| *pose == options.overrides) {
+            return Ok(mesh.clone());
         }
-        Ok(&self.library.model_files[&path])
+        let (mesh, warnings) = load_mesh(&path, self.space(), &options).named_by(file)?;
+        self.budget.spend(Cost::Bytes, stored_bytes(&mesh), file.at)?;
+        self.spend_textures_of(&mesh, file.at)?;
+        self.warnings.pass_on(warnings);
+        let mesh = Arc::new(mesh);
+        self.library.model_files.entry(path).or_default().push((options.overrides, mesh.clone()));
+        Ok(mesh)
     }
 
     /// A shape or the file's own vertices, with the attributes that are given beside it.
@@ -194,6 +197,11 @@ fn stored_bytes(mesh: &Mesh) -> u64 {
 
 /// Refuses keys that the mesh's source would ignore.
 fn check_keys(spec: &mesh::Mesh) -> Result<()> {
+    if let Some(at) = spec.pose.first_key()
+        && !matches!(spec.source, Some(Source::File(_)))
+    {
+        return at.fail("this key goes with a `file`");
+    }
     let indices = [
         spec.triangles.as_ref().map(|triangles| ("triangles", triangles.at)),
         spec.lines.as_ref().map(|lines| ("lines", lines.at)),

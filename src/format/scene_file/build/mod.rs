@@ -10,7 +10,9 @@ mod count;
 #[cfg(feature = "cli")]
 mod expand;
 mod file;
+mod includes;
 mod ink;
+mod level;
 mod materials;
 mod meshes;
 mod models;

@@ -11,7 +11,7 @@ use crate::draw::Color;
 use crate::format::scene_file::json::{Offset, OrFault, Result};
 use crate::format::scene_file::spec::generator::Turning;
 use crate::format::scene_file::spec::model::{self, ModelValues};
-use crate::scene::{Fade, Instances, Level, Lod, Mesh, Model, ModelId};
+use crate::scene::{AutoBatch, Fade, Instances, Level, Lod, Mesh, Model, ModelId};
 
 impl Builder<'_> {
     /// Adds models with all their copies and children, if there is room for them all.
@@ -19,6 +19,7 @@ impl Builder<'_> {
         for spec in specs {
             self.budget.spend_nodes(nodes_made(spec), spec.at)?;
         }
+        specs.iter().try_for_each(|spec| self.spend_on_files(spec, 1))?;
         specs.iter().try_for_each(|spec| self.add_model(spec, parent, ""))
     }
 
@@ -36,6 +37,8 @@ impl Builder<'_> {
         for (index, turn) in copies.iter() {
             let suffix = copies.suffix(index, outer);
             let id = self.add_one_model(spec, (index, turn), &suffix, parent)?;
+            let mode = turn.and_then(|turn| turn.auto_batch).or(spec.values.auto_batch);
+            self.include(spec, mode.map(|mode| mode.0), &suffix, id)?;
             for child in &spec.children {
                 self.add_model(child, Some(id), &suffix)?;
             }
@@ -51,7 +54,7 @@ impl Builder<'_> {
         parent: Option<ModelId>,
     ) -> Result<ModelId> {
         let name = self.names.fresh(&self.scene, spec.name.as_ref(), suffix, "model")?;
-        let auto_batch = self.automatic.mode_of(&name);
+        let auto_batch = self.automatic.mode_of(&name, None, AutoBatch::Off);
         let mut model = Model { auto_batch, ..Model::new(name.clone()) };
         for values in [&spec.values].into_iter().chain(turn) {
             self.changes(values)?.apply(&mut model);

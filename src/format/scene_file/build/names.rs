@@ -1,7 +1,8 @@
 //! The one set of names that models and sprite nodes share.
 //!
 //! A name that no node has stands for all the nodes whose names go on from it with `#`, so `tile`
-//! is every copy `tile#0`, `tile#1` and so on, whether a generator made them or not.
+//! is every copy `tile#0`, `tile#1` and so on, whether a generator made them or not. One that
+//! ends in `*` stands for all that start as it does.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -114,7 +115,10 @@ impl Names {
     pub fn all(&self, scene: &Scene, name: &Ref) -> Result<Vec<Node>> {
         let nodes: Vec<Node> = match Node::find(scene, name) {
             Some(node) => vec![node],
-            None => self.copies_of(scene, name).collect(),
+            None => match name.strip_suffix('*') {
+                Some(start) => starting_with(scene, start),
+                None => self.copies_of(scene, name).collect(),
+            },
         };
         if !nodes.is_empty() {
             return Ok(nodes);
@@ -131,14 +135,21 @@ impl Names {
         if let Some(node) = Node::find(scene, name) {
             return Ok(node);
         }
-        self.all(scene, name)?;
-        let stem = excerpt(name);
+        let (all, stem) = (self.all(scene, name)?, excerpt(name));
+        if name.ends_with('*') {
+            let several =
+                || name.at.fault(format_args!("`{stem}` stands for several nodes: name one"));
+            return if let [only] = all[..] { Ok(only) } else { Err(several()) };
+        }
         name.at
             .fail(format_args!("`{stem}` stands for all its copies: name one, such as `{stem}#0`"))
     }
 
     /// How many nodes [`Self::all`] looks at, removed ones included.
     pub fn effort(&self, scene: &Scene, name: &str) -> u64 {
+        if name.ends_with('*') {
+            return (scene.model_count() + scene.sprites.len()) as u64;
+        }
         let copies = self.copies.get(name).filter(|_| Node::find(scene, name).is_none());
         copies.map_or(1, Vec::len) as u64
     }
@@ -166,4 +177,15 @@ impl Names {
         };
         at.fail(format_args!("duplicate name `{}`: {holder} already has it", excerpt(name)))
     }
+}
+
+/// The models whose names start so, in tree order, or if there are none the sprite nodes.
+fn starting_with(scene: &Scene, start: &str) -> Vec<Node> {
+    let models = scene.models().filter(|(_, model)| model.name.starts_with(start));
+    let models: Vec<Node> = models.map(|(id, _)| Node::Model(id)).collect();
+    if !models.is_empty() {
+        return models;
+    }
+    let sprites = scene.sprites.nodes().filter(|(_, node)| node.name.starts_with(start));
+    sprites.map(|(id, _)| Node::Sprite(id)).collect()
 }

@@ -12,7 +12,7 @@ use crate::scene::{Camera, DepthMode, Limits, Scene};
 
 const MAX_DEPTH_BUCKETS: u32 = 1 << 16;
 /// Every light is summed for every lit vertex or pixel.
-const MAX_LIGHTS: usize = 1024;
+pub const MAX_LIGHTS: usize = 1024;
 
 impl<'a> Builder<'a> {
     pub fn set_settings(&mut self, spec: &'a Settings) -> Result<()> {
@@ -43,31 +43,37 @@ impl<'a> Builder<'a> {
             if lights.len() > MAX_LIGHTS {
                 return lights.at.over_limit(format_args!("there are at most {MAX_LIGHTS} lights"));
             }
+            self.has_own_lights = true;
             scene.lights = lights.iter().map(|spec| light(spec, space)).collect::<Result<_>>()?;
         }
-        assign(
-            &mut self.camera,
-            spec.camera.0.as_ref().map(|camera| match camera {
-                Some(Either::Full(camera)) => Some(camera),
-                Some(Either::Short(_)) | None => None,
-            }),
-        );
-        assign(&mut self.fog, spec.fog.0.as_ref().map(Option::as_ref));
+        assign(&mut self.camera, spec.camera.0.as_ref().map(Option::as_ref));
+        self.fog = spec.fog.0.as_ref().map(Option::as_ref).or(self.fog);
         // Faults show at once, though only a frame that is taken needs the models measured.
-        self.camera.map(|spec| camera(spec, Bounds::EMPTY, self.scene.size)).transpose()?;
-        self.fog.map(|spec| fog(spec, &self.scene)).transpose()?;
+        if let Some(Either::Full(spec)) = self.camera {
+            camera(spec, Bounds::EMPTY, scene.size)?;
+        }
+        self.fog.flatten().map(|spec| fog(spec, scene)).transpose()?;
         Ok(())
     }
 
-    /// The scene as it stands, with its camera and fog worked out and the caller's overrides.
+    /// The scene as it stands, with its camera, lights and fog worked out and the caller's overrides.
     pub fn settled(&self) -> Result<Scene> {
         let mut scene = self.scene.clone();
-        if let Some(spec) = self.camera {
-            let bounds = if spec.goes_by_models() { scene.bounds() } else { Bounds::EMPTY };
-            scene.camera = Some(camera(spec, bounds, scene.size)?);
-        }
+        let chosen_by_flag = self.options.camera.is_some() && self.includes.level.is_some();
+        scene.camera = match self.camera.filter(|_| !chosen_by_flag) {
+            Some(Either::Full(spec)) => {
+                let bounds = if spec.goes_by_models() { scene.bounds() } else { Bounds::EMPTY };
+                Some(camera(spec, bounds, scene.size)?)
+            }
+            Some(Either::Short(_)) => None,
+            None => self.included_camera(),
+        };
         self.options.overrides.apply(&mut scene);
-        scene.fog = self.fog.map(|spec| fog(spec, &scene)).transpose()?;
+        self.light_from_files(&mut scene)?;
+        scene.fog = match self.fog {
+            Some(own) => own.map(|spec| fog(spec, &scene)).transpose()?,
+            None => self.level().and_then(|level| level.nodes.fog(&scene)),
+        };
         Ok(scene)
     }
 }

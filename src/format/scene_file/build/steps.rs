@@ -20,6 +20,7 @@ impl<'a> Builder<'a> {
             Some(Action::Set(edit)) => self.set(edit.at),
             Some(Action::SetScene(settings)) => self.set_settings(settings),
             Some(Action::SetUniforms(spec)) => self.edit_state(spec),
+            Some(Action::Animate(spec)) => self.animate(spec),
             Some(Action::Add(spec)) => self.add(spec),
             Some(Action::Remove(node)) => self.remove(subject(node)),
             Some(Action::Reparent(spec)) => self.reparent(spec),
@@ -37,7 +38,7 @@ impl<'a> Builder<'a> {
             Some(Action::Frame(_)) | None => Ok(()),
         }?;
         self.pass_on_warnings(step.at);
-        Ok(())
+        self.spend_on_sprite_assets(step.at)
     }
 
     /// Reads the edit at `at` with the keys of the tree that its node is in.

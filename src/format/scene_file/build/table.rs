@@ -25,6 +25,11 @@ impl<T> Table<T> {
         }
     }
 
+    /// Adds an entry that the file did not define, unless its name is taken.
+    pub fn offer(&mut self, name: String, value: T) {
+        self.entries.entry(name).or_insert(value);
+    }
+
     pub fn get(&self, name: &Ref) -> Result<&T> {
         self.entries.get(&name.value).ok_or_else(|| {
             name.at.fault(unknown(self.what, name, &mut self.entries.keys().map(String::as_str)))

@@ -41,7 +41,7 @@ impl<'a> Builder<'a> {
         }
         let NamedTexture { color: straight, spec, .. } = self.library.textures.get(name)?.clone();
         let texture = spec.sampler.texture(name, straight.image.clone(), Wrap::Clamp);
-        self.spend_pixels(texture.image.size(), name.at)?;
+        let size = texture.image.size();
         let plain = texture.min_filter == texture.mag_filter
             && texture.mipmaps == Mipmaps::None
             && [texture.wrap_u, texture.wrap_v] == [Wrap::Clamp; 2];
@@ -51,10 +51,21 @@ impl<'a> Builder<'a> {
                 let path = self.path(file)?;
                 self.library.sprite_assets.texture(&path, texture.min_filter).named_by(file)?
             }
-            _ => SpriteTexture::new(texture, self.space()),
+            _ => {
+                self.spend_pixels(size, name.at)?;
+                SpriteTexture::new(texture, self.space())
+            }
         };
+        self.spend_on_sprite_assets(name.at)?;
         self.library.sprite_textures.insert(name.value.clone(), texture.clone());
         Ok(texture)
+    }
+
+    /// Charges what sheets, fonts and maps have read since it was last called.
+    pub fn spend_on_sprite_assets(&mut self, at: Offset) -> Result<()> {
+        let all = self.library.sprite_assets.decoded_bytes();
+        let charged = std::mem::replace(&mut self.library.sprite_asset_bytes, all);
+        self.budget.spend(Cost::Bytes, all.saturating_sub(charged), at)
     }
 
     /// Charges the images that came with a model file's mesh.

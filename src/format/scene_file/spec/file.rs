@@ -1,6 +1,7 @@
 //! The top level of a scene file.
 
 use super::asset::{Font, Sheet, Texture};
+use super::include::Pose;
 use super::material::Material;
 use super::mesh::Mesh;
 use super::model::{AutoBatch, Model};
@@ -8,7 +9,7 @@ use super::raster::{Fixed, Rasterizer};
 use super::setting::Settings;
 use super::sprite::{SpriteNode, State};
 use super::step::Step;
-use super::value::{Size, Version};
+use super::value::{Exposure, Size, Version};
 use crate::draw;
 use crate::format::scene_file::json::{Kind, Named, Offset, Read, Reader, Result, choice, object};
 
@@ -22,7 +23,7 @@ choice! {
 
 object! {
     /// A refrast scene.
-    struct SceneFile requires(version) includes(settings: Settings) {
+    struct SceneFile requires(version) includes(settings: Settings, pose: Pose) {
         /// The format's version, which is 1.
         version: Version,
         /// Where an editor finds this schema. refrast ignores it.
@@ -31,8 +32,10 @@ object! {
         description: Option<String>,
         /// The picture's width and height. 640x480 by default.
         size: Option<Size>,
-        /// `gamma` by default.
-        color_space: ColorSpace,
+        /// `gamma` by default, or that of the first model file that is included.
+        color_space: Option<ColorSpace>,
+        /// Scales the lights of included glTF files. `auto`, the default, keeps them from burning out.
+        exposure: Option<Exposure>,
         /// The mode of every model that gives none, and that no step merges or batches.
         auto_batch: Option<AutoBatch>,
         /// `fast` by default.

@@ -1,5 +1,6 @@
 //! Meshes.
 
+use super::include::Pose;
 use super::placing::Placing;
 use super::value::{Color, Count, Either, NonNegative, Ref};
 use crate::format::scene_file::json::{At, OneOrEach, choice, object, one_of};
@@ -57,7 +58,7 @@ one_of! {
 
 object! {
     /// A mesh, or one of its parts.
-    struct Mesh includes(source: Option<Source>) {
+    struct Mesh includes(source: Option<Source>, pose: Pose) {
         /// A material's name. It replaces those of a `file` or `mesh`, and is the default of `parts`.
         material: Option<Ref>,
         /// Indices into `positions`, counter-clockwise from the front. By default, in threes.

@@ -4,6 +4,7 @@ pub mod asset;
 pub mod content;
 pub mod file;
 pub mod generator;
+pub mod include;
 pub mod material;
 pub mod mesh;
 pub mod model;

@@ -1,6 +1,7 @@
 //! Models and their placements.
 
 use super::generator::Generator;
+use super::include::Include;
 use super::material::{Billboard, Cull, ModelBlend};
 use super::placing::Placing;
 use super::value::{Color, NonNegative, Ref};
@@ -21,7 +22,7 @@ choice! {
 
 object! {
     /// A node of the model tree.
-    struct Model includes(values: ModelValues, generator: Option<Generator>) {
+    struct Model includes(values: ModelValues, generator: Option<Generator>, include: Include) {
         /// Unique among models and sprite nodes. Copies are named `name#0`, `name#1` and so on.
         name: Option<Ref>,
         /// Models that inherit this one's transform and visibility.

@@ -1,5 +1,6 @@
 //! Steps: edits that run in order, and the frames that are captured between them.
 
+use super::include::Animate;
 use super::model::{Model, ModelEdit, Placements};
 use super::placing::Placing;
 use super::setting::Settings;
@@ -21,6 +22,8 @@ one_of! {
         "set_scene" => SetScene(Box<Settings>),
         /// Changes the uniforms of a state that does not copy them.
         "set_uniforms" => SetUniforms(SetUniforms),
+        /// Poses the nodes of included glTF files.
+        "animate" => Animate(Animate),
         /// Adds models or sprite nodes.
         "add" => Add(Add),
         /// Removes a model or a sprite node, with all below it.

@@ -6,7 +6,7 @@ use glam::Vec3;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::draw::{self, ColorSpace};
-use crate::format::input::ErrorKind;
+use crate::format::input::{self, ErrorKind};
 use crate::format::scene_file::json::{
     At, Fault, Kind, OrFault, Read, Reader, Result, choice, excerpt, number, read_choice,
 };
@@ -226,6 +226,39 @@ impl Read for Distance {
 }
 
 described!(Distance, |_| { "anyOf": [{ "type": "number" }, { "const": "infinite" }] });
+
+/// One of a model file's scenes, cameras or animations.
+#[derive(Clone, Debug)]
+pub struct Choice(pub input::Choice);
+
+impl Read for Choice {
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        Ok(Self(match reader.kind() {
+            Kind::Number => input::Choice::Index(u32::read(reader)? as usize),
+            _ => input::Choice::Name(reader.string("a name or an index")?.into_owned()),
+        }))
+    }
+}
+
+described!(Choice, |_| {
+    "description": "A name, or an index from 0.",
+    "anyOf": [{ "type": "string" }, { "type": "integer", "minimum": 0 }],
+});
+
+/// What a glTF file's lights are multiplied by.
+#[derive(Clone, Copy, Debug)]
+pub struct Exposure(pub input::Exposure);
+
+impl Read for Exposure {
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        Ok(Self(match reader.kind() {
+            Kind::String => Auto::read(reader).map(|_| input::Exposure::Auto)?,
+            _ => input::Exposure::Factor(NonNegative::read(reader)?.0),
+        }))
+    }
+}
+
+described!(Exposure, |_| { "anyOf": [{ "type": "number", "minimum": 0 }, { "const": "auto" }] });
 
 /// A value for a shader.
 #[derive(Clone, Debug)]

@@ -39,14 +39,14 @@ const STATES: &str = r##"{
     ] }
   },
   "models": [
-    { "name": "top", "rotation": [10, 20, 30], "scale": [1, 2, -1], "children": [
+    { "name": "b", "mesh": "marks", "lod": { "step": 500, "levels": [{ "mesh": "card" }] } },
+    { "name": "c", "instances": [{ "mesh": "card", "triangle_materials": [null, "wire"] },
+      { "mesh": "card", "material": "wire", "color": "#00ff00", "position": [0, 2, 0] }] },
+    { "name": "top", "mesh": "card", "rotation": [10, 20, 30], "scale": [1, 2, -1], "children": [
       { "name": "a", "mesh": "card", "position": [1, 0, 0], "color": "#ffff00", "depth_bias": 0.5,
         "cull": "front", "fade_out": { "near": 5, "far": 50 } },
       { "name": "hidden", "visible": false, "children": [{ "mesh": "card" }] }
-    ] },
-    { "name": "b", "mesh": "marks", "lod": { "step": 500, "levels": [{ "mesh": "card" }] } },
-    { "name": "c", "instances": [{ "mesh": "card", "triangle_materials": [null, "wire"] },
-      { "mesh": "card", "material": "wire", "color": "#00ff00", "position": [0, 2, 0] }] }
+    ] }
   ]
 }"##;
 
@@ -62,15 +62,11 @@ fn a_written_scene_loads_as_the_same_draw_list() {
         files.with(name, encode_png(image, false, Compression::Fast))
     });
     let copy = load(&written.file, &LoadOptions::with_files(files));
-    assert_eq!((written.images.len(), copy.model_count()), (1, 3));
+    assert_eq!((written.images.len(), copy.model_count()), (1, 4));
     assert_eq!((copy.limits, copy.depth), (original.limits, original.depth));
     assert_eq!(copy.transparent_order, original.transparent_order);
-    let [original, copy] = [original, copy].map(|scene| {
-        let mut list = crate::plan::draw_list(&scene, &Default::default()).unwrap();
-        // Flattening numbers the models anew.
-        list.items.iter_mut().for_each(|item| item.model = Default::default());
-        list
-    });
+    let [original, copy] =
+        [original, copy].map(|scene| crate::plan::draw_list(&scene, &Default::default()).unwrap());
     assert!(original.calls().len() >= 5);
     assert_eq!(format!("{original:?}"), format!("{copy:?}"));
 }
