@@ -103,7 +103,7 @@ fn steps_move_remove_and_merge_a_levels_nodes() {
     let document = corpus_scene("edited");
     let [before, after] = [0, 1].map(|frame| calls(&document.frames[frame].scene));
     assert!(before.contains(&"Static.0".to_owned()) && before.contains(&"Dynamic.0".to_owned()));
-    assert!(after.contains(&"Static.0 Static.1 Static.2 Static.3".to_owned()), "{after:?}");
+    assert!(after.contains(&"Static.3 Static.2 Static.1 Static.0".to_owned()), "{after:?}");
     assert!(document.frames[1].scene.find("Tree.0").is_none());
 
     // A step can merge what the level would have merged by itself.
@@ -113,7 +113,7 @@ fn steps_move_remove_and_merge_a_levels_nodes() {
         &small(),
     );
     assert_eq!(by_hand.warnings, []);
-    assert!(calls(&by_hand.frames[0].scene).contains(&"Static.0 Static.1".to_owned()));
+    assert!(calls(&by_hand.frames[0].scene).contains(&"Static.1 Static.0".to_owned()));
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_merge_freezes_the_pose() {
     let entry = |prefix, time| json!({ "file": WORM, "prefix": prefix, "time": time });
     let models = json!([entry("a/", 0.0), entry("b/", 1.0)]);
     let merged = last(json!({ "auto_batch": "static", "models": models }));
-    assert!(merged.is_merged(merged.find("b/worm").unwrap()));
+    assert!(merged.is_merged(merged.find("b/worm").unwrap()) && calls(&merged).len() == 1);
     assert_eq!(positions(&merged, "b/worm"), worm_at(1.0, "bend"));
 }
 

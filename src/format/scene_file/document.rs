@@ -19,6 +19,8 @@ pub struct Document {
     pub description: Option<String>,
     /// What may not show as its author meant.
     pub warnings: Vec<Warning>,
+    /// What was adjusted on purpose, such as lights that the exposure dimmed.
+    pub notes: Vec<Warning>,
 }
 
 /// The scene as one `frame` step found it.
@@ -55,8 +57,8 @@ impl Document {
 /// One frame, `main`, for the default rasterizer.
 impl From<Scene> for Document {
     fn from(scene: Scene) -> Self {
-        let (raster, fixed, description, warnings) = Default::default();
+        let (raster, fixed, description, warnings, notes) = Default::default();
         let frames = vec![NamedFrame { name: NamedFrame::MAIN.to_owned(), scene }];
-        Self { frames, raster, fixed, description, warnings }
+        Self { frames, raster, fixed, description, warnings, notes }
     }
 }

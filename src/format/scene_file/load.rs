@@ -94,7 +94,7 @@ pub(crate) fn expand(
 
 fn load_model(path: &Path, options: &LoadOptions) -> Result<Document, LoadError> {
     let loaded = model::load(path, options)?;
-    Ok(Document { warnings: loaded.warnings, ..loaded.scene.into() })
+    Ok(Document { warnings: loaded.warnings, notes: loaded.notes, ..loaded.scene.into() })
 }
 
 fn read(path: &Path, options: &LoadOptions) -> Result<Source, LoadError> {

@@ -47,6 +47,7 @@ pub fn play(source: &Source, first: usize) -> Result<Document> {
         raster: spec.raster.0,
         fixed: spec.fixed.options(),
         description: spec.description.clone(),
+        notes: std::mem::take(&mut builder.includes.notes),
         warnings: builder.into_warnings(&source.path),
     })
 }
@@ -83,7 +84,6 @@ impl<'a> Player<'a> {
         builder.spend_ink(spec)?;
         builder.add_models(&spec.models, None)?;
         builder.add_sprites(&spec.sprites, Parent::Root)?;
-        builder.spend_on_sprite_assets(spec.at)?;
         Ok(Self { builder, steps: spec.steps.iter(), frames_passed: 0, at: spec.at })
     }
 

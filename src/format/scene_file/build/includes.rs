@@ -1,34 +1,32 @@
-//! Model files that a scene includes with their nodes, and the step that animates them.
+//! Model files that a scene includes with their nodes.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::budget::{Cost, geometry_bytes, merge_bytes};
+use super::budget::{Cost, merge_bytes};
 use super::builder::{Builder, NamedBy};
 use super::count::Entry;
 use super::names::Node;
-use crate::format::input::{Choice, LoadOptions, Overrides};
+use crate::draw::Name;
+use crate::format::input::{Choice, LoadOptions, Overrides, Warning};
 use crate::format::model::{Included, ModelFile};
-use crate::format::scene_file::json::{Offset, Result, excerpt};
-use crate::format::scene_file::spec::include::{Animate, Include, Pose};
+use crate::format::scene_file::json::{Offset, OrFault, Result, excerpt};
+use crate::format::scene_file::spec::include::{Include, Pose};
 use crate::format::scene_file::spec::{model, value::Ref};
-use crate::scene::{AutoBatch, Counts, Model, ModelId, SceneError};
-
-/// Posing this many vertices takes about as long as editing one node.
-const VERTICES_PER_EDIT: u64 = 4;
+use crate::scene::{AutoBatch, Model, ModelId, SceneError};
 
 /// One use of a model file.
 pub struct Inclusion {
     /// Where the scene file asks for it.
     pub at: Offset,
     pub nodes: Included,
-    node_count: u64,
-    animation: Option<Choice>,
+    pub file: Rc<ModelFile>,
+    pub animation: Option<Choice>,
     pub names_camera: bool,
     pub lights: Option<bool>,
     /// Whether its posed meshes have been charged. A new pose takes the old one's place.
-    posed: bool,
+    pub posed: bool,
 }
 
 #[derive(Default)]
@@ -38,9 +36,10 @@ pub struct Includes {
     /// In the order in which they were added.
     pub all: Vec<Inclusion>,
     /// Indices into `all`, for including models and for the nodes that they brought.
-    by_holder: BTreeMap<ModelId, usize>,
-    by_node: BTreeMap<ModelId, usize>,
+    pub by_holder: BTreeMap<ModelId, usize>,
+    pub by_node: BTreeMap<ModelId, usize>,
     files: BTreeMap<PathBuf, Vec<(LoadOptions, Rc<ModelFile>)>>,
+    pub notes: Vec<Warning>,
     /// The bytes of the meshes that have been posed since the last frame.
     pub newly_posed_bytes: u64,
 }
@@ -99,34 +98,41 @@ impl Builder<'_> {
         Ok(read)
     }
 
-    /// An entry's file, and the time that its nodes have yet to be posed at. Entries at different
-    /// times can then share one reading, unless a merge will freeze their nodes as they are added.
-    fn file_of(&mut self, spec: &model::Model, file: &Ref) -> Result<(Rc<ModelFile>, Option<f32>)> {
-        let options = self.include_options(&spec.include);
-        let is_level = self.includes.level == Some(spec.include.at);
-        if !is_level {
-            let mut shared = options.clone();
-            (shared.overrides.time_seconds, shared.overrides.animation) = (None, None);
-            let read = self.open(file, shared)?;
-            if self.merged_on_arrival(spec, &read) == 0 {
-                return Ok((read, options.overrides.time_seconds));
-            }
+    /// An entry's file, and the time that its nodes have yet to be posed at. Only the level is read
+    /// in its pose, so that entries at different times share one reading.
+    fn file_of(&mut self, spec: &Include, file: &Ref) -> Result<(Rc<ModelFile>, Option<f32>)> {
+        let mut options = self.include_options(spec);
+        if self.includes.level == Some(spec.at) {
+            return Ok((self.open(file, options)?, None));
         }
-        Ok((self.open(file, options)?, None))
+        let time = options.overrides.time_seconds.take();
+        options.overrides.animation = None;
+        let mut opened = self.includes.files.get(&self.path(file)?).into_iter().flatten();
+        let serves = |(old, _): &&(LoadOptions, _)| {
+            (&old.scene, old.overrides.exposure) == (&options.scene, options.overrides.exposure)
+                && spec.camera.is_none()
+                && (time.is_some() || old.overrides.time_seconds.is_none())
+        };
+        let read = match opened.find(serves) {
+            Some((_, read)) => read.clone(),
+            None => self.open(file, options)?,
+        };
+        let time = time.filter(|_| read.is_animated());
+        Ok((read, time))
     }
 
     /// The bytes that automatic batching copies for each use of a file.
     fn merged_on_arrival(&self, spec: &model::Model, file: &ModelFile) -> u64 {
         let modes = spec.cycle.iter().chain([&spec.values]).map(|values| values.auto_batch);
         let modes: Vec<_> = modes.map(|mode| mode.or(spec.values.auto_batch)).collect();
-        let merges = |node: &&Model| {
+        let merges = |&(id, _): &(ModelId, _)| {
             let mode = |given: &Option<model::AutoBatch>| {
-                self.automatic.mode(given.map(|mode| mode.0), node.auto_batch)
+                self.automatic.mode(given.map(|mode| mode.0), file.auto_batch(id))
             };
             modes.iter().map(mode).any(|mode| mode == AutoBatch::Static)
         };
-        let nodes = file.scene().models().map(|(_, node)| node);
-        nodes.filter(merges).map(merge_bytes).fold(0, u64::saturating_add)
+        let merged = file.scene().models().filter(merges);
+        merged.map(|(_, node)| merge_bytes(node)).fold(0, u64::saturating_add)
     }
 
     /// Charges all that the files in an entry and below it will add, before any of it is.
@@ -136,7 +142,7 @@ impl Builder<'_> {
         }
         let uses = parents.saturating_mul(spec.copies());
         if let Some(file) = &spec.include.file {
-            let (read, _) = self.file_of(spec, file)?;
+            let (read, _) = self.file_of(&spec.include, file)?;
             let nodes = uses.saturating_mul(read.scene().model_count() as u64);
             self.budget.spend_nodes(nodes, file.at)?;
             let merged = uses.saturating_mul(self.merged_on_arrival(spec, &read));
@@ -154,7 +160,7 @@ impl Builder<'_> {
         holder: ModelId,
     ) -> Result<()> {
         let Include { file: Some(file), prefix, .. } = &spec.include else { return Ok(()) };
-        let ((read, time), at) = (self.file_of(spec, file)?, file.at);
+        let ((read, time), at) = (self.file_of(&spec.include, file)?, file.at);
         let prefix = prefix.as_ref().map_or("", |prefix| prefix.as_str());
         let name_of = |node: &Model| format!("{prefix}{}{suffix}", node.name);
         let taken = |name: &dyn std::fmt::Display| {
@@ -167,9 +173,11 @@ impl Builder<'_> {
         if let Some(name) = names.find(|name| self.scene.sprites.find(name).is_some()) {
             return Err(taken(&name));
         }
+        let mut modes = Vec::new();
         let adapt = |node: &mut Model| {
             node.name = name_of(node).into();
-            node.auto_batch = self.automatic.mode_of(&node.name, mode, node.auto_batch);
+            let own = std::mem::take(&mut node.auto_batch);
+            modes.push((node.name.clone(), self.automatic.mode_of(&node.name, mode, own)));
         };
         let nodes =
             read.add_to(&mut self.scene, Some(holder), adapt).map_err(|error| match error {
@@ -186,72 +194,40 @@ impl Builder<'_> {
         for material in read.materials() {
             self.library.materials.offer(format!("{prefix}{}", material.name), material);
         }
-        let time = time.filter(|_| nodes.animations().len() > 0);
+        let is_first = self.includes.all.is_empty() && self.includes.level == Some(spec.include.at);
+        let by_default = is_first && !self.has_own_lights;
+        if spec.include.lights.map_or(by_default, |key| key.value) {
+            let new = read.notes().iter().filter(|note| !self.includes.notes.contains(note));
+            let new: Vec<_> = new.cloned().collect();
+            self.includes.notes.extend(new);
+        }
         self.includes.all.push(Inclusion {
             at: spec.include.at,
             nodes,
-            node_count: read.scene().model_count() as u64,
+            file: read.clone(),
             animation: self.animation_of(&spec.include.pose),
             names_camera: spec.include.camera.is_some(),
             lights: spec.include.lights.map(|key| key.value),
             posed: false,
         });
-        time.map_or(Ok(()), |time| self.pose(index, None, None, time, at))
-    }
-
-    pub fn animate(&mut self, spec: &Animate) -> Result<()> {
-        let mut targets = Vec::new();
-        match &spec.node {
-            None => {
-                let files = self.includes.all.iter().enumerate();
-                let animated = files.filter(|(_, file)| file.nodes.animations().len() > 0);
-                targets.extend(animated.map(|(index, _)| (index, None)));
-                self.budget.spend(Cost::Edits, self.includes.all.len() as u64, spec.at)?;
-                if targets.is_empty() {
-                    return spec.at.fail("no model has a `file` with an animation");
-                }
-            }
-            Some(name) => {
-                for id in self.models(std::slice::from_ref(name))? {
-                    let whole = self.includes.by_holder.get(&id).map(|&index| (index, None));
-                    let part = self.includes.by_node.get(&id).map(|&index| (index, Some(id)));
-                    targets.push(whole.or(part).ok_or_else(|| {
-                        let own = excerpt(name);
-                        name.at.fault(format_args!("`{own}` has no `file`, and came from none"))
-                    })?);
-                }
-            }
-        }
-        let animation = spec.animation.as_ref().map(|choice| &choice.0);
-        for (turn, (index, top)) in targets.into_iter().enumerate() {
-            let time = spec.time + spec.stagger * turn as f32;
-            if !time.is_finite() {
-                return spec.at.fail("the staggered time is too large for 32 bits");
-            }
-            self.pose(index, top, animation, time, spec.at)?;
-        }
+        time.map_or(Ok(()), |time| self.pose(index, None, None, time, at))?;
+        self.batch_below(holder, modes).or_fault(at)?;
+        self.pass_on_warnings(at);
         Ok(())
     }
 
-    fn pose(
+    /// Gives a file's nodes their modes, which waited for the pose since a merge freezes it.
+    fn batch_below(
         &mut self,
-        index: usize,
-        top: Option<ModelId>,
-        animation: Option<&Choice>,
-        seconds: f32,
-        at: Offset,
-    ) -> Result<()> {
-        let file = &mut self.includes.all[index];
-        let vertices = file.nodes.posed_vertices();
-        let bytes = geometry_bytes(Counts { triangles: 2 * vertices, vertices });
-        self.budget.spend(Cost::Edits, file.node_count + vertices / VERTICES_PER_EDIT, at)?;
-        if !std::mem::replace(&mut file.posed, true) {
-            self.budget.spend(Cost::Bytes, bytes, at)?;
+        holder: ModelId,
+        modes: Vec<(Name, AutoBatch)>,
+    ) -> std::result::Result<(), SceneError> {
+        let (scene, mut tops) = (&mut self.scene, Vec::new());
+        for (name, mode) in modes {
+            let id = scene.find(&name).ok_or(SceneError::UnknownModel)?;
+            scene.edit(id, |node| node.auto_batch = mode)?;
+            tops.extend(Some(id).filter(|&id| scene.parent(id) == Some(holder)));
         }
-        self.includes.newly_posed_bytes += bytes;
-        let animation = animation.or(file.animation.as_ref());
-        let posed = file.nodes.animate(&mut self.scene, top, animation, seconds);
-        self.warnings.pass_on(posed.map_err(|error| at.names_bad_file(&error))?);
-        Ok(())
+        tops.into_iter().try_for_each(|top| scene.reparent(top, Some(holder)))
     }
 }

@@ -3,7 +3,6 @@
 use super::builder::Builder;
 use super::includes::Inclusion;
 use super::settings::MAX_LIGHTS;
-use crate::format::model::default_lights;
 use crate::format::scene_file::json::Result;
 use crate::format::scene_file::spec::include::Include;
 use crate::format::scene_file::spec::model::Model;
@@ -49,8 +48,10 @@ impl Builder<'_> {
                 return file.at.over_limit(format_args!("there are at most {MAX_LIGHTS} lights"));
             }
         }
-        if scene.lights.is_empty() && !self.has_own_lights && self.level().is_some() {
-            scene.lights = default_lights(scene);
+        if let Some(level) =
+            self.level().filter(|_| scene.lights.is_empty() && !self.has_own_lights)
+        {
+            scene.lights = level.file.default_lights(scene);
         }
         Ok(())
     }

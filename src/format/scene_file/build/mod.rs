@@ -1,5 +1,6 @@
 //! From a parsed file to frames, by calls of the scene's own API.
 
+mod animate;
 mod automatic;
 mod batching;
 mod budget;

@@ -71,6 +71,7 @@ impl Builder<'_> {
 
     pub fn note_added(&mut self, name: &str, node: Node, at: Offset) -> Result<()> {
         self.pass_on_warnings(at);
+        self.spend_on_sprite_assets(at)?;
         self.budget.spend(Cost::Bytes, self.names.added(name, node), at)
     }
 

@@ -69,6 +69,9 @@ impl<'a> Builder<'a> {
             None => self.included_camera(),
         };
         self.options.overrides.apply(&mut scene);
+        if let Some(level) = self.level().filter(|_| scene.camera.is_none()) {
+            scene.camera = level.file.default_camera(&scene);
+        }
         self.light_from_files(&mut scene)?;
         scene.fog = match self.fog {
             Some(own) => own.map(|spec| fog(spec, &scene)).transpose()?,

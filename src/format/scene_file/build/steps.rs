@@ -85,7 +85,7 @@ impl<'a> Builder<'a> {
     fn edit_sprite(&mut self, id: NodeId, edit: &SpriteEdit) -> Result<()> {
         let Some(mut node) = self.scene.sprites.get(id).cloned() else { return Ok(()) };
         if let Some(content) = &edit.values.content {
-            node.content = self.content(content, edit.at)?;
+            node.set_content(self.content(content, edit.at)?);
         }
         self.set_sprite_values(&mut node, &edit.values, edit.at)?;
         if edit.name.is_some() {

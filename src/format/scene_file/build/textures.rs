@@ -10,6 +10,7 @@ use crate::format::input::{decode_image, measure_image};
 use crate::format::scene_file::json::{At, Offset, OrFault, Result, excerpt};
 use crate::format::scene_file::spec::asset::{Art, Picture, Texture};
 use crate::format::scene_file::spec::value::Ref;
+use crate::format::sprite_assets::Sampling;
 use crate::scene::sprite::SpriteTexture;
 use crate::scene::{Mesh, Part};
 
@@ -43,13 +44,14 @@ impl<'a> Builder<'a> {
         let texture = spec.sampler.texture(name, straight.image.clone(), Wrap::Clamp);
         let size = texture.image.size();
         let plain = texture.min_filter == texture.mag_filter
-            && texture.mipmaps == Mipmaps::None
             && [texture.wrap_u, texture.wrap_v] == [Wrap::Clamp; 2];
         let texture = match &spec.picture {
             // As in Cocos2D, one file is one texture, so it batches with a sheet or font on it.
             Some(Picture::File(file)) if plain => {
                 let path = self.path(file)?;
-                self.library.sprite_assets.texture(&path, texture.min_filter).named_by(file)?
+                let sampling =
+                    Sampling { filter: Some(texture.min_filter), mipmaps: Some(texture.mipmaps) };
+                self.library.sprite_assets.texture(&path, sampling).named_by(file)?
             }
             _ => {
                 self.spend_pixels(size, name.at)?;

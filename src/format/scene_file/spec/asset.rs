@@ -82,12 +82,14 @@ object! {
         rows: At<Vec<At<String>>>,
     }
 
-    /// A Cocos2D sprite sheet.
+    /// A sprite sheet.
     struct Sheet requires(file) {
-        /// A .plist file, relative to the scene file.
+        /// A plist, TexturePacker or Aseprite JSON, libGDX atlas or Starling XML file.
         file: Ref,
-        /// How its image is sampled. `bilinear` by default.
-        filter: Filter,
+        /// How its images are sampled. By default as a libGDX atlas says, or else `bilinear`.
+        filter: Option<Filter>,
+        /// By default as a libGDX atlas says, or else `none`.
+        mipmaps: Option<Mipmaps>,
     }
 
     /// A BMFont or TrueType font.
@@ -95,7 +97,13 @@ object! {
         /// A .ttf, .otf or .ttc file, or else a BMFont file, relative to the scene file.
         file: Ref,
         /// How a BMFont's images are sampled. `bilinear` by default.
-        filter: Filter,
+        filter: Option<Filter>,
+        /// The mipmaps of a BMFont's images. `none` by default.
+        mipmaps: Option<Mipmaps>,
+        /// A sheet that holds a BMFont's pages as frames.
+        sheet: Option<Ref>,
+        /// That sheet's frame, if it is not named after the page.
+        frame: Option<Ref>,
     }
 }
 

@@ -1,0 +1,1 @@
+//! Putting one material in the place of another, wherever it is used.
