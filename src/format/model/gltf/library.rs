@@ -52,7 +52,7 @@ pub(super) struct Library<'a> {
     pub rig: Rig,
     pub geometries: Geometries,
     rest: Moment,
-    materials: Materials,
+    pub materials: Materials,
     /// `None` has nothing to draw.
     meshes: BTreeMap<(Int, Freedom), Option<Converted>>,
     /// Meshes at their own weights.

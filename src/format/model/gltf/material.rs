@@ -15,7 +15,7 @@ use super::{
 use crate::{
     draw::{Color, Cull, Image, Map, MapRole, Pbr, Shading, Surface, Texels, Texture},
     format::{input::LoadError, model::context::image_bytes},
-    scene::{Material, Transparency},
+    scene::{BlendMode, Material, Transparency},
 };
 
 /// The share of light that a surface other than metal reflects head on.
@@ -70,6 +70,11 @@ impl Materials {
             self.known.insert((index, takes_light), (Arc::new(material), uvs));
         }
         Ok(self.known[&(index, takes_light)].clone())
+    }
+
+    /// Whether any so far has Tetra3D's clear mode, whose holes stay in the picture.
+    pub fn any_cuts_holes(&self) -> bool {
+        self.known.values().any(|(material, _)| material.blend == BlendMode::DestinationOut)
     }
 
     fn convert(
