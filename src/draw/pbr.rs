@@ -24,6 +24,9 @@ pub struct Pbr {
     pub normal_scale: f32,
     /// How much of the occlusion map applies, from 0 to 1.
     pub occlusion_strength: f32,
+    /// The material has a layer that these terms leave out, such as a clear coat, so another
+    /// renderer may show any colour. It changes no pixel.
+    pub is_partial: bool,
     /// By [`MapRole`].
     maps: [Option<Map>; MapRole::ALL.len()],
 }
@@ -39,6 +42,7 @@ impl Pbr {
             specular_color: Vec3::ONE,
             normal_scale: 1.0,
             occlusion_strength: 1.0,
+            is_partial: false,
             maps: [const { None }; MapRole::ALL.len()],
         }
     }
