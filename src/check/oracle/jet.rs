@@ -1,70 +1,78 @@
-//! The colours that a Jet port may show, when any vertex may be one whole pixel off.
+//! The colours that a build of Jet may show.
 //!
-//! Jet's equations are its own, so the colours come from the fixed-point rasterizer, which draws
-//! the frame many times with its vertices moved. Unlike the replay, that samples the possibilities
-//! and does not bound them. To make up for it, a pixel that changes at all may also have any colour
-//! that a neighbour may, and one with too many colours may have any.
+//! Jet's equations are its own, so they come from the fixed-point rasterizer. Most pixels have one
+//! colour on every build. The rasterizer lists those that do not, with all that each may have.
+
+use std::collections::BTreeMap;
 
 use super::{
     ColorRange, Verdict,
-    hash::mix,
     model::{Allowed, Model, Region},
 };
 use crate::{
-    draw::{DrawList, Size},
-    raster::{Frame, RasterError, fixed},
+    draw::{DrawList, Image},
+    raster::{
+        Frame, RasterError,
+        fixed::{self, FrameDrawer, Outcome},
+    },
 };
 
-/// The first nine move every vertex alike, and the rest move each at random.
-const DRAWINGS: u64 = 128;
-const MAX_RANGES: usize = 12;
 const ANY_COLOR: ColorRange = ColorRange { min: [0, 0, 0, 255], max: [255; 4] };
 
-pub(super) struct Jet<'a> {
-    unmoved: &'a Frame,
-    size: Size,
-    /// The columns and the rows from one stored pixel to the next.
-    pitch: [u32; 2],
-    /// The colours of each pixel that changed in some drawing. Empty for the others.
-    ranges: Vec<Vec<ColorRange>>,
+pub(super) struct Jet {
+    options: fixed::Options,
+    likely: Frame,
+    /// The same under the other `skip_zero_area`, where that is not declared.
+    otherwise: Option<Frame>,
+    /// By y and x.
+    doubtful: BTreeMap<[u32; 2], Outcome>,
 }
 
-impl<'a> Jet<'a> {
+impl Jet {
+    /// With the assumptions that our own picture has.
     pub fn new(
         list: &DrawList,
         options: fixed::Options,
-        unmoved: &'a Frame,
+        ours: &Frame,
     ) -> Result<Self, RasterError> {
-        let size = list.size();
-        let mut ranges = vec![Vec::new(); size.pixels()];
-        for_each_drawing(list, options, |moved| {
-            for (y, row) in (0..).zip(ranges.chunks_mut(size.width() as usize)) {
-                for (x, ranges) in (0..).zip(row) {
-                    let colors = [unmoved, moved].map(|frame| frame.get(x, y).color);
-                    if colors[0] != colors[1] {
-                        colors.into_iter().for_each(|color| add(ranges, ColorRange::only(color)));
-                    }
-                }
+        Self::fitted(list, options, &ours.to_image())
+    }
+
+    /// An undeclared `skip_zero_area` gets the value, for the whole frame, that is nearer `image`.
+    pub fn fitted(
+        list: &DrawList,
+        options: fixed::Options,
+        image: &Image,
+    ) -> Result<Self, RasterError> {
+        let draw = |skip| {
+            let (options, mut frame) =
+                (fixed::Options { skip_zero_area: Some(skip), ..options }, Frame::new());
+            FrameDrawer::new(options).draw(list, &mut frame).map(|_| (options, frame))
+        };
+        let (mut likely, mut otherwise) = (draw(options.skip_zero_area.unwrap_or(false))?, None);
+        if options.skip_zero_area.is_none() {
+            let mut skipping = draw(true)?;
+            if matches(&skipping.1, image) > matches(&likely.1, image) {
+                std::mem::swap(&mut likely, &mut skipping);
             }
-        })?;
-        let pitch =
-            [options.half_width, options.field.is_some()].map(|halved| 1 + u32::from(halved));
-        Ok(Self { unmoved, size, pitch, ranges })
-    }
-
-    fn ranges(&self, x: u32, y: u32) -> &[ColorRange] {
-        &self.ranges[(y * self.size.width() + x) as usize]
-    }
-
-    fn neighbours(&self, x: u32, y: u32) -> impl Iterator<Item = (u32, u32)> {
-        let around = |place: u32, pitch: u32| [place.wrapping_sub(pitch), place, place + pitch];
-        let (columns, rows) = (around(x, self.pitch[0]), around(y, self.pitch[1]));
-        let all = rows.into_iter().flat_map(move |y| columns.map(|x| (x, y)));
-        all.filter(|&(x, y)| self.size.contains(x, y))
+            otherwise = Some(skipping.1);
+        }
+        let (options, likely) = likely;
+        Ok(Self { options, likely, otherwise, doubtful: fixed::outcomes(list, options)? })
     }
 }
 
-/// For each of `pixels`, every pick that some drawing leaves there.
+/// How many of an image's pixels have a frame's top five bits in each channel.
+fn matches(frame: &Frame, image: &Image) -> usize {
+    let width = image.size().width();
+    let alike = |(place, theirs): &(u32, &[u8; 4])| {
+        let ours = frame.get(place % width, place / width).color;
+        (0..3).all(|c| ours[c] >> 3 == theirs[c] >> 3)
+    };
+    (0..).zip(image.pixels()).filter(alike).count()
+}
+
+/// For each of `pixels`, every pick that some build leaves there.
 #[cfg(feature = "cli")]
 pub(super) fn picks(
     list: &DrawList,
@@ -72,73 +80,54 @@ pub(super) fn picks(
     pixels: &[[u32; 2]],
 ) -> Result<Vec<Vec<Option<crate::draw::TriangleId>>>, RasterError> {
     let mut picks = vec![Vec::new(); pixels.len()];
-    for_each_drawing(list, options, |moved| {
-        for (seen, &[x, y]) in picks.iter_mut().zip(pixels) {
-            let id = moved.id(x, y);
-            if !seen.contains(&id) {
-                seen.push(id);
+    let skips = [false, true]
+        .into_iter()
+        .filter(|&skip| options.skip_zero_area.is_none_or(|it| it == skip));
+    for options in skips.map(|skip| fixed::Options { skip_zero_area: Some(skip), ..options }) {
+        let (doubtful, mut frame) = (fixed::outcomes(list, options)?, Frame::new());
+        FrameDrawer::new(options).draw(list, &mut frame)?;
+        for (picks, &[x, y]) in picks.iter_mut().zip(pixels) {
+            let sample = options.sample_for(list.size(), x, y);
+            match sample.and_then(|[x, y]| doubtful.get(&[y, x])) {
+                Some(outcome) => picks.extend(&outcome.picks),
+                None => picks.push(frame.id(x, y)),
             }
         }
-    })?;
+    }
+    for picks in &mut picks {
+        picks.sort();
+        picks.dedup();
+    }
     Ok(picks)
 }
 
-fn for_each_drawing(
-    list: &DrawList,
-    options: fixed::Options,
-    mut visit: impl FnMut(&Frame),
-) -> Result<(), RasterError> {
-    let (mut drawer, mut moved) = (fixed::FrameDrawer::new(options), Frame::new());
-    for drawing in 0..DRAWINGS {
-        drawer.draw_nudged(list, &mut moved, &|vertex| nudge(drawing, vertex))?;
-        visit(&moved);
-    }
-    Ok(())
-}
-
-fn nudge(drawing: u64, vertex: u64) -> [i32; 2] {
-    let way = if drawing < 9 { drawing } else { mix(mix(0, drawing), vertex) % 9 } as i32;
-    [way % 3 - 1, way / 3 - 1]
-}
-
-/// Colours that lie close together are taken for one surface's, and the range between them allowed.
-fn add(ranges: &mut Vec<ColorRange>, new: ColorRange) {
-    let has_room = ranges.len() < MAX_RANGES;
-    let takes = |old: &&mut ColorRange| {
-        **old == ANY_COLOR || old.hull(new).width() <= Verdict::WEAK_RANGE + 1
-    };
-    match ranges.iter_mut().find(takes) {
-        Some(old) => *old = old.hull(new),
-        None if has_room && new != ANY_COLOR => ranges.push(new),
-        None => *ranges = vec![ANY_COLOR],
-    }
-}
-
-/// Takes in the next RGB565 code on each side.
-fn with_rounding(ColorRange { min, max }: ColorRange) -> ColorRange {
-    const STEP: [u8; 4] = [9, 5, 9, 0];
-    ColorRange {
-        min: std::array::from_fn(|c| min[c].saturating_sub(STEP[c])),
-        max: std::array::from_fn(|c| max[c].saturating_add(STEP[c])),
-    }
-}
-
-impl Model for Jet<'_> {
+impl Model for Jet {
     fn visit(&self, band: Region, visitor: &mut dyn FnMut(u16, u16, Allowed<'_>)) {
         let mut ranges = Vec::new();
         for (column, row) in band.pixels() {
             let (x, y) = (column.into(), row.into());
-            let changes = !self.ranges(x, y).is_empty();
+            let (color, is_drawn) = (self.likely.get(x, y).color, self.likely.id(x, y).is_some());
+            let sample = self.options.sample_for(self.likely.size(), x, y);
             ranges.clear();
-            ranges.push(ColorRange::only(self.unmoved.get(x, y).color));
-            if changes {
-                let near = self.neighbours(x, y).flat_map(|(x, y)| self.ranges(x, y));
-                near.for_each(|&range| add(&mut ranges, range));
-                ranges.iter_mut().for_each(|range| *range = with_rounding(*range));
+            ranges.push(ColorRange::only(color));
+            match sample.and_then(|[x, y]| self.doubtful.get(&[y, x])) {
+                Some(outcome) if outcome.pixels.is_empty() => ranges[0] = ANY_COLOR,
+                Some(outcome) => ranges.extend(outcome.pixels.iter().map(|&pixel| {
+                    let [r, g, b] = fixed::expand(pixel);
+                    ColorRange::only([r, g, b, u8::MAX])
+                })),
+                None => {}
             }
-            let (is_weak, is_drawn) =
-                (ranges == [ANY_COLOR], changes || self.unmoved.id(x, y).is_some());
-            visitor(column, row, Allowed { ranges: &ranges, is_weak, is_drawn });
+            // A pixel that only an assumption has emptied is no evidence for the image.
+            let assumed_empty =
+                !is_drawn && self.otherwise.as_ref().is_some_and(|frame| frame.id(x, y).is_some());
+            let hull = ranges.iter().fold(ranges[0], |hull, &range| hull.hull(range));
+            let is_weak = assumed_empty || hull.width() > Verdict::WEAK_RANGE;
+            visitor(
+                column,
+                row,
+                Allowed { ranges: &ranges, is_weak, is_drawn: is_drawn || is_weak },
+            );
         }
     }
 }

@@ -97,7 +97,7 @@ pub fn verify_masked(
     let judge = Judge { list, image, mask, frame, picture };
     Ok(match profile.rules {
         Rules::Exact => judge.verdict(&Exact { frame, picture }),
-        Rules::Jet => judge.verdict(&Jet::new(list, profile.jet_options(), frame)?),
+        Rules::Jet => judge.verdict(&Jet::fitted(list, profile.jet_options(), image)?),
         Rules::Gl | Rules::Vulkan | Rules::D3d11 => {
             let choices = Choices::new(list, profile);
             Fit::new(&judge, &Survey::new(list, profile, choices.widest()), &choices).verdict()

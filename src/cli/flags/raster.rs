@@ -63,6 +63,10 @@ pub(in crate::cli) struct RasterFlags {
     /// Store every other row only
     #[arg(help_heading = FIXED, long, value_name = "ROWS", value_parser = one_of(FIELDS))]
     pub field: Option<Field>,
+    /// Whether Jet was built with SKIP_ZERO_AREA_TRIANGLES [default: no, and verify takes either]
+    #[arg(help_heading = FIXED, long, value_name = "BOOL", num_args = 0..=1)]
+    #[arg(require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    pub skip_zero_area: Option<bool>,
 }
 
 const RASTERIZER: &str = "Rasterizer";
@@ -82,6 +86,7 @@ impl RasterFlags {
                 triangle_depth: self.triangle_depth.unwrap_or(asked.triangle_depth),
                 half_width: self.half_width.unwrap_or(asked.half_width),
                 field: self.field.or(asked.field),
+                skip_zero_area: self.skip_zero_area.or(asked.skip_zero_area),
             }),
         }
     }
@@ -122,6 +127,7 @@ impl RasterFlags {
             argument("screen-door", self.screen_door),
             argument("half-width", self.half_width),
             argument("field", word(FIELDS, self.field)),
+            argument("skip-zero-area", self.skip_zero_area),
         ];
         arguments.into_iter().flatten().collect()
     }

@@ -1,129 +1,84 @@
-//! From a draw list to the queue: each item is transformed, and its triangles clipped and culled.
+//! From an item to the queue, by the standard convention: it is transformed, and its triangles
+//! clipped and culled.
 
 use alloc::vec::Vec;
 
-use super::clip::Polygon;
-use super::error::{Error, MAX_TRIANGLES};
-use super::mesh::{Mesh, MeshCache, Unfit};
+use super::blit::Blit;
+use super::clip::{Cut, Polygon};
+use super::fragment::Pass;
+use super::mesh::Mesh;
 use super::number::Each;
-use super::piece::{Nudge, Piece, Projected, Viewport};
-use super::placed::{LitVertex, Placed};
-use super::queue::{Queue, Triangle};
-use super::scan::{Rect, area};
-use super::stage::{Material, Stage};
+use super::parts::Job;
+use super::placed::{Coloring, LitVertex, Placed};
+use super::queue::{Paint, Pen, Queue, Triangle, UNSTORED};
+use super::scan::{FillRule, PIXEL, Point, Rect, area};
+use super::shard::{Projected, Shard, Viewport, stroke};
 use super::transform::Placement;
-use crate::draw::{ColorSpace, Cull, DepthTest, DrawList, Item, Name, Shading, Space};
+use crate::draw::{Cull, Space, Topology};
 
-/// What assembling keeps from frame to frame.
+/// The current item's vertices, in storage that is kept from frame to frame.
 #[derive(Default)]
 pub(super) struct Assembler {
-    meshes: MeshCache,
-    sprites: Mesh,
-    /// The current item's vertices.
     projected: Vec<Projected>,
     lit: Vec<LitVertex>,
 }
 
 impl Assembler {
-    pub(super) fn assemble(
-        &mut self,
-        list: &DrawList,
-        stage: &Stage,
-        queue: &mut Queue,
-        nudge: Nudge<'_>,
-    ) -> Result<(), Error> {
-        let found = list.calls().iter().map(|call| u64::from(call.triangles)).sum();
-        if found > u64::from(MAX_TRIANGLES) {
-            return Err(Error::TooManyTriangles { found });
-        }
-        if stage.is_jet() && list.color_space() == ColorSpace::Linear {
-            return Err(Error::JetLinearColor);
-        }
-        self.meshes.forget_dropped();
-        queue.clear();
-        queue.starts.reserve(found as usize + 1);
-        for item in list.items().iter().filter(|item| !item.triangles.is_empty()) {
-            self.add_item(list, item, stage, queue, nudge)?;
-        }
-        queue.order(list);
-        Ok(())
-    }
-
-    fn add_item(
-        &mut self,
-        list: &DrawList,
-        item: &Item,
-        stage: &Stage,
-        queue: &mut Queue,
-        nudge: Nudge<'_>,
-    ) -> Result<(), Error> {
-        let state_index = list.calls()[item.call as usize].state;
-        let (state, material) = (list.state(item), &stage.materials[state_index as usize]);
-        let geometry = list.geometry(item);
-        check_drawable(list, item, stage, material)?;
-        let mesh = match &item.geometry {
-            Some(shared) => self.meshes.get(shared),
-            None => self
-                .sprites
-                .fill_with_sprites(geometry.vertices(), item.vertices.clone())
-                .map(|()| &self.sprites),
-        };
-        let mesh = mesh.map_err(|unfit| out_of_range(list, item, &unfit))?;
-        let placement = Placement::new(item, mesh).ok_or_else(|| {
-            out_of_range(
-                list,
-                item,
-                &Unfit { what: "a transform that is not finite", vertex: u32::MAX },
-            )
-        })?;
+    pub(super) fn add_item(&mut self, job: &Job<'_>, queue: &mut Queue) {
+        let Job { pass: Pass { stage, state, material }, item, mesh, .. } = *job;
+        let placement = Placement::new(item, mesh);
         let to_clip = placement.to_clip(match state.space {
             Space::World => &stage.world_to_clip,
             Space::Screen => &stage.screen_to_clip,
         });
-        let viewport = Viewport::new(list.size(), material.rule, nudge);
+        let viewport = Viewport::new(job.list.size());
         let project = |position| viewport.project(to_clip.clip_point(position));
         mesh.map_positions(&item.vertices, &mut self.projected, project);
 
-        let placed = Placed::new((stage, state, material), (item, mesh, &placement), &mut self.lit);
-        let mut sink = Sink {
-            placed,
-            viewport,
-            cull: state.cull,
-            mirrored: item.mirrored,
-            state: state_index,
-            queue,
-        };
-        let triangles =
-            &geometry.triangles()[item.triangles.start as usize..item.triangles.end as usize];
-        for (id, &vertices) in (item.first_id..).zip(triangles) {
-            sink.queue.starts.push(sink.queue.triangles.len() as u32);
-            let corner = |vertex: u32| &self.projected[(vertex - item.vertices.start) as usize];
-            let (a, b, c) = (corner(vertices[0]), corner(vertices[1]), corner(vertices[2]));
-            if a.outside | b.outside | c.outside == 0 {
-                sink.add(id, vertices, [a, b, c], None);
+        let textured = job.bitmap.is_some();
+        let placed =
+            Placed::new((stage, material, textured), (item, mesh, &placement), &mut self.lit);
+        let pen = queue.add_pen(Pen { item: job.index, state: job.state, ink: Default::default() });
+        let topology = state.topology;
+        let cull = if topology == Topology::Triangles { state.cull } else { Cull::None };
+        let mut sink =
+            Sink { placed, viewport, cull, mirrored: item.mirrored, topology, pen, queue };
+        let (first, projected) = (item.vertices.start, &mut self.projected[..]);
+        if state.space == Space::Screen && sink.add_rectangle(job, projected).is_some() {
+            return;
+        }
+        for (id, index) in (item.first_id..).zip(item.triangles.clone()) {
+            let vertices = mesh.triangle(index);
+            let places = vertices.each(|vertex| (vertex - first) as usize);
+            let (a, b, c) = (&projected[places[0]], &projected[places[1]], &projected[places[2]]);
+            if a.outside | b.outside | c.outside == 0 && topology == Topology::Triangles {
+                if let Some(stored) = sink.add(id, vertices, [a, b, c], None) {
+                    for (place, stored) in places.into_iter().zip(stored) {
+                        projected[place].stored = stored;
+                    }
+                }
             } else if a.outside & b.outside & c.outside == 0 {
-                let polygon = Polygon::clip(
-                    vertices.each(|vertex| to_clip.clip_point(mesh.position(vertex))),
-                );
-                sink.add_clipped(id, vertices, &polygon);
+                let points = vertices.each(|vertex| to_clip.clip_point(mesh.position(vertex)));
+                sink.add_clipped(id, vertices, &Polygon::clip(points));
             }
         }
-        Ok(())
     }
 }
 
 /// Where one item's triangles go.
 struct Sink<'a> {
     placed: Placed<'a>,
-    viewport: Viewport<'a>,
+    viewport: Viewport,
     cull: Cull,
     mirrored: bool,
-    state: u32,
+    topology: Topology,
+    pen: u32,
     queue: &'a mut Queue,
 }
 
 impl Sink<'_> {
-    /// Queues a triangle, unless it is culled or has no sample in its bounds.
+    /// Queues a triangle, unless it is culled or has no sample in its bounds, and says where its
+    /// corners are stored.
     #[inline(always)]
     fn add(
         &mut self,
@@ -131,75 +86,108 @@ impl Sink<'_> {
         vertices: [u32; 3],
         [a, b, c]: [&Projected; 3],
         weights: Option<[[i32; 2]; 3]>,
-    ) {
+    ) -> Option<[u32; 3]> {
         let points = [a.point, b.point, c.point];
         let area = area(points);
-        let front = (area > 0) == self.mirrored;
+        let front = (area > 0) == self.mirrored || self.topology != Topology::Triangles;
         if (area == 0) | (self.cull == if front { Cull::Front } else { Cull::Back })
-            || Rect::around(points, self.viewport.rule).within(self.viewport.frame).is_empty()
+            || Rect::around(points, FillRule::TopLeft).within(self.viewport.frame).is_empty()
         {
-            return;
+            return None;
         }
         let turned = area < 0;
-        let (b, c) = if turned { (c, b) } else { (b, c) };
-        let (points, state) = ([a.point, b.point, c.point], self.state);
-        if let Some(paint) = self.placed.uniform_paint() {
-            return self.queue.triangles.push(Triangle {
-                points,
-                nearness: [0; 3],
-                id,
-                state,
-                paint,
-            });
+        let corners = if turned { [*a, *c, *b] } else { [*a, *b, *c] };
+        let [a, b, c] = self.queue_shard(id, Shard { vertices, corners, turned, weights, front });
+        Some(if turned { [a, c, b] } else { [a, b, c] })
+    }
+
+    #[inline]
+    fn queue_shard(&mut self, id: u32, shard: Shard) -> [u32; 3] {
+        let (nearness, coloring) = match self.placed.uniform_pixel() {
+            Some(pixel) => ([0; 3], Coloring::Solid(pixel)),
+            None => (self.placed.nearness(&shard), self.placed.coloring(&shard, self.queue)),
+        };
+        let mut stored = shard.corners.each(|corner| corner.stored);
+        for (i, last) in stored.iter_mut().enumerate() {
+            let Point { x, y } = shard.corners[i].point;
+            match coloring {
+                Coloring::Solid(pixel) => self.queue.share([x, y, nearness[i], pixel.into()], last),
+                Coloring::Smooth(colors) => {
+                    let [r, g, b] = colors[i];
+                    self.queue.share([x, y, nearness[i], r, g, b], last)
+                }
+                Coloring::General(start) => {
+                    self.queue.share([x, y, nearness[i], start as i32], last)
+                }
+            };
         }
-        let corners = [*a, *b, *c];
-        let piece = Piece { vertices, corners, turned, weights, front };
-        let (nearness, paint) =
-            (self.placed.nearness(&piece), self.placed.paint(&piece, self.queue));
-        self.queue.triangles.push(Triangle { points, nearness, id, state, paint });
+        let paint = match coloring {
+            Coloring::Solid(_) => Paint::Solid,
+            Coloring::Smooth(_) => Paint::Smooth,
+            Coloring::General(_) => Paint::General,
+        };
+        self.queue.triangles.push(Triangle::new(stored, id, self.pen, paint));
+        stored
     }
 
     #[cold]
     fn add_clipped(&mut self, id: u32, vertices: [u32; 3], polygon: &Polygon) {
-        for cuts in polygon.fan() {
-            let corners = cuts.each(|cut| self.viewport.project(cut.point));
-            self.add(id, vertices, corners.each_ref(), Some(cuts.each(|cut| cut.weights)));
+        let (viewport, topology) = (self.viewport, self.topology);
+        let project = |cut: Cut| (viewport.project(cut.point), cut.weights);
+        let mut add = |corners: [(Projected, [i32; 2]); 3]| {
+            let (projected, weights) =
+                (corners.each(|corner| corner.0), corners.each(|corner| corner.1));
+            self.add(id, vertices, projected.each_ref(), Some(weights));
+        };
+        let add: &mut dyn FnMut(_) = &mut add;
+        if topology == Topology::Triangles {
+            return polygon.fan().for_each(|cuts| add(cuts.each(project)));
+        }
+        let Some(ends) = polygon.ends().map(|ends| ends.each(project)) else { return };
+        let points = ends.each(|end| end.0.point);
+        if (points[0] == points[1]) == (topology == Topology::Points) {
+            let [a, b, c, d] = stroke(points, [PIXEL / 2; 2])
+                .each(|(point, end)| (Projected { point, ..ends[end].0 }, ends[end].1));
+            add([a, b, c]);
+            add([a, c, d]);
         }
     }
-}
 
-fn check_drawable(
-    list: &DrawList,
-    item: &Item,
-    stage: &Stage,
-    material: &Material,
-) -> Result<(), Error> {
-    let (state, object) = (list.state(item), || object_of(list, item, item.triangles.start));
-    if let Some(shader) = &state.shader {
-        return Err(Error::CustomShader { object: object(), shader: shader.program.name().into() });
-    }
-    if state.depth.test != DepthTest::Off && !stage.options.depth_buffer {
-        return Err(Error::NoDepthBuffer { object: object() });
-    }
-    match stage.jet_lights.unsupported {
-        Some(light) if stage.is_jet() && material.shading != Shading::Unlit => {
-            Err(Error::JetLight { object: object(), light })
+    /// Queues an item as a [`Blit`], if it is one.
+    fn add_rectangle(&mut self, job: &Job<'_>, projected: &[Projected]) -> Option<()> {
+        let Job { pass, item, mesh, .. } = *job;
+        let corners = quadrilateral(mesh, item.triangles.start, item.triangles.len())?;
+        let placed = corners.each(|vertex| projected[(vertex - item.vertices.start) as usize]);
+        let plain = (self.topology, self.cull) == (Topology::Triangles, Cull::None)
+            && Blit::suits(pass)
+            && placed.iter().all(|corner| corner.outside == 0)
+            && corners.iter().all(|&vertex| mesh.color(vertex) == mesh.color(corners[0]));
+        if !plain {
+            return None;
         }
-        _ => Ok(()),
+        let (points, uvs) = (placed.each(|corner| corner.point), corners.each(|at| mesh.uv(at)));
+        let (color, jet) = (self.placed.color(corners[0]), pass.stage.is_jet());
+        let blit = Blit::new(points, (uvs, mesh.formats.uv), color, job.bitmap.as_ref(), jet)?;
+        let [a, b, c, _] = points;
+        if Rect::around([a, b, c], FillRule::TopLeft).within(self.viewport.frame).is_empty() {
+            return Some(());
+        }
+        let (start, turned) = (blit.store(self.queue) as i32, area([a, b, c]) < 0);
+        let [a, b, c, d] =
+            points.each(|Point { x, y }| self.queue.share([x, y, 0, start], &mut { UNSTORED }));
+        let halves = if turned { [[a, c, b], [a, d, c]] } else { [[a, b, c], [a, c, d]] };
+        for (id, corners) in (item.first_id..).zip(halves) {
+            self.queue.triangles.push(Triangle::new(corners, id, self.pen, Paint::Blit));
+        }
+        Some(())
     }
 }
 
-/// Names the object that has the vertex, which in a batch or a merged mesh may not be the first.
-fn out_of_range(list: &DrawList, item: &Item, unfit: &Unfit) -> Error {
-    let triangles = list.geometry(item).triangles();
-    let user =
-        item.triangles.clone().find(|&index| triangles[index as usize].contains(&unfit.vertex));
-    Error::OutOfRange {
-        object: object_of(list, item, user.unwrap_or(item.triangles.start)),
-        what: unfit.what,
+/// The four vertices in turn, if `count` triangles are two that fan out from the first.
+fn quadrilateral(mesh: &Mesh<'_>, first: u32, count: usize) -> Option<[u32; 4]> {
+    if count != 2 {
+        return None;
     }
-}
-
-fn object_of(list: &DrawList, item: &Item, triangle: u32) -> Name {
-    list.provenance(item.id(triangle)).map(|source| source.object).unwrap_or_default()
+    let ([a, b, c], [start, diagonal, d]) = (mesh.triangle(first), mesh.triangle(first + 1));
+    ((start, diagonal) == (a, c)).then_some([a, b, c, d])
 }

@@ -1,31 +1,57 @@
 //! Combining a fragment with a stored pixel. The target has no alpha channel, so its alpha is 1.
 
-use super::number::{Each, ONE, mul};
+use super::number::{Each, ONE, scale};
 use super::options::{Convention, Options};
 use super::rgb565::{LEVELS, Rgba, code_of_unit, join, load, split, store};
-use crate::draw::{Blend, BlendEquation, BlendFactor, BlendOp, ColorSpace};
+use crate::draw::{Blend, BlendEquation, BlendFactor, BlendOp, ColorSpace, Space, State};
 
 const OVER: BlendEquation =
     BlendEquation::add(BlendFactor::SourceAlpha, BlendFactor::OneMinusSourceAlpha);
 const PREMULTIPLIED_OVER: BlendEquation =
     BlendEquation::add(BlendFactor::One, BlendFactor::OneMinusSourceAlpha);
 const ADD: BlendEquation = BlendEquation::add(BlendFactor::SourceAlpha, BlendFactor::One);
+const PREMULTIPLIED_ADD: BlendEquation = BlendEquation::add(BlendFactor::One, BlendFactor::One);
 
 /// Bayer's ordered dither, by y and then x.
 const STIPPLE: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
+
+/// Whether the screen door lets a fragment with this 8-bit alpha through.
+#[inline(always)]
+pub(super) fn stipple_shows(alpha: i32, [x, y]: [i32; 2]) -> bool {
+    alpha >= 15 * (i32::from(STIPPLE[(y & 3) as usize][(x & 3) as usize]) + 1)
+}
+
+/// The sum of two pixels, channel by channel and saturated.
+#[inline(always)]
+pub(super) fn saturating_sum(a: u16, b: u16) -> u16 {
+    let (a, b) = (split(a), split(b));
+    join([0, 1, 2].each(|c| (a[c] + b[c]).min(LEVELS[c])))
+}
 
 /// A state's blend, as the options have it drawn.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mixer {
     Replace,
+    Over {
+        premultiplied: bool,
+    },
     Equation(BlendEquation),
     Xor,
-    ScreenDoor { premultiplied: bool },
-    JetOver,
-    JetAdd,
+    ScreenDoor {
+        premultiplied: bool,
+    },
+    /// Jet's sprites divide by 255, and are never stippled.
+    JetSpriteOver {
+        premultiplied: bool,
+    },
+    /// They add their whole colour at any alpha but 0.
+    JetSpriteAdd {
+        premultiplied: bool,
+    },
 }
 
 /// What a fragment leaves at its pixel.
+#[derive(Clone, Copy)]
 pub(super) struct Mixed {
     pub pixel: u16,
     /// Whether it has some alpha or adds some colour, and so can be picked.
@@ -33,27 +59,30 @@ pub(super) struct Mixed {
 }
 
 impl Mixer {
-    pub(super) fn new(blend: Blend, options: &Options) -> Self {
-        let jet = options.convention == Convention::Jet;
-        match blend {
-            Blend::Replace => Self::Replace,
-            Blend::Xor => Self::Xor,
-            Blend::Equations { color, .. } => match color {
-                OVER if options.screen_door => Self::ScreenDoor { premultiplied: false },
-                PREMULTIPLIED_OVER if options.screen_door => {
-                    Self::ScreenDoor { premultiplied: true }
-                }
-                OVER if jet => Self::JetOver,
-                ADD if jet => Self::JetAdd,
-                _ => Self::Equation(color),
-            },
+    /// A triangle's additive blend.
+    pub(super) const ADD: Self = Self::Equation(ADD);
+
+    pub(super) fn new(state: &State, options: &Options) -> Self {
+        let jet_sprite = options.convention == Convention::Jet && state.space == Space::Screen;
+        let color = match state.blend {
+            Blend::Replace => return Self::Replace,
+            Blend::Xor => return Self::Xor,
+            Blend::Equations { color, .. } => color,
+        };
+        let premultiplied = color.source == BlendFactor::One;
+        match color {
+            OVER | PREMULTIPLIED_OVER if jet_sprite => Self::JetSpriteOver { premultiplied },
+            OVER | PREMULTIPLIED_OVER if options.screen_door => Self::ScreenDoor { premultiplied },
+            OVER | PREMULTIPLIED_OVER => Self::Over { premultiplied },
+            ADD | PREMULTIPLIED_ADD if jet_sprite => Self::JetSpriteAdd { premultiplied },
+            _ => Self::Equation(color),
         }
     }
 
     /// Whether a fragment with an alpha of 1 simply replaces the pixel.
+    #[inline(always)]
     pub(super) fn covers(self) -> bool {
-        use Mixer::{Equation, JetOver, Replace, ScreenDoor};
-        matches!(self, Replace | Equation(OVER | PREMULTIPLIED_OVER) | ScreenDoor { .. } | JetOver)
+        !matches!(self, Self::Equation(_) | Self::Xor | Self::JetSpriteAdd { .. })
     }
 
     /// `source` is from 0 to 1. `None` where the stipple leaves a hole.
@@ -63,43 +92,44 @@ impl Mixer {
         space: ColorSpace,
         source: Rgba,
         stored: u16,
-        [x, y]: [i32; 2],
+        at: [i32; 2],
     ) -> Option<Mixed> {
         let [r, g, b, alpha] = source;
-        let (rgb, code) = ([r, g, b], code_of_unit(alpha));
-        let by_level = |mix: &dyn Fn(i32, i32) -> i32| {
-            let (source, target) = (split(store(space, rgb)), split(stored));
-            let pixel = join([0, 1, 2].each(|c| mix(source[c], target[c]).min(LEVELS[c])));
-            Mixed { pixel, shows: code > 0 }
+        let rgb = [r, g, b];
+        let straight = |premultiplied: bool| match premultiplied && (4..ONE).contains(&alpha) {
+            true => store(space, rgb.each(|value| (value << 14) / (alpha >> 2))),
+            false => store(space, rgb),
         };
+        let opaque = |pixel| Mixed { pixel, shows: true };
         Some(match self {
-            Self::Replace => Mixed { pixel: store(space, rgb), shows: true },
-            Self::Equation(OVER | PREMULTIPLIED_OVER) if alpha == ONE => {
-                Mixed { pixel: store(space, rgb), shows: true }
+            Self::Replace => opaque(straight(false)),
+            Self::Over { .. } if alpha == ONE => opaque(straight(false)),
+            Self::Over { premultiplied } => {
+                let added = if premultiplied { rgb } else { rgb.each(|value| scale(value, alpha)) };
+                let target = load(space, stored);
+                let mixed = [0, 1, 2].each(|c| added[c] + scale(target[c], ONE - alpha));
+                let shows = alpha | added[0] | added[1] | added[2] != 0;
+                Mixed { pixel: store(space, mixed), shows }
             }
             Self::Equation(equation) => solve(equation, space, source, stored),
-            Self::Xor => Mixed { pixel: store(space, rgb) ^ stored, shows: source != [0; 4] },
+            Self::Xor => Mixed { pixel: straight(false) ^ stored, shows: source != [0; 4] },
             Self::ScreenDoor { premultiplied } => {
-                if code < 15 * (i32::from(STIPPLE[(y & 3) as usize][(x & 3) as usize]) + 1) {
-                    return None;
-                }
-                let rgb = if premultiplied {
-                    rgb.each(|value| (value << 14) / (alpha >> 2))
-                } else {
-                    rgb
-                };
-                Mixed { pixel: store(space, rgb), shows: true }
+                stipple_shows(code_of_unit(alpha), at).then(|| opaque(straight(premultiplied)))?
             }
-            Self::JetOver if code == 255 => Mixed { pixel: store(space, rgb), shows: true },
-            Self::JetOver => {
-                by_level(&|source, target| (source * code + target * (256 - code)) >> 8)
+            Self::JetSpriteOver { premultiplied } => {
+                let code = code_of_unit(alpha);
+                let (source, target) = (split(straight(premultiplied)), split(stored));
+                let level = |c: usize| (source[c] * code + target[c] * (255 - code)) / 255;
+                Mixed { pixel: join([0, 1, 2].each(level)), shows: code > 0 }
             }
-            Self::JetAdd => by_level(&|source, target| target + ((source * (code + 1)) >> 8)),
+            Self::JetSpriteAdd { premultiplied } => match code_of_unit(alpha) {
+                0 => Mixed { pixel: stored, shows: false },
+                _ => opaque(saturating_sum(straight(premultiplied), stored)),
+            },
         })
     }
 }
 
-#[inline]
 fn solve(equation: BlendEquation, space: ColorSpace, [r, g, b, alpha]: Rgba, stored: u16) -> Mixed {
     let (source, target) = ([r, g, b], load(space, stored));
     let weighted = |color: [i32; 3], factor| {
@@ -114,7 +144,7 @@ fn solve(equation: BlendEquation, space: ColorSpace, [r, g, b, alpha]: Rgba, sto
             BlendFactor::DestinationColor => target,
             BlendFactor::OneMinusDestinationColor => target.each(|value| ONE - value),
         };
-        [0, 1, 2].each(|c| mul(color[c], shares[c]))
+        [0, 1, 2].each(|c| scale(color[c], shares[c]))
     };
     let (added, kept) = (weighted(source, equation.source), weighted(target, equation.destination));
     let mixed = [0, 1, 2].each(|c| match equation.op {

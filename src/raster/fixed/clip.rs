@@ -95,6 +95,13 @@ impl Polygon {
         (2..self.count).map(|last| [corners[0], corners[last - 1], corners[last]])
     }
 
+    /// What is left of a line, which was clipped as a triangle with its end twice.
+    pub(super) fn ends(&self) -> Option<[Cut; 2]> {
+        let corners = self.corners[..self.count].iter().copied();
+        let along = |cut: &Cut| i64::from(cut.weights[0]) + i64::from(cut.weights[1]);
+        Some([corners.clone().min_by_key(along)?, corners.max_by_key(along)?])
+    }
+
     fn inside(&self, plane: usize) -> Self {
         let mut kept = Self::default();
         let corners = &self.corners[..self.count];

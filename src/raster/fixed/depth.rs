@@ -1,4 +1,4 @@
-//! The 16-bit depth buffer's three formats.
+//! The 16-bit depth buffer's two formats.
 //!
 //! Triangles interpolate a 27-bit nearness, which is linear on the screen. The buffer stores a
 //! code that grows with distance.
@@ -21,24 +21,16 @@ pub(super) enum DepthFormat {
     /// fight. A 4-bit exponent and a 12-bit mantissa resolve one part in 4,096 of any distance.
     #[default]
     Floating,
-    /// Equal steps from the near plane to the far one.
+    /// Equal steps, as an orthographic view and the jet convention have.
     Even,
-    /// The distance itself. Equal depths pass, except over a stored 0.
-    Jet,
 }
 
 impl DepthFormat {
     pub(super) fn new(convention: Convention, view: &View) -> Self {
         match (convention, view.projection) {
-            (Convention::Jet, _) => Self::Jet,
             (Convention::Standard, Projection::Perspective { .. }) => Self::Floating,
-            (Convention::Standard, Projection::Orthographic { .. }) => Self::Even,
+            _ => Self::Even,
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn passes(self, code: u16, stored: u16) -> bool {
-        code.saturating_sub((self == Self::Jet).into()) < stored
     }
 
     /// From 0 (near) to 1 (far).
@@ -82,7 +74,7 @@ impl Segment {
 
 /// The depth codes over one triangle.
 pub(super) struct DepthPlane {
-    pub format: DepthFormat,
+    format: DepthFormat,
     pub nearness: Plane,
     /// As many as the largest corner leaves room for, so that distant triangles lose no precision.
     fraction_bits: u32,
@@ -90,7 +82,7 @@ pub(super) struct DepthPlane {
 }
 
 impl DepthPlane {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(format: DepthFormat, slopes: &Slopes, [a, b, c]: [i32; 3]) -> Self {
         let (least, most) = (a.min(b).min(c), a.max(b).max(c));
         let fraction_bits = (most.max(-least) | 1 << 14).leading_zeros() - 2;
@@ -112,27 +104,8 @@ impl DepthPlane {
 
     /// The same by one shift, if one segment holds the whole triangle, as it nearly always does.
     #[inline(always)]
-    pub(super) fn even_codes(&self) -> Option<impl Fn(i32) -> u16> {
+    pub(super) fn even_codes(&self) -> Option<impl Fn(i32) -> u16 + use<>> {
         let (segment, fraction_bits) = (self.segment?, self.fraction_bits);
         Some(move |nearness| segment.code(nearness, fraction_bits))
     }
-}
-
-/// The steps of Jet's depth in one world unit.
-///
-/// Jet stores whole units, and so does any camera that Jet could have. A scene on a smaller scale
-/// would have only a few depths, so it gets 65,535 steps to its far plane.
-pub(super) fn jet_steps_per_unit(view: &View) -> f64 {
-    let (near, far) = (f64::from(view.near), f64::from(view.far));
-    let whole = |distance: f64| f64::from(distance as u16) == distance;
-    if whole(near) && whole(far) && near >= 1.0 && far >= 256.0 {
-        return 1.0;
-    }
-    f64::from(FAR) / if far.is_finite() { far } else { near * 4096.0 }
-}
-
-/// The nearness whose code is `z`, with a 32nd of a step to spare for a plane's rounding.
-pub(super) fn jet_nearness(z: i64) -> i32 {
-    let z = z.clamp(-(1 << 17), 1 << 17) as i32;
-    NEAREST - 64 - (z << DROPPED_BITS)
 }

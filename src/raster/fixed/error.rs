@@ -65,6 +65,23 @@ pub enum Error {
         /// The kind of light.
         light: &'static str,
     },
+    /// The list asks for more than one sample in a pixel.
+    #[error(
+        "the scene asks for multisampling, with {samples} samples a pixel, and the fixed-point \
+         rasterizer takes one: use `--samples 1`"
+    )]
+    #[non_exhaustive]
+    Multisampling {
+        /// How many it asks for.
+        samples: u32,
+    },
+    /// A baked scene was opened without a part of the rasterizer that the frame needs.
+    #[error("the frame needs {part}, which the `Parts` that the scene was opened with leave out")]
+    #[non_exhaustive]
+    NotLinked {
+        /// That part.
+        part: &'static str,
+    },
     /// The caller's buffer is shorter than a row.
     #[error("a band's buffer needs at least {needed} pixels, one row, but it has {found}")]
     #[non_exhaustive]

@@ -1,8 +1,7 @@
 //! Fog at one fragment.
 
-use super::number::{Each, ONE, mul, quantise, saturate, sqrt_unit};
-use super::options::Convention;
-use super::rgb565::{Rgba, unit_of_code};
+use super::number::{Each, ONE, clamp_unit, mul, quantise, saturate, sqrt_unit};
+use super::rgb565::Rgba;
 use super::transform::{Linear, distance_function};
 use crate::draw::{self, DrawList, FogCurve, FogMode};
 
@@ -12,11 +11,12 @@ pub(super) struct Fog {
     mode: FogMode,
     curve: FogCurve,
     color: [i32; 3],
-    convention: Convention,
+    /// Where the window starts, and one over its width.
+    window: Option<[i32; 2]>,
 }
 
 impl Fog {
-    pub(super) fn new(fog: &draw::Fog, list: &DrawList, convention: Convention) -> Self {
+    pub(super) fn new(fog: &draw::Fog, list: &DrawList) -> Self {
         let (start, end) = (f64::from(fog.start), f64::from(fog.end));
         let length = if start == end { f32::MIN_POSITIVE.into() } else { end - start };
         Self {
@@ -24,7 +24,9 @@ impl Fog {
             mode: fog.mode,
             curve: fog.curve,
             color: [fog.color.r, fog.color.g, fog.color.b].each(|value| quantise(value, 16)),
-            convention,
+            window: fog
+                .window
+                .map(|[from, to]| [from, 1.0 / (to - from)].each(|v| quantise(v, 16))),
         }
     }
 
@@ -32,25 +34,28 @@ impl Fog {
     pub(super) fn apply(&self, share: i32, [r, g, b, alpha]: Rgba) -> Rgba {
         let amount = match self.curve {
             FogCurve::Linear => share,
-            FogCurve::Smooth => mul(mul(share, share), 3 * ONE - 2 * share),
+            FogCurve::Smooth => smooth_step(share),
             FogCurve::OutCircle => sqrt_unit(mul(share, 2 * ONE - share)),
             FogCurve::InCircle => ONE - sqrt_unit(mul(ONE - share, ONE + share)),
         };
+        let amount = self.window.map_or(amount, |[from, per_width]| {
+            smooth_step(clamp_unit(mul(amount - from, per_width)))
+        });
         let tinted = |own: i32, tint: i32| {
             let channel = |value: i32, c: usize| {
                 saturate(i64::from(mul(value, own)) + i64::from(mul(self.color[c], tint)))
             };
             [channel(r, 0), channel(g, 1), channel(b, 2), alpha]
         };
-        match (self.mode, self.convention) {
-            (FogMode::Mix, _) => tinted(ONE - amount, amount),
-            (FogMode::Add, _) => tinted(ONE, amount),
-            (FogMode::Subtract, _) => tinted(ONE, -amount),
-            (FogMode::Fade, Convention::Standard) => [r, g, b, alpha.min(ONE - amount)],
-            (FogMode::Fade, Convention::Jet) => {
-                let lost = (255 * (amount + 1)) >> 16;
-                [r, g, b, alpha.min(unit_of_code((255 - lost) as u8))]
-            }
+        match self.mode {
+            FogMode::Mix => tinted(ONE - amount, amount),
+            FogMode::Add => tinted(ONE, amount),
+            FogMode::Subtract => tinted(ONE, -amount),
+            FogMode::Fade => [r, g, b, alpha.min(ONE - amount)],
         }
     }
+}
+
+fn smooth_step(share: i32) -> i32 {
+    mul(mul(share, share), 3 * ONE - 2 * share)
 }

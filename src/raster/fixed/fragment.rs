@@ -1,23 +1,84 @@
 //! The whole pipeline, one fragment at a time, in the reference rasterizer's order.
 
+use super::blend::Mixed;
 use super::depth::{DepthPlane, FAR};
-use super::interpolate::{Slopes, Weigher, Weights, is_even, mix};
+use super::interpolate::{Slopes, Walk, Weigher, Weights, is_even, mix};
 use super::light::Place;
-use super::number::{Each, ONE, Vector, clamp_unit, mul, shift, unit};
-use super::queue::{Scaled, Triangle, Varyings};
-use super::rgb565::{Rgba, load, store};
-use super::scan::{Scan, Window};
+use super::number::{Each, ONE, Vector, clamp_unit, mul, scale, shift, unit};
+use super::queue::{Scaled, Varyings};
+use super::rgb565::{Rgba, encode, store, unit_of_code};
+use super::scan::{Point, Scan, Window};
 use super::stage::{Material, Stage};
 use super::target::Target;
-use super::texture::Sampler;
-use crate::draw::{DepthTest, Shading, State, TextureMode};
+use super::texture::{Bitmap, Sampler};
+use crate::draw::{DepthTest, Filter, Shading, Space, State, TextureMode};
+
+/// A state's share of the work on a fragment.
+#[derive(Clone, Copy)]
+pub(super) struct Pass<'a> {
+    pub stage: &'a Stage,
+    pub state: &'a State,
+    pub material: &'a Material,
+}
+
+/// A fragment that is ready to be blended.
+#[derive(Clone, Copy)]
+pub(super) enum Shaded {
+    /// An alpha test discards it.
+    Discarded,
+    /// It replaces the pixel with this value.
+    Opaque(u16),
+    /// From 0 to 1, in the target's space.
+    Blended(Rgba),
+}
+
+impl Pass<'_> {
+    /// A colour times its texel. `None` where an alpha test discards it.
+    #[inline]
+    pub(super) fn textured(&self, color: Rgba, texel: Option<Rgba>) -> Option<Rgba> {
+        let color = texel.map_or(color, |texel| match self.state.texture_mode {
+            TextureMode::Modulate => [0, 1, 2, 3].each(|c| scale(color[c], texel[c])),
+            TextureMode::AlphaOnly => color.each(|value| scale(value, texel[3])),
+        });
+        let ([r, g, b, alpha], material) = (color, self.material);
+        let kept = texel.map_or(ONE, |texel| texel[3]) > material.texel_alpha_threshold
+            && alpha >= material.alpha_cutoff;
+        kept.then_some([r, g, b, if self.state.force_opaque { ONE } else { alpha }])
+    }
+
+    /// What follows fog.
+    #[inline]
+    pub(super) fn finish(&self, [r, g, b, alpha]: Rgba) -> Shaded {
+        let (stage, mut rgb) = (self.stage, [r, g, b]);
+        if stage.space != stage.target_space {
+            rgb = rgb.each(|value| unit_of_code(encode(clamp_unit(value))));
+        }
+        if self.state.premultiply {
+            rgb = rgb.each(|value| mul(value, alpha));
+        }
+        match alpha >= ONE && self.material.mixer.covers() {
+            true => Shaded::Opaque(store(stage.target_space, rgb)),
+            false => Shaded::Blended([rgb[0], rgb[1], rgb[2], alpha].each(clamp_unit)),
+        }
+    }
+
+    /// `None` where the fragment leaves the pixel and its depth alone.
+    #[inline(always)]
+    pub(super) fn blend(&self, shaded: &Shaded, stored: u16, at: [i32; 2]) -> Option<Mixed> {
+        match *shaded {
+            Shaded::Discarded => None,
+            Shaded::Opaque(pixel) => Some(Mixed { pixel, shows: true }),
+            Shaded::Blended(color) => {
+                self.material.mixer.mix(self.stage.target_space, color, stored, at)
+            }
+        }
+    }
+}
 
 /// A triangle with any state.
 pub(super) struct General<'a> {
     id: u32,
-    stage: &'a Stage,
-    state: &'a State,
-    material: &'a Material,
+    pass: Pass<'a>,
     varyings: Varyings,
     weigher: Weigher,
     depth: Option<DepthPlane>,
@@ -27,153 +88,151 @@ pub(super) struct General<'a> {
 
 impl<'a> General<'a> {
     pub(super) fn new(
-        triangle: &Triangle,
+        (id, points, nearness): (u32, [Point; 3], [i32; 3]),
         window: Window,
-        stage: &'a Stage,
-        state: &'a State,
+        pass: Pass<'a>,
         varyings: Varyings,
+        bitmap: Option<Bitmap<'a>>,
     ) -> Self {
-        let material = &stage.materials[triangle.state as usize];
-        let depth = || {
-            DepthPlane::new(
-                stage.depth_format,
-                &Slopes::new(triangle.points, window),
-                triangle.nearness,
-            )
-        };
-        let textured = state.texture.as_deref().zip(varyings.uvs);
-        Self {
-            id: triangle.id,
-            stage,
-            state,
-            material,
-            weigher: Weigher::new(triangle.points, varyings.perspective),
-            depth: material.uses_depth.then(depth),
-            sampler: textured.map(|(texture, uvs)| Sampler::new(texture, stage.space, uvs.bits)),
-            one_color: is_even(&varyings.colors),
-            varyings,
-        }
+        let Pass { stage, state, material } = pass;
+        let depth = || DepthPlane::new(stage.depth_format, &Slopes::new(points, window), nearness);
+        let weigher = Weigher::new(points, varyings.perspective);
+        let sampler = bitmap.zip(varyings.uvs).map(|(bitmap, uvs)| {
+            let falling = [0, 1].each(|axis| weigher.falls(uvs.corners.each(|uv| uv[axis])));
+            Sampler::new(bitmap, uvs.bits, falling, stage.is_flat || state.space == Space::Screen)
+        });
+        let (depth, one_color) = (material.uses_depth.then(depth), is_even(&varyings.colors));
+        Self { id, pass, weigher, depth, sampler, one_color, varyings }
     }
 
+    /// Chooses the loop that shades least.
     pub(super) fn draw(&self, scan: &Scan, target: &mut Target<'_>) {
         let Varyings { uvs, lit, positions, fog, .. } = &self.varyings;
-        let shades_evenly = self.one_color
-            && uvs.is_none()
+        let only_texels_vary = self.one_color
             && positions.is_none()
             && lit.as_ref().is_none_or(is_even)
             && fog.as_ref().is_none_or(|fog| is_even(&fog.corners));
-        let even_shade = shades_evenly.then(|| self.shade(&Weights::default()));
-        scan.for_each_span(|row, columns| {
-            columns.for_each(|column| self.draw_fragment(target, column, row, even_shade));
+        let is_nearest = |sampler: &Sampler<'_>| {
+            [sampler.bitmap.min_filter, sampler.bitmap.mag_filter] == [Filter::Nearest; 2]
+        };
+        let anywhere = Weights::default();
+        match self.sampler.as_ref().zip(uvs.as_ref()) {
+            None if only_texels_vary => {
+                let shaded = self.shade(&anywhere, None);
+                self.fill(scan, target, |_, kept| *kept = shaded);
+            }
+            Some((sampler, uvs)) if only_texels_vary && is_nearest(sampler) => {
+                // A texel's fragments are all alike, so it is shaded once for each run of them.
+                let mut last = usize::MAX;
+                self.fill(
+                    scan,
+                    target,
+                    #[inline(always)]
+                    |walk, kept| {
+                        let place = sampler.nearest(mix(&uvs.corners, walk.weights().shares));
+                        if place != last {
+                            last = place;
+                            *kept = self.shade(&anywhere, Some(sampler.bitmap.color(place)));
+                        }
+                    },
+                );
+            }
+            textured => self.fill(scan, target, |walk, kept| {
+                let weights = walk.weights();
+                let texel = textured.map(|(sampler, uvs)| self.sample(sampler, uvs, &weights));
+                *kept = self.shade(&weights, texel);
+            }),
+        }
+    }
+
+    /// `shade` brings the last fragment's shade up to date.
+    #[inline(never)]
+    fn fill(
+        &self,
+        scan: &Scan,
+        target: &mut Target<'_>,
+        mut shade: impl FnMut(&Walk<'_>, &mut Shaded),
+    ) {
+        let (Pass { state, material, .. }, window) = (self.pass, target.window);
+        let (stencil, mut shaded) = (state.stencil, Shaded::Discarded);
+        let nearness = self.depth.as_ref().map(|depth| depth.nearness).unwrap_or_default();
+        scan.for_each_stretch(|stretch| {
+            let mut at = window.pixel(stretch.start, stretch.row);
+            let mut walk = self.weigher.along(at, window.x_shift);
+            let mut near = nearness.at(stretch.start, stretch.row);
+            for place in stretch.places(window.stride) {
+                let code = self.depth.as_ref().map_or(FAR, |depth| depth.code(near));
+                let passes = match state.depth.test {
+                    DepthTest::Off => true,
+                    DepthTest::Less => code < target.depth[place],
+                    DepthTest::LessThanEarlierCalls => code < target.earlier_depth[place],
+                };
+                if passes && target.stencil.get(place).unwrap_or(&0) & stencil.mask == stencil.value
+                {
+                    target.fragments += 1;
+                    shade(&walk, &mut shaded);
+                    if stencil.set != 0 {
+                        if !matches!(shaded, Shaded::Discarded) {
+                            target.stencil[place] |= stencil.set;
+                        }
+                    } else if let Some(mixed) = self.pass.blend(&shaded, target.color[place], at) {
+                        target.color[place] = mixed.pixel;
+                        if material.writes_depth {
+                            target.depth[place] = code;
+                        }
+                        if mixed.shows {
+                            target.mark(place, self.id);
+                        }
+                    }
+                }
+                walk.advance();
+                near = near.wrapping_add(nearness.step());
+                at[0] += 1 << window.x_shift;
+            }
         });
     }
 
-    /// `even_shade` is the shade of every fragment, if they are all alike.
-    #[inline]
-    fn draw_fragment(
-        &self,
-        target: &mut Target<'_>,
-        column: i32,
-        row: i32,
-        even_shade: Option<Option<Rgba>>,
-    ) {
-        let place = row as usize * target.window.stride + column as usize;
-        let [x, y] = target.window.pixel(column, row);
-        let (stencil, format) = (self.state.stencil, self.stage.depth_format);
-        if target.stencil.get(place).unwrap_or(&0) & stencil.mask != stencil.value {
-            return;
-        }
-        let code =
-            self.depth.as_ref().map_or(FAR, |depth| depth.code(depth.nearness.at(column, row)));
-        let passes = match self.state.depth.test {
-            DepthTest::Off => true,
-            DepthTest::Less => format.passes(code, target.depth[place]),
-            DepthTest::LessThanEarlierCalls => format.passes(code, target.earlier_depth[place]),
+    fn shade(&self, weights: &Weights, texel: Option<Rgba>) -> Shaded {
+        let (colors, stage) = (&self.varyings.colors, self.pass.stage);
+        let color = if self.one_color { colors[0] } else { mix(colors, weights.shares) };
+        let Some([r, g, b, alpha]) = self.pass.textured(color, texel) else {
+            return Shaded::Discarded;
         };
-        if !passes {
-            return;
-        }
-        target.fragments += 1;
-        let Some(color) = even_shade.unwrap_or_else(|| self.shade(&self.weigher.at(x, y))) else {
-            return;
-        };
-        if stencil.set != 0 {
-            target.stencil[place] |= stencil.set;
-            return;
-        }
-        let (mixer, color) = (self.material.mixer, color.each(clamp_unit));
-        let Some(mixed) = mixer.mix(self.stage.space, color, target.color[place], [x, y]) else {
-            return;
-        };
-        target.color[place] = mixed.pixel;
-        if self.material.writes_depth {
-            target.depth[place] = code;
-        }
-        if let Some(id) = target.ids.get_mut(place).filter(|_| mixed.shows) {
-            *id = self.id;
-        }
-    }
-
-    /// `None` where an alpha test discards the fragment.
-    #[inline]
-    fn shade(&self, weights: &Weights) -> Option<Rgba> {
-        let colors = &self.varyings.colors;
-        let mut color = if self.one_color { colors[0] } else { mix(colors, weights.shares) };
-        let mut texel_alpha = ONE;
-        if let Some((sampler, uvs)) = self.sampler.as_ref().zip(self.varyings.uvs.as_ref()) {
-            let texel = self.sample(sampler, uvs, weights);
-            texel_alpha = texel[3];
-            let factors = match self.state.texture_mode {
-                TextureMode::Modulate => texel,
-                TextureMode::AlphaOnly => [texel_alpha; 4],
-            };
-            color = [0, 1, 2, 3].each(|c| mul(color[c], factors[c]));
-        }
-        let [r, g, b, alpha] = color;
-        if texel_alpha <= self.material.texel_alpha_threshold || alpha < self.material.alpha_cutoff
-        {
-            return None;
-        }
         let [r, g, b] = match &self.varyings.lit {
             Some(lit) => self.light([r, g, b], mix(lit, weights.shares), weights),
             None => [r, g, b],
         };
-        let color = [r, g, b, if self.state.force_opaque { ONE } else { alpha }];
-        let Some((fog, shares)) = self.stage.fog.as_ref().zip(self.varyings.fog.as_ref()) else {
-            return Some(color);
-        };
-        let [share] = mix(&shares.corners, weights.shares);
-        Some(fog.apply(shift(share.into(), 16 - shares.bits).clamp(0, ONE.into()) as i32, color))
+        let mut color = [r, g, b, alpha];
+        if let Some((fog, shares)) = stage.fog.as_ref().zip(self.varyings.fog.as_ref()) {
+            let [share] = mix(&shares.corners, weights.shares);
+            let share = shift(share.into(), 16 - shares.bits).clamp(0, ONE.into());
+            color = fog.apply(share as i32, color);
+        }
+        self.pass.finish(color)
     }
 
     #[inline]
     fn sample(&self, sampler: &Sampler<'_>, uvs: &Scaled<2>, weights: &Weights) -> Rgba {
-        let (uv, texture) = (mix(&uvs.corners, weights.shares), sampler.texture);
-        let minifies = texture.min_filter != texture.mag_filter
+        let (uv, bitmap) = (mix(&uvs.corners, weights.shares), &sampler.bitmap);
+        let minifies = bitmap.min_filter != bitmap.mag_filter
             && self
                 .weigher
                 .minifies(weights, uvs.corners.each(|corner| sampler.offset(uv, corner)));
-        sampler.sample(if minifies { texture.min_filter } else { texture.mag_filter }, uv)
+        sampler.sample(if minifies { bitmap.min_filter } else { bitmap.mag_filter }, uv)
     }
 
     /// `lit` is [`Varyings::lit`] at the fragment.
+    #[inline]
     fn light(&self, color: Vector, lit: Vector, weights: &Weights) -> Vector {
-        let (stage, finish) = (self.stage, &self.material.finish);
-        let per_pixel = self.material.shading == Shading::Phong;
-        if stage.is_jet() {
-            let brightness =
-                if per_pixel { stage.jet_lights.brightness(finish, unit(lit)) } else { lit[0] };
-            let ramp = stage.jet_lights.ramp(finish, store(stage.space, color));
-            return load(stage.space, ramp.at(brightness));
-        }
-        if !per_pixel {
-            return finish.lit(color, lit);
+        let Pass { stage, material, .. } = self.pass;
+        if material.shading != Shading::Phong {
+            return material.finish.lit(color, lit);
         }
         let place = |positions: &Scaled<3>| Place {
             position: mix(&positions.corners, weights.shares),
             bits: positions.bits,
         };
         let place = self.varyings.positions.as_ref().map(place).unwrap_or_default();
-        stage.lights.phong(finish, place, unit(lit), color)
+        stage.lights.phong(&material.finish, place, unit(lit), color)
     }
 }

@@ -4,7 +4,6 @@
 use super::error::Error;
 use super::number::Each;
 use super::options::Options;
-use super::piece::Nudge;
 use super::pipeline::Pipeline;
 use super::rgb565::expand;
 use crate::draw::{DrawList, TriangleId};
@@ -34,26 +33,7 @@ impl FrameDrawer {
 
     /// Returns how many fragments were shaded.
     pub(crate) fn draw(&mut self, list: &DrawList, frame: &mut Frame) -> Result<u64, Error> {
-        self.draw_with(list, frame, None)
-    }
-
-    /// The same, with each vertex under the jet convention moved as [`Nudge`] describes.
-    pub(crate) fn draw_nudged(
-        &mut self,
-        list: &DrawList,
-        frame: &mut Frame,
-        nudge: &dyn Fn(u64) -> [i32; 2],
-    ) -> Result<u64, Error> {
-        self.draw_with(list, frame, Some(nudge))
-    }
-
-    fn draw_with(
-        &mut self,
-        list: &DrawList,
-        frame: &mut Frame,
-        nudge: Nudge<'_>,
-    ) -> Result<u64, Error> {
-        let mut prepared = self.pipeline.prepare_nudged(list, nudge)?;
+        let mut prepared = self.pipeline.prepare(list)?;
         let (layout, stage) = (prepared.layout, prepared.replay.stage);
         let (columns, rows) = (layout.columns(), layout.rows());
         let (band_rows, width) = ((BAND_PIXELS / columns).min(rows).max(1), columns as usize);

@@ -14,11 +14,11 @@ pub(super) fn is_even<const N: usize>([a, b, c]: &Corners<N>) -> bool {
 
 /// The attribute where the second and third corners have these shares. A value that is the same
 /// at all three comes back exactly.
-#[inline]
+#[inline(always)]
 pub(super) fn mix<const N: usize>([a, b, c]: &Corners<N>, [second, third]: [i32; 2]) -> [i32; N] {
     let mut mixed = *a;
     for (i, mixed) in mixed.iter_mut().enumerate() {
-        let change = |to: i32, share: i32| (i64::from(to) - i64::from(a[i])) * i64::from(share);
+        let change = |to: i32, share: i32| i64::from(to.wrapping_sub(a[i])) * i64::from(share);
         let moved = change(b[i], second) + change(c[i], third) + (1 << (WEIGHT_BITS - 1));
         *mixed = (i64::from(a[i]) + (moved >> WEIGHT_BITS)) as i32;
     }
@@ -52,6 +52,12 @@ impl Plane {
         core::array::from_fn(|lane| self.per_x.wrapping_mul(lane as i32))
     }
 
+    /// What the next sample to the right adds.
+    #[inline(always)]
+    pub(super) fn step(&self) -> i32 {
+        self.per_x
+    }
+
     #[inline(always)]
     pub(super) fn at(&self, x: i32, y: i32) -> i32 {
         self.at_origin
@@ -64,20 +70,20 @@ impl Plane {
 pub(super) struct Slopes {
     window: Window,
     first: Point,
-    to_second: [i64; 2],
-    to_third: [i64; 2],
+    to_second: [i32; 2],
+    to_third: [i32; 2],
     /// 2^32 / area is `per_area` / 2^`shift`.
-    per_area: i64,
+    per_area: u32,
     shift: u32,
 }
 
 impl Slopes {
     #[inline(always)]
     pub(super) fn new(points @ [first, second, third]: [Point; 3], window: Window) -> Self {
-        let to = |point: Point| [point.x - first.x, point.y - first.y].each(i64::from);
+        let to = |point: Point| [point.x - first.x, point.y - first.y];
         let area = area(points) as u64;
         let zeros = (area | 1).leading_zeros();
-        let per_area = reciprocal((area << zeros >> 32) as u32).into();
+        let per_area = reciprocal((area << zeros >> 32) as u32);
         Self {
             window,
             first,
@@ -89,18 +95,25 @@ impl Slopes {
     }
 
     /// The plane through values within ±2^30, over the window's columns and rows.
-    #[inline(always)]
-    pub(super) fn plane(&self, values: [i32; 3]) -> Plane {
-        let [a, b, c] = values.each(i64::from);
+    #[inline]
+    pub(super) fn plane(&self, [a, b, c]: [i32; 3]) -> Plane {
+        // The low 64 bits of a 96-bit product, shifted.
         let slope = |rise: i64| {
-            ((i128::from(rise) * i128::from(self.per_area)) >> (self.shift & 63)) as i64
+            let high = (rise >> 32) * i64::from(self.per_area);
+            let low = u64::from(rise as u32) * u64::from(self.per_area);
+            match self.shift.checked_sub(32) {
+                Some(more) => (high + (low >> 32) as i64) >> (more & 31),
+                None => (high << (32 - self.shift)).wrapping_add((low >> self.shift) as i64),
+            }
         };
-        let per_x = slope((b - a) * self.to_third[1] - (c - a) * self.to_second[1]);
-        let per_y = slope((c - a) * self.to_second[0] - (b - a) * self.to_third[0]);
+        let times = |to: i32, side: i32| i64::from(to.wrapping_sub(a)) * i64::from(side);
+        let per_x = slope(times(b, self.to_third[1]) - times(c, self.to_second[1]));
+        let per_y = slope(times(c, self.to_second[0]) - times(b, self.to_third[0]));
         // Those are Q32 for each sub-pixel step. Anchor the plane at the first corner's pixel.
         let Point { x, y } = self.first;
         let within = |slope: i64, at: i32| slope.wrapping_mul((at & (PIXEL - 1)).into());
-        let anchor = (a << 32).wrapping_sub(within(per_x, x)).wrapping_sub(within(per_y, y));
+        let anchor =
+            (i64::from(a) << 32).wrapping_sub(within(per_x, x)).wrapping_sub(within(per_y, y));
         let round = |value: i64, bits: u32| (value.wrapping_add(1 << (bits - 1)) >> bits) as i32;
         let (per_x, per_y) = (round(per_x, 32 - SUBPIXEL_BITS), round(per_y, 32 - SUBPIXEL_BITS));
         let moved = Plane { at_origin: round(anchor, 32), per_x, per_y };
@@ -144,19 +157,23 @@ impl Weigher {
         Self { points, shares, excess: 33_u32.saturating_sub(area(points).leading_zeros()) }
     }
 
-    /// At a pixel that the triangle covers.
-    #[inline]
-    pub(super) fn at(&self, x: i32, y: i32) -> Weights {
+    /// The weights from a pixel that the triangle covers, in steps of 2^`x_shift` to the right.
+    #[inline(always)]
+    pub(super) fn along(&self, [x, y]: [i32; 2], x_shift: u32) -> Walk<'_> {
         let ([a, b, c], sample) = (self.points, Point { x: x * PIXEL, y: y * PIXEL });
-        let weigh = |edge: i64, share: i32| (edge >> self.excess) as u64 * share as u64;
-        let first = weigh(area([sample, b, c]), self.shares[0]);
-        let second = weigh(area([a, sample, c]), self.shares[1]);
-        let third = weigh(area([a, b, sample]), self.shares[2]);
-        let total = (first + second + third).max(1);
-        let zeros = total.leading_zeros();
-        let inverse = u64::from(reciprocal((total << zeros >> 32) as u32));
-        let share = |part: u64| (((part << zeros >> 32) * inverse) >> (63 - WEIGHT_BITS)) as i32;
-        Weights { shares: [share(second), share(third)], total }
+        Walk {
+            weigher: self,
+            edges: [area([sample, b, c]), area([a, sample, c]), area([a, b, sample])],
+            steps: [b.y - c.y, c.y - a.y, a.y - b.y]
+                .each(|d| i64::from(d) << (SUBPIXEL_BITS + x_shift)),
+        }
+    }
+
+    /// Whether a value falls from one pixel to the next across and down, taken together.
+    pub(super) fn falls(&self, [first, second, third]: [i32; 3]) -> bool {
+        let [a, b, c] = self.points;
+        let rise = |to: i32, slope: i32| (i64::from(to) - i64::from(first)) * i64::from(slope);
+        rise(second, c.y - a.y + a.x - c.x) + rise(third, a.y - b.y + b.x - a.x) < 0
     }
 
     /// Whether a step of one pixel, across or down, moves more than one texel. `offsets` are the
@@ -179,5 +196,40 @@ impl Weigher {
             });
             u * u + v * v > limit * limit
         })
+    }
+}
+
+/// A [`Weigher`]'s edge functions on their way along a row.
+pub(super) struct Walk<'a> {
+    weigher: &'a Weigher,
+    edges: [i64; 3],
+    steps: [i64; 3],
+}
+
+impl Walk<'_> {
+    #[inline(always)]
+    pub(super) fn advance(&mut self) {
+        self.edges = [0, 1, 2].each(|i| self.edges[i] + self.steps[i]);
+    }
+
+    #[inline(always)]
+    pub(super) fn weights(&self) -> Weights {
+        let Weigher { shares, excess, .. } = *self.weigher;
+        let edges = match excess {
+            0 => self.edges.each(|edge| edge as u32),
+            _ => self.edges.each(|edge| (edge >> (excess & 31)) as u32),
+        };
+        let [first, second, third] =
+            [0, 1, 2].each(|i| u64::from(edges[i]) * u64::from(shares[i] as u32));
+        let total = (first + second + third).max(1);
+        let zeros = total.leading_zeros();
+        // The top 32 bits at the total's scale, without a shift of 64 bits where it can be spared.
+        let top = |part: u64| match zeros {
+            1..32 => ((part >> 32) as u32) << zeros | (part as u32) >> (32 - zeros),
+            _ => (part << zeros >> 32) as u32,
+        };
+        let inverse = u64::from(reciprocal(top(total)));
+        let share = |part: u64| ((u64::from(top(part)) * inverse) >> (63 - WEIGHT_BITS)) as i32;
+        Weights { shares: [share(second), share(third)], total }
     }
 }

@@ -15,6 +15,15 @@ impl Options {
         [layout.columns(), layout.rows()]
     }
 
+    /// The sampled pixel that stands in for one of a frame's. Half width moves x down to even, and
+    /// a field moves y to its next row.
+    #[cfg(feature = "std")]
+    pub(crate) fn sample_for(&self, size: Size, x: u32, y: u32) -> Option<[u32; 2]> {
+        let layout = Layout::new(self, size);
+        let row = size.contains(x, y).then(|| layout.row_for(y))??;
+        Some([x >> layout.x_shift << layout.x_shift, layout.y_of(row)])
+    }
+
     /// The stored pixels of a frame's image as raw RGB565: two bytes a pixel, top row first, with
     /// no padding. An image that the fixed-point rasterizer drew comes back exactly.
     pub fn raw(&self, image: &Image, order: ByteOrder) -> Vec<u8> {

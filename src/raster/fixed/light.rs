@@ -41,7 +41,7 @@ impl Finish {
     }
 
     /// How squarely the surface faces a light, given the cosine to it and the value for 1.
-    #[inline]
+    #[inline(always)]
     pub(super) fn incidence(&self, cosine: i32, one: i32) -> i32 {
         match self.facing {
             Facing::Seen | Facing::Normal => cosine.max(0),
@@ -139,9 +139,9 @@ impl Lights {
         self.lamps.clear();
         for light in list.lights() {
             match *light {
-                // PENDING: `Sky`, `SoftBounded` and `Pbr` in this file.
-                Light::Ambient { color } | Light::Sky { above: color, .. } => {
-                    self.ambient = add(self.ambient, q16(color), ONE)
+                Light::Ambient { color } => self.ambient = add(self.ambient, q16(color), ONE),
+                Light::Sky { above, below } => {
+                    self.ambient = add(self.ambient, q16((above + below) * 0.5), ONE)
                 }
                 Light::Directional { color, direction } => {
                     self.lamps
@@ -241,15 +241,20 @@ impl LocalLamp {
         let window = |exponent| {
             share(ONE - power(squared.times(self.per_squared_range).apply(1 << 30), exponent))
         };
+        // 2 / (1 + d^2 / 10), as 20 / (10 + d^2).
+        let soft = || {
+            let divisor = Scale::of((squared.apply(ONE) + 10 * i64::from(ONE)) as u64);
+            divisor.inverse().times(Scale::of(20 << 16))
+        };
         let reaching = match self.falloff {
             Falloff::None => share(ONE),
             Falloff::InverseSquare { .. } => window(2).times(squared.inverse()),
             Falloff::Bounded { .. } => window(16),
-            // 2 / (1 + d^2 / 10), as 20 / (10 + d^2).
-            Falloff::Soft | Falloff::SoftBounded { .. } => {
-                Scale::of((squared.apply(ONE) + 10 * i64::from(ONE)) as u64)
-                    .inverse()
-                    .times(Scale::of(20 << 16))
+            Falloff::Soft => soft(),
+            // (range^2 - d^2) / d^2 is range^2 / d^2 - 1.
+            Falloff::SoftBounded { .. } => {
+                let ratio = squared.times(self.per_squared_range).inverse().apply(ONE);
+                soft().times(share((ratio - i64::from(ONE)).clamp(0, ONE.into()) as i32))
             }
         };
         let spot = self.cone.as_ref().map_or(ONE, |cone| {

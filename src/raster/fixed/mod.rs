@@ -1,19 +1,25 @@
 //! The integer rasterizer, for RGB565 displays. It builds without `std`. Start at [`Pipeline`].
 //!
-//! All work for a vertex or a pixel is integer. Floating point is left only where a frame's camera
-//! and lights, and each item's matrix, are turned into integers. `docs/embedded.md` has the number
-//! formats, their ranges, and the memory that a frame takes.
+//! By the standard convention, all work for a vertex or a pixel is integer. Floating point is left
+//! only where a frame's camera and lights, and each item's matrix, are turned into integers. The jet
+//! convention has single precision where Jet does.
+//!
+//! `docs/embedded.md` has the number formats, their ranges, and the memory that a frame takes.
 
 // A frame goes through these in two passes.
 //
-// Once:      `stage` (lights, fog, states), then `assemble`: `mesh`, `transform`, `clip` and
-//            `piece` put an item on the screen, and `placed` lights it into the `queue`.
-// Each band: `replay` has `scan` find each triangle's spans, and `opaque` or `fragment` draw them
-//            into the `target`.
+// Once:      `stage` (lights, fog, states), then `parts` takes each item from its `source`. In
+//            `assemble`, `transform`, `clip` and `shard` put its `mesh` on the screen, and `placed`
+//            lights it into the `queue`.
+// Each band: `replay` has `scan` find each triangle's rows, and `opaque`, `blit` or `fragment` draw
+//            them into the `target`.
+//
+// `jet` has both passes for models under the jet convention, around the same queue and scan.
 
 mod assemble;
 mod band;
 mod blend;
+mod blit;
 mod clip;
 mod depth;
 mod error;
@@ -22,20 +28,22 @@ mod fragment;
 #[cfg(feature = "std")]
 mod frame_drawer;
 mod interpolate;
-mod jet_light;
+mod jet;
 mod layout;
 mod light;
 mod mesh;
 mod number;
 mod opaque;
 mod options;
-mod piece;
+mod parts;
 mod pipeline;
 mod placed;
 mod queue;
 mod replay;
 mod rgb565;
 mod scan;
+mod shard;
+mod source;
 mod stage;
 mod target;
 mod texture;
@@ -43,8 +51,19 @@ mod transform;
 
 pub use band::Band;
 pub use error::{Error, MAX_TRIANGLES};
-#[cfg(feature = "std")]
-pub(crate) use frame_drawer::FrameDrawer;
 pub use options::{ByteOrder, Convention, Field, Options, Texturing, TriangleDepth};
+pub use parts::Parts;
 pub use pipeline::{Pipeline, Prepared};
 pub use rgb565::expand;
+#[cfg(feature = "std")]
+pub(crate) use {
+    frame_drawer::FrameDrawer,
+    jet::{Outcome, outcomes},
+};
+pub(crate) use {
+    mesh::{Formats, Indices, Mesh, MeshCache},
+    queue::Queue,
+    rgb565::from_codes,
+    source::Source,
+    texture::{Bitmap, Storage},
+};

@@ -5,8 +5,8 @@
 /// 1 in Q16.
 pub(super) const ONE: i32 = 1 << 16;
 
-/// `array::map` for an array that is not empty, but always inlined. The standard one is often left as a call, which took a fifth
-/// of a frame's time.
+/// `array::map` for an array that is not empty, but always inlined. The standard one is often left
+/// as a call, which took a fifth of a frame's time.
 pub(super) trait Each<T, const N: usize> {
     fn each<U: Copy>(self, f: impl FnMut(T) -> U) -> [U; N];
 }
@@ -28,14 +28,22 @@ pub(super) fn mul(value: i32, factor: i32) -> i32 {
     saturate((i64::from(value) * i64::from(factor) + (1 << 15)) >> 16)
 }
 
-/// Limits a value to ±2^30, which leaves room for one sum or difference in an `i64` product.
-#[inline]
-pub(super) fn saturate(value: i64) -> i32 {
-    const LIMIT: i64 = (1 << 30) - 1;
-    value.clamp(-LIMIT, LIMIT) as i32
+/// The same for a factor from 0 to 1, where nothing can overflow.
+#[inline(always)]
+pub(super) fn scale(value: i32, factor: i32) -> i32 {
+    ((i64::from(value) * i64::from(factor) + (1 << 15)) >> 16) as i32
 }
 
-#[inline]
+/// Limits a value to ±2^30, which leaves room for one sum or difference in an `i64` product.
+#[inline(always)]
+pub(super) fn saturate(value: i64) -> i32 {
+    const LIMIT: i32 = (1 << 30) - 1;
+    // In 32 bits, which is a third of the work where registers have no more.
+    let narrow = i32::try_from(value).unwrap_or((value >> 63) as i32 ^ i32::MAX);
+    narrow.clamp(-LIMIT, LIMIT)
+}
+
+#[inline(always)]
 pub(super) fn clamp_unit(value: i32) -> i32 {
     value.clamp(0, ONE)
 }
@@ -88,7 +96,7 @@ pub(super) fn shift(value: i64, left: i32) -> i64 {
 /// 2^63 / `divisor`, for a divisor whose top bit is set. It is low by less than one part in 2^28.
 ///
 /// One 32-bit division and a Newton step: a Cortex-M divides 32 bits in hardware, but not 64.
-#[inline]
+#[inline(always)]
 pub(super) fn reciprocal(divisor: u32) -> u32 {
     let guess = u64::from(u32::MAX / ((divisor >> 16) + 1)) << 15;
     let shortfall = (1 << 63) - guess * u64::from(divisor);
@@ -173,9 +181,9 @@ const INVERSE_ROOTS: [u16; 48] = {
 };
 
 /// Components within ±2^30.
-pub(super) type Vector = [i32; 3];
+pub(crate) type Vector = [i32; 3];
 
-#[inline]
+#[inline(always)]
 pub(super) fn dot(a: Vector, b: Vector) -> i64 {
     let product = |axis: usize| i64::from(a[axis]) * i64::from(b[axis]);
     product(0) + product(1) + product(2)

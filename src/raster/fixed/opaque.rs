@@ -1,13 +1,11 @@
 //! Opaque, untextured triangles, which are most of what a small display shows. Their loop steps a
 //! few planes and does nothing else.
 
-use super::depth::{DepthFormat, DepthPlane};
+use super::depth::DepthPlane;
 use super::interpolate::{Corners, Plane, Slopes};
-use super::jet_light::Ramp;
 use super::number::{Each, ONE};
-use super::queue::Triangle;
 use super::rgb565::{LEVELS, store};
-use super::scan::Scan;
+use super::scan::{Point, Scan};
 use super::stage::Stage;
 use super::target::Target;
 use crate::draw::ColorSpace;
@@ -22,7 +20,9 @@ const LANES: usize =
 
 /// One such triangle.
 pub(super) struct Opaque<'a> {
-    pub triangle: &'a Triangle,
+    pub id: u32,
+    pub points: [Point; 3],
+    pub nearness: [i32; 3],
     pub scan: &'a Scan,
     pub stage: &'a Stage,
     /// Whether depth is tested and written.
@@ -44,16 +44,12 @@ impl Opaque<'_> {
         // Scaled and offset at the corners, so that each pixel only has to truncate.
         let levels = colors.each(|color| [0, 1, 2].each(|c| (color[c] * LEVELS[c] + ONE / 2) << 6));
         self.fill(target, levels, |[r, g, b]| {
-            let level =
-                |value: i32, c: usize| ((value >> 22) as i16).clamp(0, LEVELS[c] as i16) as u16;
+            let level = |value: i32, c: usize| match LANES {
+                1 => (value >> 22).clamp(0, LEVELS[c]) as u16,
+                _ => ((value >> 22) as i16).clamp(0, LEVELS[c] as i16) as u16,
+            };
             level(r, 0) << 11 | level(g, 1) << 5 | level(b, 2)
         });
-    }
-
-    pub(super) fn ramp(&self, target: &mut Target<'_>, ramp: &Ramp, brightness: Corners<1>) {
-        // A 64th more, so that rounding cannot truncate a whole brightness to one less.
-        let raised = brightness.each(|[value]| [value + ONE / 64]);
-        self.fill(target, raised, |[brightness]| ramp.at(brightness));
     }
 
     #[inline(always)]
@@ -63,13 +59,25 @@ impl Opaque<'_> {
         corners: Corners<N>,
         pixel: impl Fn([i32; N]) -> u16,
     ) {
+        let [a, b, c] = corners;
+        let slopes = (N > 0 || self.uses_depth).then(|| Slopes::new(self.points, target.window));
+        let (mut planes, mut depth) = ([Plane::default(); N], None);
+        if let Some(slopes) = &slopes {
+            for (i, plane) in planes.iter_mut().enumerate() {
+                *plane = slopes.plane([a[i], b[i], c[i]]);
+            }
+            let plane = || DepthPlane::new(self.stage.depth_format, slopes, self.nearness);
+            depth = self.uses_depth.then(plane);
+        }
         // Lanes may run past a span, but not past the end of the buffers.
         let bounds = self.scan.bounds;
         let last_row = (bounds.bottom - 1).max(0) as usize * target.window.stride;
         if LANES > 1 && last_row + bounds.right as usize + LANES <= target.color.len() {
-            self.fill_in_lanes::<N, LANES>(target, corners, pixel);
+            self.fill_in_lanes::<N, LANES>(target, planes, depth, pixel);
+        } else if target.ids.is_empty() {
+            self.fill_singly(target, planes, depth, pixel);
         } else {
-            self.fill_in_lanes::<N, 1>(target, corners, pixel);
+            self.mark(target, planes, depth, &pixel);
         }
     }
 
@@ -77,32 +85,93 @@ impl Opaque<'_> {
     fn fill_in_lanes<const N: usize, const L: usize>(
         &self,
         target: &mut Target<'_>,
-        [a, b, c]: Corners<N>,
+        planes: [Plane; N],
+        depth: Option<DepthPlane>,
         pixel: impl Fn([i32; N]) -> u16,
     ) {
-        let (triangle, window) = (self.triangle, target.window);
-        let slopes = || Slopes::new(triangle.points, window);
         let mut brush =
-            Brush { values: [Lanes::<L>::new(Plane::default()); N], pixel, id: triangle.id };
-        if N > 0 {
-            let slopes = slopes();
-            for (i, values) in brush.values.iter_mut().enumerate() {
-                *values = Lanes::new(slopes.plane([a[i], b[i], c[i]]));
+            Brush { values: [Lanes::<L>::new(Plane::default()); N], pixel, id: self.id };
+        for (values, plane) in brush.values.iter_mut().zip(planes) {
+            *values = Lanes::new(plane);
+        }
+        let Some(plane) = depth else { return brush.draw(self.scan, target, &()) };
+        let nearness = Lanes::new(plane.nearness);
+        match plane.even_codes() {
+            Some(code) => brush.draw(self.scan, target, &Tested { nearness, code }),
+            None => brush.draw(self.scan, target, &Tested { nearness, code: |v| plane.code(v) }),
+        }
+    }
+
+    /// Without vectors, each value is stepped from one sample to the next.
+    #[inline(never)]
+    fn fill_singly<const N: usize>(
+        &self,
+        target: &mut Target<'_>,
+        planes: [Plane; N],
+        depth: Option<DepthPlane>,
+        pixel: impl Fn([i32; N]) -> u16,
+    ) {
+        let even_code = depth.as_ref().and_then(DepthPlane::even_codes);
+        if depth.is_some() && even_code.is_none() {
+            return self.mark(target, planes, depth, &pixel);
+        }
+        let nearness = depth.as_ref().map(|depth| depth.nearness).unwrap_or_default();
+        self.scan.for_each_stretch(|stretch| {
+            let places = stretch.places(target.window.stride);
+            let mut values = [0; N];
+            for (value, plane) in values.iter_mut().zip(&planes) {
+                *value = plane.at(stretch.start, stretch.row);
             }
-        }
-        if !self.uses_depth {
-            return brush.draw(self.scan, target, &());
-        }
-        let plane = DepthPlane::new(self.stage.depth_format, &slopes(), triangle.nearness);
-        let (format, nearness) = (plane.format, Lanes::new(plane.nearness));
-        match plane.even_codes().filter(|_| L > 1) {
-            Some(code) => brush.draw(self.scan, target, &Tested { format, nearness, code }),
-            None => brush.draw(
-                self.scan,
-                target,
-                &Tested { format, nearness, code: |value| plane.code(value) },
-            ),
-        }
+            let advance = |values: &mut [i32; N]| {
+                for (value, plane) in values.iter_mut().zip(&planes) {
+                    *value = value.wrapping_add(plane.step());
+                }
+            };
+            let Some(code) = &even_code else {
+                for color in &mut target.color[places] {
+                    *color = pixel(values);
+                    advance(&mut values);
+                }
+                return;
+            };
+            let mut near = nearness.at(stretch.start, stretch.row);
+            for (color, stored) in
+                target.color[places.clone()].iter_mut().zip(&mut target.depth[places])
+            {
+                let code = code(near);
+                if code < *stored {
+                    (*color, *stored) = (pixel(values), code);
+                }
+                near = near.wrapping_add(nearness.step());
+                advance(&mut values);
+            }
+        });
+    }
+
+    /// The same for what is rare: a pick, or depth codes that are not evenly spaced.
+    #[inline(never)]
+    fn mark<const N: usize>(
+        &self,
+        target: &mut Target<'_>,
+        planes: [Plane; N],
+        depth: Option<DepthPlane>,
+        pixel: &dyn Fn([i32; N]) -> u16,
+    ) {
+        self.scan.for_each_stretch(|stretch| {
+            for (column, place) in (stretch.start..).zip(stretch.places(target.window.stride)) {
+                if let Some(depth) = &depth {
+                    let code = depth.code(depth.nearness.at(column, stretch.row));
+                    if code >= target.depth[place] {
+                        continue;
+                    }
+                    target.depth[place] = code;
+                }
+                target.color[place] =
+                    pixel(core::array::from_fn(|i| planes[i].at(column, stretch.row)));
+                target.fragments += 1;
+                target.mark(place, self.id);
+            }
+        });
     }
 }
 
@@ -143,7 +212,6 @@ impl<const L: usize> Test<L> for () {
 }
 
 struct Tested<const L: usize, F> {
-    format: DepthFormat,
     code: F,
     nearness: Lanes<L>,
 }
@@ -160,7 +228,7 @@ impl<const L: usize, F: Fn(i32) -> u16> Test<L> for Tested<L, F> {
         let Some(stored) = lanes(depth, place) else { return mask };
         let (codes, before) = (self.nearness.at(sample).each(&self.code), *stored);
         for lane in 0..L {
-            mask[lane] &= -i16::from(self.format.passes(codes[lane], before[lane]));
+            mask[lane] &= -i16::from(codes[lane] < before[lane]);
         }
         *stored = select(mask, codes, before);
         mask
@@ -202,11 +270,12 @@ impl<const N: usize, const L: usize, F: Fn([i32; N]) -> u16> Brush<N, L, F> {
     ) {
         let (color, depth, ids) = (&mut *target.color, &mut *target.depth, &mut *target.ids);
         let (stride, masks, mut fragments) = (target.window.stride, &Self::MASKS, [0_i32; L]);
-        scan.for_each_span(
+        scan.for_each_row(
             #[inline(always)]
-            |row, mut columns| {
+            |mut columns| {
+                let row = columns.row;
                 // Lanes draw an empty span too, under an empty mask, to save a branch.
-                while L > 1 || columns.start < columns.end {
+                loop {
                     let (sample, place) =
                         ([columns.start, row], row as usize * stride + columns.start as usize);
                     let mask = masks[(columns.end - columns.start).clamp(0, L as i32) as usize];

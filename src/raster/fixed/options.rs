@@ -27,6 +27,10 @@ pub struct Options {
     pub half_width: bool,
     /// Samples and stores every other row only.
     pub field: Option<Field>,
+    /// Under the jet convention, whether triangles are dropped whose box is less than an aligned
+    /// pair of pixels wide or high: Jet's `SKIP_ZERO_AREA_TRIANGLES`. With `None` they are drawn,
+    /// and the oracle accepts either.
+    pub skip_zero_area: Option<bool>,
 }
 
 impl Default for Options {
@@ -39,6 +43,7 @@ impl Default for Options {
             triangle_depth: TriangleDepth::default(),
             half_width: false,
             field: None,
+            skip_zero_area: None,
         }
     }
 }
@@ -50,8 +55,8 @@ pub enum Convention {
     /// The reference rasterizer's rules in integers: sub-pixel vertices and the top-left rule.
     #[default]
     Standard,
-    /// The Jet engine's: whole-pixel vertices, inclusive edges, and its depth, blend and lighting
-    /// equations.
+    /// The Jet engine's: its number formats, whole-pixel vertices, inclusive edges, and its order,
+    /// depth, blend, texture and lighting equations.
     Jet,
 }
 

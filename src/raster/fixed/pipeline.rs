@@ -3,14 +3,14 @@
 use core::fmt;
 use core::ops::Range;
 
-use super::assemble::Assembler;
 use super::band::Band;
 use super::error::{Error, MAX_TRIANGLES};
 use super::layout::Layout;
 use super::options::Options;
-use super::piece::Nudge;
+use super::parts::{Assemblers, Parts};
 use super::queue::Queue;
 use super::replay::Replay;
+use super::source::Source;
 use super::stage::Stage;
 use super::target::Scratch;
 use crate::draw::{DrawList, Pick, TriangleId};
@@ -37,9 +37,9 @@ use crate::draw::{DrawList, Pick, TriangleId};
 /// ```
 #[derive(Default)]
 pub struct Pipeline {
-    stage: Stage,
-    assembler: Assembler,
-    queue: Queue,
+    pub(super) stage: Stage,
+    pub(super) assemblers: Assemblers,
+    pub(super) queue: Queue,
     scratch: Scratch,
 }
 
@@ -55,27 +55,28 @@ impl Pipeline {
     }
 
     /// Makes room for frames that show up to this many opaque, untextured triangles, so that the
-    /// queue need not grow as things come into view.
+    /// queue need not grow as things come into view. It counts on meshes that share their vertices.
     pub fn reserve(&mut self, triangles: u32) {
         self.queue.reserve(triangles.min(MAX_TRIANGLES) as usize);
     }
 
     /// Transforms, clips, culls and lights the list's triangles. No pixel is drawn yet.
     pub fn prepare<'a>(&'a mut self, list: &'a DrawList) -> Result<Prepared<'a>, Error> {
-        self.prepare_nudged(list, None)
+        self.assemblers.meshes.forget_dropped();
+        self.prepare_from(list, Parts::ALL)
     }
 
-    pub(super) fn prepare_nudged<'a>(
+    pub(crate) fn prepare_from<'a>(
         &'a mut self,
-        list: &'a DrawList,
-        nudge: Nudge<'_>,
+        source: &'a dyn Source,
+        parts: Parts,
     ) -> Result<Prepared<'a>, Error> {
-        self.stage.load(list);
-        self.assembler.assemble(list, &self.stage, &mut self.queue, nudge)?;
+        let list = source.list();
+        self.assemblers.assemble(source, parts, &mut self.stage, &mut self.queue)?;
         self.scratch.load(list, &self.stage);
         Ok(Prepared {
             layout: Layout::new(&self.stage.options, list.size()),
-            replay: Replay { list, stage: &self.stage, queue: &self.queue },
+            replay: Replay { source, list, parts, stage: &self.stage, queue: &self.queue },
             scratch: &mut self.scratch,
             next_row: 0,
         })
@@ -122,17 +123,19 @@ impl Prepared<'_> {
     /// It draws that one pixel again, so it needs no id buffer, and works before, between and after
     /// the bands. Half width moves x down to even, and a field moves y to its next row.
     pub fn pick(&mut self, x: u32, y: u32) -> Option<Pick> {
+        let (id, [x, y]) = self.id_at(x, y)?;
+        self.replay.list.pick(id, x, y)
+    }
+
+    /// The triangle that shows at a pixel, and the sampled pixel that stood in for it.
+    pub(crate) fn id_at(&mut self, x: u32, y: u32) -> Option<(TriangleId, [u32; 2])> {
         let layout = self.layout;
         if !layout.size.contains(x, y) {
             return None;
         }
         let (column, row, mut id) = (x >> layout.x_shift, layout.row_for(y)?, [0]);
         self.draw(column..column + 1, row..row + 1, &mut [0], &mut id);
-        self.replay.list.pick(
-            TriangleId::from_stored(id[0])?,
-            column << layout.x_shift,
-            layout.y_of(row),
-        )
+        Some((TriangleId::from_stored(id[0])?, [column << layout.x_shift, layout.y_of(row)]))
     }
 
     /// The triangles left after clipping and culling, which every band goes through.
@@ -149,7 +152,7 @@ impl Prepared<'_> {
         ids: &mut [u32],
     ) -> u64 {
         let mut target = self.scratch.target(self.layout.window(columns, rows), color, ids);
-        self.replay.draw(&mut target);
+        self.replay.draw(&self.replay.queue.steps, &mut target);
         target.fragments
     }
 }

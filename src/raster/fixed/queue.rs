@@ -1,36 +1,83 @@
 //! A frame's visible triangles, projected and lit, which every band replays.
+//!
+//! Neighbouring triangles share their corners, which halves the memory that a smooth mesh takes.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::interpolate::Corners;
+use super::jet::Ink;
 use super::number::Each;
-use super::scan::Point;
-use crate::draw::{DepthTest, DrawList};
+use super::scan::{FillRule, Point};
+use crate::draw::{DepthTest, DrawCall, DrawList};
 
-pub(super) struct Triangle {
-    /// Clockwise.
-    pub points: [Point; 3],
-    /// With the bias added, within ±2^29.
-    pub nearness: [i32; 3],
+#[derive(Clone, Copy)]
+pub(crate) struct Triangle {
+    /// Where each corner's words start in the pool, clockwise. The first two are its [`Point`].
+    pub(super) corners: [u32; 3],
     pub id: u32,
-    /// An index into the list's states.
-    pub state: u32,
-    pub paint: Paint,
+    /// An index into the queue's pens, above the [`Paint`].
+    tag: u32,
 }
 
-/// How a triangle is coloured. All but the first say where their values start in the queue's pool.
-#[derive(Clone, Copy)]
+/// How a triangle is coloured, and so what follows each corner's point. Under the standard
+/// convention that begins with its nearness, with the bias added and within ±2^29.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Paint {
-    /// Opaque, and one pixel value throughout.
-    Solid(u32),
-    /// Opaque, with a colour that is linear on the screen.
-    Smooth(u32),
-    /// Opaque and one colour, under a Jet brightness that is linear on the screen. Each corner has the
-    /// pixel value and then its brightness.
-    Ramp(u32),
-    /// Anything else: [`Varyings`].
-    General(u32),
+    /// Opaque, and one pixel value throughout, which follows.
+    Solid,
+    /// Opaque, with a colour that is linear on the screen, which follows.
+    Smooth,
+    /// Anything else. Where its [`Varyings`] start follows.
+    General,
+    /// Half of an upright rectangle of one colour. Where that starts follows.
+    Blit,
+    /// A triangle under the jet convention, which has its own layout.
+    Jet,
+    /// Half of a line or a point under it.
+    JetStroke,
+}
+
+const PAINT_BITS: u32 = 3;
+
+impl Paint {
+    #[inline(always)]
+    pub(super) fn rule(self) -> FillRule {
+        match self {
+            Self::Jet => FillRule::Jet,
+            Self::JetStroke => FillRule::WholeTopLeft,
+            _ => FillRule::TopLeft,
+        }
+    }
+}
+
+impl Triangle {
+    #[inline(always)]
+    pub(super) fn new(corners: [u32; 3], id: u32, pen: u32, paint: Paint) -> Self {
+        Self { corners, id, tag: pen << PAINT_BITS | paint as u32 }
+    }
+
+    #[inline(always)]
+    pub(super) fn paint(&self) -> Paint {
+        match self.tag & ((1 << PAINT_BITS) - 1) {
+            0 => Paint::Solid,
+            1 => Paint::Smooth,
+            2 => Paint::General,
+            3 => Paint::Blit,
+            4 => Paint::Jet,
+            _ => Paint::JetStroke,
+        }
+    }
+}
+
+/// What the triangles of one item share.
+#[derive(Clone, Copy)]
+pub(super) struct Pen {
+    /// An index into the list's items.
+    pub item: u32,
+    /// An index into the list's states.
+    pub state: u32,
+    pub ink: Ink,
 }
 
 /// What a general triangle's fragments need. Only what its state uses is stored.
@@ -40,7 +87,7 @@ pub(super) struct Varyings {
     pub perspective: [i32; 3],
     pub colors: Corners<4>,
     pub uvs: Option<Scaled<2>>,
-    /// Light, or Jet's brightness first; under Phong shading, normals.
+    /// Light; under Phong shading, normals.
     pub lit: Option<Corners<3>>,
     pub positions: Option<Scaled<3>>,
     pub fog: Option<Scaled<1>>,
@@ -53,101 +100,148 @@ pub(super) struct Scaled<const N: usize> {
     pub bits: i32,
 }
 
-pub(super) enum Step {
-    Draw(Range<u32>),
-    ClearStencil(u8),
-    /// Sets aside the depth under these triangles, for them to be tested against.
-    KeepDepth(Range<u32>),
-}
+/// Steps from here up clear the stencil bits in their low byte.
+pub(super) const CLEAR_STENCIL: u32 = 2 << 30;
+/// Steps from here up set aside the depth under so many following ones, to test them against.
+pub(super) const KEEP_DEPTH: u32 = 1 << 30;
+/// What a vertex has in place of a start in the pool until a triangle stores it.
+pub(super) const UNSTORED: u32 = u32::MAX;
 
 #[derive(Default)]
-pub(super) struct Queue {
-    /// In order of id, so that each item is transformed once, however the runs interleave.
+pub(crate) struct Queue {
+    /// In order of id, so that each item is transformed once however the runs interleave, except
+    /// for those that Jet's rules order.
     pub triangles: Vec<Triangle>,
-    /// For each id and for the end, how many triangles come before it.
-    pub starts: Vec<u32>,
-    /// The drawing order.
-    pub steps: Vec<Step>,
-    pool: Vec<i32>,
+    /// The drawing order: indices into `triangles`, [`KEEP_DEPTH`] and [`CLEAR_STENCIL`].
+    pub steps: Vec<u32>,
+    /// Room for sorting: a rank above an index.
+    pub keys: Vec<u64>,
+    pub(super) pens: Vec<Pen>,
+    pub(super) pool: Vec<i32>,
+    /// For each id that the runs order and for the end, how many triangles come before it.
+    starts: Vec<u32>,
 }
 
 impl Queue {
     pub(super) fn clear(&mut self) {
         self.triangles.clear();
-        self.starts.clear();
         self.steps.clear();
+        self.pens.clear();
         self.pool.clear();
     }
 
-    /// Makes room for this many smooth triangles, in any order.
+    /// Makes room for this many smooth triangles with a corner of their own each.
     pub(super) fn reserve(&mut self, triangles: usize) {
         self.clear();
         self.triangles.reserve_exact(triangles);
         self.steps.reserve_exact(triangles);
-        self.pool.reserve_exact(triangles * size_of::<Corners<3>>() / size_of::<i32>());
+        self.pool.reserve_exact(triangles * 6);
     }
 
-    pub(super) fn slice(&self, range: &Range<u32>) -> &[Triangle] {
-        &self.triangles[range.start as usize..range.end as usize]
+    pub(super) fn add_pen(&mut self, pen: Pen) -> u32 {
+        self.pens.push(pen);
+        self.pens.len() as u32 - 1
     }
 
-    /// Works out the steps, once every item's triangles are in.
-    pub(super) fn order(&mut self, list: &DrawList) {
-        self.starts.push(self.triangles.len() as u32);
-        let start = |id: u32| self.starts[id as usize];
-        let mut calls_begun = 0;
+    #[inline(always)]
+    pub(super) fn pen(&self, triangle: &Triangle) -> &Pen {
+        &self.pens[(triangle.tag >> PAINT_BITS) as usize]
+    }
+
+    /// Adds steps for the list's runs, but for those of the calls before `first_call`, whose
+    /// triangles are the first `ordered`.
+    pub(super) fn follow_runs(&mut self, list: &DrawList, first_call: usize, ordered: usize) {
+        let Some(first_id) = list.calls().get(first_call).map(|call| ids_of(list, call).start)
+        else {
+            return;
+        };
+        let end = list.calls().last().map_or(0, |call| ids_of(list, call).end);
+        self.starts.clear();
+        self.starts.reserve((end - first_id) as usize + 1);
+        for (at, triangle) in (0..).zip(&self.triangles).skip(ordered) {
+            self.starts.resize((triangle.id - first_id) as usize + 1, at);
+        }
+        self.starts.resize((end - first_id) as usize + 1, self.triangles.len() as u32);
+        let mut calls_begun = first_call;
         for run in list.runs() {
             let item = &list.items()[run.item as usize];
+            if (item.call as usize) < first_call {
+                continue;
+            }
+            let queued = |starts: &[u32], ids: Range<u32>| {
+                starts[(ids.start - first_id) as usize]..starts[(ids.end - first_id) as usize]
+            };
             for call in list.calls().get(calls_begun..=item.call as usize).unwrap_or_default() {
                 calls_begun += 1;
-                if call.clear_stencil != 0 {
-                    self.steps.push(Step::ClearStencil(call.clear_stencil));
-                }
-                if list.states()[call.state as usize].depth.test == DepthTest::LessThanEarlierCalls
-                    && let [first, ..] = list.items_of(call)
-                {
-                    let end = first.first_id + call.triangles;
-                    self.steps.push(Step::KeepDepth(start(first.first_id)..start(end)));
-                }
+                self.begin_call(list, call, queued(&self.starts, ids_of(list, call)).len());
             }
-            let drawn = start(item.id(run.triangles.start).0)..start(item.id(run.triangles.end).0);
-            match self.steps.last_mut() {
-                Some(Step::Draw(last)) if last.end == drawn.start => last.end = drawn.end,
-                _ if drawn.is_empty() => {}
-                _ => self.steps.push(Step::Draw(drawn)),
-            }
+            let ids = item.id(run.triangles.start).0..item.id(run.triangles.end).0;
+            self.steps.extend(queued(&self.starts, ids));
         }
     }
 
-    #[inline]
-    pub(super) fn store<const N: usize>(&mut self, corners: &Corners<N>) -> u32 {
+    /// Adds the steps that come before a call's triangles, of which `queued` follow.
+    pub(crate) fn begin_call(&mut self, list: &DrawList, call: &DrawCall, queued: usize) {
+        if call.clear_stencil != 0 {
+            self.steps.push(CLEAR_STENCIL | u32::from(call.clear_stencil));
+        }
+        if list.states()[call.state as usize].depth.test == DepthTest::LessThanEarlierCalls {
+            self.steps.push(KEEP_DEPTH | queued as u32);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn store(&mut self, words: &[i32]) -> u32 {
         let start = self.pool.len() as u32;
-        self.pool.extend_from_slice(corners.as_flattened());
+        self.pool.extend_from_slice(words);
         start
     }
 
-    #[inline]
-    pub(super) fn corners<const N: usize>(&self, start: u32) -> Corners<N> {
-        Reader(&self.pool[start as usize..]).corners()
+    /// Stores a corner, unless `last`, where its vertex was last stored, has the same words.
+    #[inline(always)]
+    pub(super) fn share<const N: usize>(&mut self, words: [i32; N], last: &mut u32) -> u32 {
+        let stored = self.pool.get(*last as usize..).and_then(<[i32]>::first_chunk::<N>);
+        if stored.is_none_or(|stored| (0..N).fold(0, |bits, i| bits | (stored[i] ^ words[i])) != 0)
+        {
+            *last = self.store(&words);
+        }
+        *last
+    }
+
+    /// Some words of each corner, after the first `skipped`.
+    #[inline(always)]
+    pub(super) fn words<const N: usize>(&self, triangle: &Triangle, skipped: usize) -> Corners<N> {
+        let at = |corner: usize| self.chunk(triangle.corners[corner] as usize + skipped);
+        [at(0), at(1), at(2)]
+    }
+
+    #[inline(always)]
+    pub(super) fn chunk<const N: usize>(&self, start: usize) -> [i32; N] {
+        self.pool.get(start..).and_then(<[i32]>::first_chunk).copied().unwrap_or([0; N])
+    }
+
+    #[inline(always)]
+    pub(super) fn points(&self, triangle: &Triangle) -> [Point; 3] {
+        self.words(triangle, 0).each(|[x, y]| Point { x, y })
     }
 
     pub(super) fn store_varyings(&mut self, varyings: &Varyings) -> u32 {
         let Varyings { perspective, colors, uvs, lit, positions, fog } = varyings;
-        let start = self.store(&perspective.each(|share| [share]));
-        self.store(colors);
+        let start = self.store(perspective);
+        self.store(colors.as_flattened());
         let present = [uvs.is_some(), lit.is_some(), positions.is_some(), fog.is_some()];
         self.pool.push(i32::from_ne_bytes(present.each(u8::from)));
         self.store_scaled(uvs);
         if let Some(lit) = lit {
-            self.store(lit);
+            self.store(lit.as_flattened());
         }
         self.store_scaled(positions);
         self.store_scaled(fog);
         start
     }
 
-    pub(super) fn varyings(&self, start: u32) -> Varyings {
-        let mut reader = Reader(&self.pool[start as usize..]);
+    pub(super) fn varyings(&self, start: usize) -> Varyings {
+        let mut reader = Reader(&self.pool[start..]);
         let (perspective, colors) = (reader.corners().each(|[share]| share), reader.corners());
         let [uvs, lit, positions, fog] = reader.value().to_ne_bytes().each(|present| present != 0);
         Varyings {
@@ -162,10 +256,17 @@ impl Queue {
 
     fn store_scaled<const N: usize>(&mut self, scaled: &Option<Scaled<N>>) {
         if let Some(Scaled { corners, bits }) = scaled {
-            self.store(corners);
+            self.store(corners.as_flattened());
             self.pool.push(*bits);
         }
     }
+}
+
+/// The ids of a call's triangles.
+fn ids_of(list: &DrawList, call: &DrawCall) -> Range<u32> {
+    let before = list.items()[..call.items.start as usize].last();
+    let first = before.map_or(0, |item| item.id(item.triangles.end).0);
+    first..first + call.triangles
 }
 
 /// Takes values from the pool in the order in which they were stored.

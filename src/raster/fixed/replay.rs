@@ -1,69 +1,67 @@
 //! Drawing the queue into one window.
 
-use super::fragment::General;
+use super::blit::Blit;
+use super::fragment::{General, Pass};
 use super::number::Each;
 use super::opaque::Opaque;
-use super::queue::{Paint, Queue, Step, Triangle};
-use super::scan::{Rect, Scan};
+use super::parts::Parts;
+use super::queue::{CLEAR_STENCIL, KEEP_DEPTH, Paint, Pen, Queue, Triangle};
+use super::scan::{FillRule, Rect, Scan};
+use super::source::Source;
 use super::stage::Stage;
-use super::target::Target;
+use super::target::{Target, fill};
 use crate::draw::{DrawList, TriangleId};
 
 pub(super) struct Replay<'a> {
+    pub source: &'a dyn Source,
     pub list: &'a DrawList,
+    pub parts: Parts,
     pub stage: &'a Stage,
     pub queue: &'a Queue,
 }
 
-impl Replay<'_> {
-    /// Clears the colours and ids, and draws the frame's share of the window.
-    pub(super) fn draw(&self, target: &mut Target<'_>) {
-        target.color.fill(self.stage.background);
+impl<'a> Replay<'a> {
+    /// Clears the colours and ids, and draws these steps' share of the window.
+    pub(super) fn draw(&self, steps: &[u32], target: &mut Target<'_>) {
+        fill(target.color, self.stage.background);
         target.ids.fill(TriangleId::NONE);
-        for step in &self.queue.steps {
-            match step {
-                Step::Draw(triangles) => {
-                    self.queue
-                        .slice(triangles)
-                        .iter()
-                        .for_each(|triangle| self.draw_triangle(triangle, target));
-                }
-                Step::ClearStencil(bits) => {
-                    target.stencil.iter_mut().for_each(|stored| *stored &= !bits)
-                }
-                Step::KeepDepth(triangles) => self.keep_depth(self.queue.slice(triangles), target),
+        let Rect { top, bottom, .. } = target.window.rect;
+        let (standard, jet) =
+            (self.parts.standard.map(|it| it.draw), self.parts.jet.map(|it| it.draw));
+        for (at, &step) in steps.iter().enumerate() {
+            let Some(triangle) = self.queue.triangles.get(step as usize) else {
+                self.prepare_buffers(step, &steps[at + 1..], target);
+                continue;
+            };
+            // Most of a frame's triangles miss any one band, so this test is all that they cost.
+            let ys = self.queue.words(triangle, 1).each(|[y]| y);
+            let (rows, draw) = match triangle.paint().rule() {
+                FillRule::TopLeft => (FillRule::TopLeft.extent(ys), standard),
+                _ => (FillRule::Jet.extent(ys), jet),
+            };
+            if let Some(draw) = draw.filter(|_| (rows.start < bottom) & (rows.end > top)) {
+                draw(self, triangle, target);
             }
         }
     }
 
-    #[inline]
-    fn draw_triangle(&self, triangle: &Triangle, target: &mut Target<'_>) {
-        let (stage, queue) = (self.stage, self.queue);
-        let material = &stage.materials[triangle.state as usize];
-        let Some(scan) = &Scan::new(triangle.points, material.rule, &target.window) else { return };
-        let opaque = Opaque { triangle, scan, stage, uses_depth: material.uses_depth };
-        match triangle.paint {
-            Paint::Solid(pixel) => opaque.solid(target, pixel as u16),
-            Paint::Smooth(start) => opaque.smooth(target, queue.corners(start)),
-            Paint::Ramp(start) => {
-                let corners = queue.corners(start);
-                let ramp = stage.jet_lights.ramp(&material.finish, corners[0][0] as u16);
-                opaque.ramp(target, &ramp, corners.each(|[_, brightness]| [brightness]));
-            }
-            Paint::General(start) => {
-                let state = &self.list.states()[triangle.state as usize];
-                General::new(triangle, target.window, stage, state, queue.varyings(start))
-                    .draw(scan, target);
-            }
-        }
+    #[inline(always)]
+    pub(super) fn pass(&self, pen: &Pen) -> Pass<'a> {
+        let (stage, at) = (self.stage, pen.state as usize);
+        Pass { stage, state: &self.list.states()[at], material: &stage.materials[at] }
     }
 
-    /// Copies only the box around the call, so that many small calls stay cheap.
-    fn keep_depth(&self, triangles: &[Triangle], target: &mut Target<'_>) {
-        let window = target.window;
-        let bounds = triangles.iter().map(|triangle| {
-            let rule = self.stage.materials[triangle.state as usize].rule;
-            Rect::around(triangle.points, rule).within(window.rect)
+    /// A step that is no triangle, before the `following` ones.
+    #[inline(never)]
+    fn prepare_buffers(&self, step: u32, following: &[u32], target: &mut Target<'_>) {
+        if step >= CLEAR_STENCIL {
+            return target.stencil.iter_mut().for_each(|stored| *stored &= !(step as u8));
+        }
+        // Copies only the box around the call, so that many small calls stay cheap.
+        let (window, queue) = (target.window, self.queue);
+        let steps = following.iter().take((step - KEEP_DEPTH) as usize);
+        let bounds = steps.filter_map(|&step| queue.triangles.get(step as usize)).map(|triangle| {
+            Rect::around(queue.points(triangle), triangle.paint().rule()).within(window.rect)
         });
         let Some(rect) = bounds.filter(|rect| !rect.is_empty()).reduce(Rect::union) else { return };
         let Rect { left, top, right, bottom } = window.samples(rect);
@@ -71,5 +69,36 @@ impl Replay<'_> {
             let places = start + left as usize..start + right as usize;
             target.earlier_depth[places.clone()].copy_from_slice(&target.depth[places]);
         }
+    }
+}
+
+/// Draws a triangle of the standard convention, by the loop that its paint names.
+pub(super) fn draw_standard(replay: &Replay<'_>, triangle: &Triangle, target: &mut Target<'_>) {
+    let (queue, id, paint) = (replay.queue, triangle.id, triangle.paint());
+    let (pen, points) = (queue.pen(triangle), queue.points(triangle));
+    let ([[a, value], [b, _], [c, _]], pass) = (queue.words(triangle, 2), replay.pass(pen));
+    let (nearness, start) = ([a, b, c], value as u32 as usize);
+    let bitmap = || replay.source.texture(pen.item as usize);
+    if paint == Paint::Blit && target.ids.is_empty() {
+        if id == replay.list.items()[pen.item as usize].first_id {
+            Blit::load(queue, start).draw(pass, bitmap(), None, target);
+        }
+        return;
+    }
+    let Some(scan) = &Scan::new(points, FillRule::TopLeft, &target.window) else { return };
+    let uses_depth = pass.material.uses_depth;
+    let opaque = Opaque { id, points, nearness, scan, stage: pass.stage, uses_depth };
+    match paint {
+        Paint::Solid => opaque.solid(target, value as u16),
+        Paint::Smooth => opaque.smooth(target, queue.words(triangle, 3)),
+        Paint::Blit => Blit::load(queue, start).draw(pass, bitmap(), Some((scan, id)), target),
+        _ => General::new(
+            (id, points, nearness),
+            target.window,
+            pass,
+            queue.varyings(start),
+            bitmap(),
+        )
+        .draw(scan, target),
     }
 }

@@ -15,44 +15,46 @@ pub(super) const LEVELS: [i32; 3] = [31, 63, 31];
 /// ```
 /// assert_eq!(refrast::raster::fixed::expand(0xf810), [255, 0, 132]);
 /// ```
-#[inline]
+#[inline(always)]
 pub const fn expand(pixel: u16) -> [u8; 3] {
     // Times 33/4 repeats five bits, and times 65/16 six.
     let (r, g, b) = (pixel >> 11, pixel >> 5 & 63, pixel & 31);
     [((r * 33) >> 2) as u8, ((g * 65) >> 4) as u8, ((b * 33) >> 2) as u8]
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn split(pixel: u16) -> [i32; 3] {
     [pixel >> 11, pixel >> 5 & 63, pixel & 31].each(i32::from)
 }
 
 /// Each channel must be within its [`LEVELS`].
-#[inline]
+#[inline(always)]
 pub(super) fn join([r, g, b]: [i32; 3]) -> u16 {
     (r << 11 | g << 5 | b) as u16
 }
 
 /// The nearest pixel to 8-bit codes. It undoes [`expand`].
-#[inline]
-pub(super) fn from_codes(codes: [u8; 3]) -> u16 {
-    join([0, 1, 2].each(|c| ((u32::from(codes[c]) * LEVELS[c] as u32 + 127) / 255) as i32))
+#[inline(always)]
+pub(crate) fn from_codes([r, g, b]: [u8; 3]) -> u16 {
+    // Equal to rounding code × 31 / 255 and code × 63 / 255, and within 16 bits.
+    let five = |code: u8| (u16::from(code) * 249 + 1014) >> 11;
+    five(r) << 11 | ((u16::from(g) * 253 + 505) >> 10) << 5 | five(b)
 }
 
 /// `code` / 255.
-#[inline]
+#[inline(always)]
 pub(super) fn unit_of_code(code: u8) -> i32 {
     i32::from(code) * 257 + i32::from(code >> 7)
 }
 
 /// The nearest 8-bit code to a share, without any curve.
-#[inline]
+#[inline(always)]
 pub(super) fn code_of_unit(value: i32) -> i32 {
     (clamp_unit(value) * 255 + ONE / 2) >> 16
 }
 
 /// The working value of a red, green or blue code.
-#[inline]
+#[inline(always)]
 pub(super) fn decode(space: ColorSpace, code: u8) -> i32 {
     match space {
         ColorSpace::Gamma => unit_of_code(code),
@@ -66,8 +68,14 @@ pub(super) fn store(space: ColorSpace, rgb: [i32; 3]) -> u16 {
     let rgb = rgb.each(clamp_unit);
     match space {
         ColorSpace::Gamma => join([0, 1, 2].each(|c| (rgb[c] * LEVELS[c] + ONE / 2) >> 16)),
-        ColorSpace::Linear => from_codes(rgb.each(|v| LINEAR_TO_SRGB[(v + 16) as usize >> 5])),
+        ColorSpace::Linear => from_codes(rgb.each(encode)),
     }
+}
+
+/// The nearest sRGB code to light from 0 to 1.
+#[inline(always)]
+pub(super) fn encode(value: i32) -> u8 {
+    LINEAR_TO_SRGB[(value + 16) as usize >> 5]
 }
 
 /// The working colour of a pixel. [`store`] undoes it, so a blend that changes nothing never

@@ -1,35 +1,58 @@
 //! Which pixels a triangle covers, row by row.
 //!
-//! Each edge is walked with enough fraction bits to be exact, so the result is that of testing
+//! Each edge is stepped as a quotient and a remainder in 32 bits, so the result is that of testing
 //! every sample against integer edge functions, without visiting the pixels outside.
 
 use core::hint::select_unpredictable as pick;
 use core::ops::Range;
 
-/// Fraction bits of a screen coordinate.
+/// Fraction bits of a screen coordinate under [`FillRule::TopLeft`].
 pub(super) const SUBPIXEL_BITS: u32 = 8;
 pub(super) const PIXEL: i32 = 1 << SUBPIXEL_BITS;
 
-/// A corner on the screen, y down, in Q8 and within ±2^23. Samples lie on whole numbers.
-#[derive(Clone, Copy, Debug, Default)]
+/// A corner on the screen, y down, in its [`FillRule`]'s format and within ±2^23. Samples lie on
+/// whole numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Point {
     pub x: i32,
     pub y: i32,
 }
 
 /// Twice the area, below 2^48. Positive where the corners run clockwise on the screen.
-#[inline]
+#[inline(always)]
 pub(super) fn area([a, b, c]: [Point; 3]) -> i64 {
     i64::from(b.x - a.x) * i64::from(c.y - a.y) - i64::from(c.x - a.x) * i64::from(b.y - a.y)
 }
 
-/// Which samples on a triangle's edges belong to it.
+/// Where a triangle's corners may lie, and which samples on its edges belong to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum FillRule {
-    /// Those on its top and left edges.
+    /// Sub-pixel corners, and the samples on its top and left edges.
     TopLeft,
-    /// All, but for an odd last row or column. Corners are on whole pixels.
+    /// Whole-pixel corners, and all samples but for an odd last row or column.
     Jet,
+    /// Whole-pixel corners, and the samples on its top and left edges.
+    WholeTopLeft,
+}
+
+impl FillRule {
+    #[inline(always)]
+    fn fraction_bits(self) -> u32 {
+        if self == Self::TopLeft { SUBPIXEL_BITS } else { 0 }
+    }
+
+    /// The first pixel at or after a coordinate.
+    #[inline(always)]
+    fn ceil(self, coordinate: i32) -> i32 {
+        -(-coordinate >> self.fraction_bits())
+    }
+
+    /// The pixels from the least of three coordinates to the greatest.
+    #[inline(always)]
+    pub(super) fn extent(self, [a, b, c]: [i32; 3]) -> Range<i32> {
+        let last = a.max(b).max(c);
+        self.ceil(a.min(b).min(c))..if self == Self::Jet { last | 1 } else { self.ceil(last) }
+    }
 }
 
 /// Pixels of the whole frame, up to but not including `right` and `bottom`.
@@ -43,21 +66,13 @@ pub(super) struct Rect {
 
 impl Rect {
     /// The samples that a triangle may cover.
-    #[inline]
+    #[inline(always)]
     pub(super) fn around([a, b, c]: [Point; 3], rule: FillRule) -> Self {
-        let end = |last: i32| match rule {
-            FillRule::TopLeft => ceil(last),
-            FillRule::Jet => (last >> SUBPIXEL_BITS) | 1,
-        };
-        Self {
-            left: ceil(a.x.min(b.x).min(c.x)),
-            top: ceil(a.y.min(b.y).min(c.y)),
-            right: end(a.x.max(b.x).max(c.x)),
-            bottom: end(a.y.max(b.y).max(c.y)),
-        }
+        let (across, down) = (rule.extent([a.x, b.x, c.x]), rule.extent([a.y, b.y, c.y]));
+        Self { left: across.start, top: down.start, right: across.end, bottom: down.end }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn within(self, other: Self) -> Self {
         Self {
             left: self.left.max(other.left),
@@ -76,15 +91,10 @@ impl Rect {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_empty(self) -> bool {
         (self.left >= self.right) | (self.top >= self.bottom)
     }
-}
-
-#[inline]
-fn ceil(coordinate: i32) -> i32 {
-    (coordinate + PIXEL - 1) >> SUBPIXEL_BITS
 }
 
 /// The part of the frame that a set of buffers holds. Its columns and rows count its samples,
@@ -102,26 +112,51 @@ pub(super) struct Window {
 
 impl Window {
     /// The columns and rows of the samples in a rectangle that lies within the window.
-    #[inline]
+    #[inline(always)]
     pub(super) fn samples(&self, rect: Rect) -> Rect {
-        let column = |x: i32| (x - self.rect.left + self.x_shift as i32) >> self.x_shift;
         Rect {
-            left: column(rect.left),
+            left: self.column_from(rect.left),
             top: self.row_from(rect.top),
-            right: column(rect.right),
+            right: self.column_from(rect.right),
             bottom: self.row_from(rect.bottom),
         }
     }
 
+    /// The first column at or to the right of `x`.
+    #[inline(always)]
+    pub(super) fn column_from(&self, x: i32) -> i32 {
+        (x - self.rect.left + self.x_shift as i32) >> self.x_shift
+    }
+
     /// The first row at or below `y`.
-    #[inline]
+    #[inline(always)]
     fn row_from(&self, y: i32) -> i32 {
         (y - self.rect.top + self.y_shift as i32) >> self.y_shift
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pixel(&self, column: i32, row: i32) -> [i32; 2] {
         [self.rect.left + (column << self.x_shift), self.rect.top + (row << self.y_shift)]
+    }
+}
+
+/// The samples that a triangle covers in one row of a window.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    pub row: i32,
+    /// Where it would start in a window that reached as far left as the triangle.
+    pub uncut_start: i32,
+    pub start: i32,
+    /// At most `start` where it is empty.
+    pub end: i32,
+}
+
+impl Stretch {
+    /// Its indices in the window's buffers. It must not be empty.
+    #[inline(always)]
+    pub(super) fn places(&self, stride: usize) -> Range<usize> {
+        let row = self.row as usize * stride;
+        row + self.start as usize..row + self.end as usize
     }
 }
 
@@ -129,89 +164,136 @@ impl Window {
 pub(super) struct Scan {
     /// Columns and rows that hold them all.
     pub bounds: Rect,
-    /// The left and right edges above the middle corner.
-    upper: [Edge; 2],
-    /// The same from it down.
-    lower: [Edge; 2],
-    /// The first row of `lower`.
+    left: Edge,
+    right: Edge,
+    /// The edge from the middle corner down, which replaces one of them at the row `turn`.
+    lower: Edge,
+    left_turns: bool,
     turn: i32,
-    shift: u32,
+    x_shift: u32,
 }
 
 impl Scan {
-    /// The corners run clockwise. `None` where their bounds miss the window.
+    /// The corners run clockwise. `None` where their bounds hold none of the window's samples.
     #[inline(always)]
     pub(super) fn new(
         points @ [a, b, c]: [Point; 3],
         rule: FillRule,
         window: &Window,
     ) -> Option<Self> {
-        let bounds = Rect::around(points, rule).within(window.rect);
+        let bounds = window.samples(Rect::around(points, rule).within(window.rect));
         if bounds.is_empty() {
             return None;
         }
-        let bounds = window.samples(bounds);
         // From the top corner, the next is on the right and the last on the left.
         let (a_is_top, b_is_higher) = ((a.y <= b.y) & (a.y <= c.y), b.y <= c.y);
         let turned = |a, b, c| pick(a_is_top, a, pick(b_is_higher, b, c));
         let (top, right, left): (Point, _, _) = (turned(a, b, c), turned(b, c, a), turned(c, a, b));
         let (left_turns, inclusive) = (left.y < right.y, rule == FillRule::Jet);
         let (middle, bottom) = (pick(left_turns, left, right), pick(left_turns, right, left));
-        let turn = window.row_from(ceil(middle.y)).max(bounds.top).min(bounds.bottom);
+        let turn = window.row_from(rule.ceil(middle.y)).max(bounds.top).min(bounds.bottom);
         // An inclusive flat bottom is the upper edges' last row.
         let turn = pick(left.y == right.y, bounds.bottom, turn);
-        let upper =
-            [Edge::new([top, left], false, window), Edge::new([top, right], inclusive, window)];
-        let third = Edge::new([middle, bottom], inclusive & !left_turns, window);
-        let lower = [pick(left_turns, third, upper[0]), pick(left_turns, upper[1], third)];
-        Some(Self { bounds, upper, lower, turn, shift: EDGE_BITS + window.x_shift })
+        let bits = rule.fraction_bits();
+        Some(Self {
+            bounds,
+            left: Edge::new([top, left], bits, false, window, bounds.top),
+            right: Edge::new([top, right], bits, inclusive, window, bounds.top),
+            lower: Edge::new([middle, bottom], bits, inclusive & !left_turns, window, turn),
+            left_turns,
+            turn,
+            x_shift: window.x_shift,
+        })
     }
 
-    /// Calls `span` with each row and its covered columns, which may be none.
+    /// Calls `draw` with each row's samples, which may be none.
     #[inline(always)]
-    pub(super) fn for_each_span(&self, mut span: impl FnMut(i32, Range<i32>)) {
-        // One loop, with no branch at the turn: a processor cannot predict where that comes.
+    pub(super) fn for_each_row(&self, mut draw: impl FnMut(Stretch)) {
+        let (mut left, mut right) = (self.left, self.right);
         for row in self.bounds.top..self.bounds.bottom {
-            let [left, right] = pick(row < self.turn, &self.upper, &self.lower);
-            let start = ((left.at(row) >> self.shift) as i32).max(self.bounds.left);
-            span(row, start..((right.at(row) >> self.shift) as i32).min(self.bounds.right));
+            if row == self.turn {
+                match self.left_turns {
+                    true => left = self.lower,
+                    false => right = self.lower,
+                }
+            }
+            let (uncut_start, end) = (left.next() >> self.x_shift, right.next() >> self.x_shift);
+            let (start, end) = (uncut_start.max(self.bounds.left), end.min(self.bounds.right));
+            draw(Stretch { row, uncut_start, start, end });
         }
+    }
+
+    /// The same for the rows that have some.
+    #[inline(always)]
+    pub(super) fn for_each_stretch(&self, mut draw: impl FnMut(Stretch)) {
+        self.for_each_row(
+            #[inline(always)]
+            |stretch| {
+                if stretch.start < stretch.end {
+                    draw(stretch);
+                }
+            },
+        );
     }
 }
 
-const EDGE_BITS: u32 = 40;
-
-/// The first pixel on or to the right of an edge, from the window's left, in Q40.
-///
-/// The true value is a multiple of 1 / height, which is at least 2^-23. This one is never below it,
-/// and above it by less than 3 2^-40 for each of at most 2^15 rows, so their whole parts are equal.
-/// Sums wrap, since a nearly level edge is far away in any row but its own.
+/// The first pixel on or to the right of an edge, from the window's left. Sums wrap, since a nearly
+/// level edge is far away in any row but its own.
 #[derive(Clone, Copy)]
 struct Edge {
-    in_first_row: i64,
-    per_row: i64,
+    x: i32,
+    /// The remainder, less `height`.
+    shortfall: i32,
+    step: i32,
+    step_remainder: i32,
+    height: i32,
 }
 
 impl Edge {
-    /// With `beyond`, a pixel exactly on the edge is passed over.
+    /// Starting at `row`. With `beyond`, a pixel exactly on the edge is passed over.
     #[inline(always)]
-    fn new([top, bottom]: [Point; 2], beyond: bool, window: &Window) -> Self {
-        let (width, height) = (i64::from(bottom.x - top.x), i64::from(bottom.y - top.y).max(1));
-        let y = ceil(top.y);
-        let across = i64::from(top.x & (PIXEL - 1)) * height + i64::from(y * PIXEL - top.y) * width;
+    fn new([top, bottom]: [Point; 2], bits: u32, beyond: bool, window: &Window, row: i32) -> Self {
+        let (width, height) = (bottom.x - top.x, (bottom.y - top.y).max(1));
+        let down = (window.pixel(0, row)[1] << bits) - top.y;
+        let across = i64::from(top.x & ((1 << bits) - 1)) * i64::from(height)
+            + i64::from(down) * i64::from(width);
         // Two nested divisions that round up: by the pixel, and then by the height.
-        let dividend = ((across + i64::from(beyond) - 1) >> SUBPIXEL_BITS) + height;
-        let per_height = i128::from(u64::MAX / height as u64);
-        let ratio = |value: i64| ((i128::from(value) * per_height) >> (64 - EDGE_BITS)) as i64;
-        let per_y = ratio(width).wrapping_add(2);
-        let x = (top.x >> SUBPIXEL_BITS) - window.rect.left + window.x_shift as i32;
-        let at_y = ratio(dividend).wrapping_add((i64::from(x) << EDGE_BITS) + 3);
-        let in_first_row = at_y.wrapping_add(per_y.wrapping_mul((window.rect.top - y).into()));
-        Self { in_first_row, per_row: per_y << window.y_shift }
+        let dividend = (across + i64::from(beyond) - 1) >> bits;
+        let (whole, remainder) = match i32::try_from(dividend) {
+            Ok(dividend) => divide(dividend, height),
+            Err(_) => divide_wide(dividend, height),
+        };
+        let (step, step_remainder) = divide(width << window.y_shift, height);
+        let x = (top.x >> bits) - window.rect.left + window.x_shift as i32 + 1;
+        Self {
+            x: x.wrapping_add(whole),
+            shortfall: remainder - height,
+            step,
+            step_remainder,
+            height,
+        }
     }
 
     #[inline(always)]
-    fn at(self, row: i32) -> i64 {
-        self.in_first_row.wrapping_add(self.per_row.wrapping_mul(row.into()))
+    fn next(&mut self) -> i32 {
+        let x = self.x;
+        self.shortfall += self.step_remainder;
+        let carry = !self.shortfall >> 31;
+        self.shortfall -= self.height & carry;
+        self.x = x.wrapping_add(self.step).wrapping_sub(carry);
+        x
     }
+}
+
+/// The quotient rounded down, and the remainder, for a positive divisor.
+#[inline(always)]
+fn divide(dividend: i32, divisor: i32) -> (i32, i32) {
+    let sign = dividend >> 31;
+    let quotient = ((dividend ^ sign) as u32 / divisor as u32) as i32 ^ sign;
+    (quotient, dividend.wrapping_sub(quotient.wrapping_mul(divisor)))
+}
+
+#[cold]
+fn divide_wide(dividend: i64, divisor: i32) -> (i32, i32) {
+    (dividend.div_euclid(divisor.into()) as i32, dividend.rem_euclid(divisor.into()) as i32)
 }

@@ -4,29 +4,30 @@ use alloc::vec::Vec;
 
 use super::blend::Mixer;
 use super::clip::NEARNESS_BITS;
-use super::depth::{DepthFormat, jet_steps_per_unit};
+use super::depth::DepthFormat;
 use super::fog::Fog;
-use super::jet_light::JetLights;
+use super::jet;
 use super::light::{Finish, Lights};
 use super::number::{ONE, quantise};
 use super::options::{Convention, Options};
 use super::rgb565::from_codes;
-use super::scan::FillRule;
-use super::transform::{Linear, clip_functions, distance_function};
-use crate::draw::{ColorSpace, DepthTest, DrawList, Shading, Space, State, Stencil};
+use super::transform::{Linear, clip_functions};
+use crate::draw::{ColorSpace, DepthTest, DrawList, Projection, Shading, Space, State, Stencil};
 
 #[derive(Default)]
 pub(super) struct Stage {
     pub options: Options,
     pub space: ColorSpace,
+    /// The space that blending acts in.
+    pub target_space: ColorSpace,
+    /// Whether the camera is orthographic.
+    pub is_flat: bool,
     pub background: u16,
     pub depth_format: DepthFormat,
     pub world_to_clip: [Linear; 4],
     pub screen_to_clip: [Linear; 4],
-    /// Jet's depth at a world point.
-    pub jet_depth: Linear,
     pub lights: Lights,
-    pub jet_lights: JetLights,
+    pub jet: jet::Setting,
     pub fog: Option<Fog>,
     /// One for each of the list's states.
     pub materials: Vec<Material>,
@@ -36,20 +37,18 @@ impl Stage {
     /// Takes a frame's settings, and keeps its storage.
     pub(super) fn load(&mut self, list: &DrawList) {
         let ([r, g, b, _], convention) = (list.clear_codes(), self.options.convention);
-        let steps_per_unit = jet_steps_per_unit(list.view());
-        self.space = list.color_space();
+        (self.space, self.target_space) = (list.color_space(), list.target_space());
+        self.is_flat = matches!(list.view().projection, Projection::Orthographic { .. });
         self.background = from_codes([r, g, b]);
         self.depth_format = DepthFormat::new(convention, list.view());
-        self.world_to_clip = clip_functions(list, Space::World);
         self.screen_to_clip = clip_functions(list, Space::Screen);
-        self.jet_depth = distance_function(list) * steps_per_unit;
-        match convention {
-            Convention::Standard => self.lights.load(list),
-            Convention::Jet => self.jet_lights = JetLights::new(list),
+        if convention == Convention::Standard {
+            self.world_to_clip = clip_functions(list, Space::World);
+            self.lights.load(list);
         }
-        self.fog = list.fog().map(|fog| Fog::new(fog, list, convention));
+        self.fog = list.fog().map(|fog| Fog::new(fog, list));
         self.materials.clear();
-        let material = |state| Material::new(state, list, &self.options, steps_per_unit);
+        let material = |state| Material::new(state, list, &self.options);
         self.materials.extend(list.states().iter().map(material));
     }
 
@@ -61,7 +60,7 @@ impl Stage {
 
 /// What a state comes to under the options.
 pub(super) struct Material {
-    pub rule: FillRule,
+    /// Never `Pbr`, which is drawn as its nearest Phong surface.
     pub shading: Shading,
     pub finish: Finish,
     pub fogged: bool,
@@ -70,35 +69,27 @@ pub(super) struct Material {
     pub alpha_cutoff: i32,
     pub writes_depth: bool,
     pub uses_depth: bool,
-    /// In nearness, or in Jet's steps.
+    /// In nearness.
     pub depth_bias: i32,
-    /// Whether an opaque triangle needs only its colour, and an ordinary depth test or none.
+    /// Whether an opaque, untextured triangle needs only its colour, and an ordinary depth test or none.
     pub plain: bool,
 }
 
 impl Material {
-    fn new(state: &State, list: &DrawList, options: &Options, steps_per_unit: f64) -> Self {
+    fn new(state: &State, list: &DrawList, options: &Options) -> Self {
         let jet = options.convention == Convention::Jet;
-        let finish = Finish::new(&state.surface);
+        let surface = state.surface_without_pbr();
+        let finish = Finish::new(&surface);
         let keeps_color = jet && (list.lights().is_empty() || finish.emissive != [0; 3]);
-        let shading = if keeps_color { Shading::Unlit } else { state.surface.shading };
+        let shading = if keeps_color { Shading::Unlit } else { surface.shading };
         let fogged = state.fogged && list.fog().is_some();
-        let mixer = Mixer::new(state.blend, options);
+        let mixer = Mixer::new(state, options);
         let threshold = |limit: Option<f32>| limit.map_or(i32::MIN, |limit| quantise(limit, 16));
         let texel_alpha_threshold = threshold(state.texel_alpha_threshold);
         let alpha_cutoff = threshold(state.alpha_cutoff);
         let (test, writes_depth) = (state.depth.test, state.depth.write && options.depth_buffer);
-        let depth_bias = match jet {
-            true => quantise(state.depth.bias.distance * steps_per_unit as f32, 0),
-            false => quantise(state.depth.bias.offset.clamp(-2.0, 2.0), NEARNESS_BITS as i32),
-        };
+        let depth_bias = quantise(state.depth.bias.offset.clamp(-2.0, 2.0), NEARNESS_BITS as i32);
         Self {
-            // Jet's sprites are not triangles, and its edge rule would make each a pixel too large.
-            rule: if jet && state.space == Space::World {
-                FillRule::Jet
-            } else {
-                FillRule::TopLeft
-            },
             shading,
             finish,
             fogged,
@@ -108,8 +99,7 @@ impl Material {
             writes_depth,
             uses_depth: writes_depth || test != DepthTest::Off,
             depth_bias,
-            plain: state.texture.is_none()
-                && shading != Shading::Phong
+            plain: shading != Shading::Phong
                 && !fogged
                 && mixer.covers()
                 && texel_alpha_threshold < ONE

@@ -20,6 +20,16 @@ pub(super) struct Target<'a> {
     pub fragments: u64,
 }
 
+impl Target<'_> {
+    /// Notes which triangle shows at a place, if ids are kept.
+    #[inline(always)]
+    pub(super) fn mark(&mut self, place: usize, id: u32) {
+        if let Some(stored) = self.ids.get_mut(place) {
+            *stored = id;
+        }
+    }
+}
+
 /// The buffers that the caller never supplies. They are as large as one band.
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -61,9 +71,18 @@ impl Scratch {
     }
 }
 
+/// `slice::fill` in steps of eight, which a build for size would not take by itself.
+#[inline(always)]
+pub(super) fn fill<T: Copy>(buffer: &mut [T], value: T) {
+    let (eights, rest) = buffer.as_chunks_mut();
+    eights.fill([value; 8]);
+    rest.fill(value);
+}
+
 fn cleared<T: Copy>(buffer: &mut Vec<T>, count: usize, value: T) -> &mut [T] {
-    buffer.clear();
-    buffer.reserve_exact(count);
+    buffer.truncate(count);
+    fill(buffer, value);
+    buffer.reserve_exact(count - buffer.len());
     buffer.resize(count, value);
     buffer
 }

@@ -1,26 +1,98 @@
-//! Sampling a texture at integer coordinates. The list's 8-bit texels are read in place.
+//! Sampling a texture at integer coordinates. Texels are read where they lie, and only from the
+//! full-size image: mipmaps are ignored.
 
 use super::number::Each;
-use super::rgb565::{Rgba, decode, unit_of_code};
-use crate::draw::{ColorSpace, Filter, Texture, Wrap};
+use super::rgb565::{Rgba, decode, expand, from_codes, unit_of_code};
+use crate::draw::{ColorSpace, Filter, Size, Wrap};
 
 /// Fraction bits of a position among the texels, and so of a bilinear weight.
 const TEXEL_BITS: i32 = 8;
 const TEXEL: i32 = 1 << TEXEL_BITS;
 
+/// A texture's texels, top row first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Storage<'a> {
+    Rgba8(&'a [[u8; 4]]),
+    /// Little-endian and opaque, but for one value that may stand for transparent black.
+    Rgb565 {
+        pixels: &'a [[u8; 2]],
+        key: Option<u16>,
+    },
+    Indexed {
+        indices: &'a [u8],
+        palette: &'a [[u8; 4]],
+    },
+}
+
+impl Storage<'_> {
+    #[inline(always)]
+    pub(crate) fn codes(&self, place: usize) -> [u8; 4] {
+        match *self {
+            Self::Rgba8(texels) => texels[place],
+            Self::Rgb565 { .. } => {
+                let (pixel, alpha) = self.pixel(place);
+                let [r, g, b] = expand(pixel);
+                [r, g, b, alpha]
+            }
+            Self::Indexed { indices, palette } => palette[usize::from(indices[place])],
+        }
+    }
+
+    /// The nearest RGB565 value to a texel, and its alpha.
+    #[inline(always)]
+    pub(super) fn pixel(&self, place: usize) -> (u16, u8) {
+        let [r, g, b, alpha] = match *self {
+            Self::Rgba8(texels) => texels[place],
+            Self::Rgb565 { pixels, key } => {
+                let pixel = u16::from_le_bytes(pixels[place]);
+                return if key == Some(pixel) { (0, 0) } else { (pixel, u8::MAX) };
+            }
+            Self::Indexed { indices, palette } => palette[usize::from(indices[place])],
+        };
+        (from_codes([r, g, b]), alpha)
+    }
+}
+
+/// Texels, and how they are sampled.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bitmap<'a> {
+    pub storage: Storage<'a>,
+    pub size: Size,
+    /// The space that its codes are read in.
+    pub space: ColorSpace,
+    pub min_filter: Filter,
+    pub mag_filter: Filter,
+    /// Across and down.
+    pub wrap: [Wrap; 2],
+}
+
+impl Bitmap<'_> {
+    /// A texel's working colour.
+    #[inline(always)]
+    pub(super) fn color(&self, place: usize) -> Rgba {
+        let [r, g, b, a] = self.storage.codes(place);
+        [decode(self.space, r), decode(self.space, g), decode(self.space, b), unit_of_code(a)]
+    }
+}
+
 pub(super) struct Sampler<'a> {
-    pub texture: &'a Texture,
-    space: ColorSpace,
+    pub bitmap: Bitmap<'a>,
     axes: [Axis; 2],
 }
 
 impl<'a> Sampler<'a> {
-    /// For coordinates with `bits` fraction bits.
-    pub(super) fn new(texture: &'a Texture, space: ColorSpace, bits: i32) -> Self {
-        let size = texture.image.size();
-        let axis = |wrap, count| Axis { wrap, count: count as i32, bits };
-        let axes = [axis(texture.wrap_u, size.width()), axis(texture.wrap_v, size.height())];
-        Self { texture, space, axes }
+    /// For coordinates with `bits` fraction bits. A nearest sample on a texel's border takes the
+    /// texel that lies to the right and below, and `falling` says along which axes that is the
+    /// earlier one. With `snapped`, so does one within half a 256th of a texel of the border.
+    pub(super) fn new(bitmap: Bitmap<'a>, bits: i32, falling: [bool; 2], snapped: bool) -> Self {
+        let counts = [bitmap.size.width(), bitmap.size.height()];
+        let axes = [0, 1].each(|i| {
+            let half_step = if snapped { (1 << (bits - TEXEL_BITS - 1)) / counts[i] } else { 0 };
+            let lean = ROUNDING.max(half_step as i32);
+            let lean = if falling[i] { -lean } else { lean };
+            Axis { wrap: bitmap.wrap[i], count: counts[i] as i32, bits, lean }
+        });
+        Self { bitmap, axes }
     }
 
     /// How far `to` is from `from`, in Q8 texels.
@@ -28,25 +100,34 @@ impl<'a> Sampler<'a> {
         [0, 1].each(|i| self.axes[i].texels(i64::from(to[i]) - i64::from(from[i])))
     }
 
-    #[inline]
-    pub(super) fn sample(&self, filter: Filter, [u, v]: [i32; 2]) -> Rgba {
+    /// The place of the texel under a sample.
+    #[inline(always)]
+    pub(super) fn nearest(&self, [u, v]: [i32; 2]) -> usize {
         let [across, down] = &self.axes;
-        let (u, v) = (across.locate(u), down.locate(v));
+        (down.nearest(v) * across.count + across.nearest(u)) as usize
+    }
+
+    pub(super) fn sample(&self, filter: Filter, uv @ [u, v]: [i32; 2]) -> Rgba {
         if filter == Filter::Nearest {
-            return self.texel(across.index(u), down.index(v));
+            return self.texel(self.nearest(uv));
         }
+        let [across, down] = &self.axes;
+        let (u, v) = (across.locate(u + ROUNDING), down.locate(v + ROUNDING));
         let (u, v) = (u - TEXEL / 2, v - TEXEL / 2);
         let (left, right) = (across.index(u), across.index(u + TEXEL));
-        let row = |y| blend(self.texel(left, y), self.texel(right, y), u);
+        let texel = |x: i32, y: i32| self.texel((y * across.count + x) as usize);
+        let row = |y| blend(texel(left, y), texel(right, y), u);
         blend(row(down.index(v)), row(down.index(v + TEXEL)), v)
     }
 
     #[inline]
-    fn texel(&self, x: i32, y: i32) -> Rgba {
-        let [r, g, b, a] = self.texture.image.pixels()[(y * self.axes[0].count + x) as usize];
-        [decode(self.space, r), decode(self.space, g), decode(self.space, b), unit_of_code(a)]
+    fn texel(&self, place: usize) -> Rgba {
+        self.bitmap.color(place)
     }
 }
+
+/// Just enough that rounding cannot leave a sample on a texel's border short of it.
+const ROUNDING: i32 = 2;
 
 /// Mixes two samples by the fraction of `position`.
 #[inline]
@@ -55,10 +136,13 @@ fn blend(from: Rgba, to: Rgba, position: i32) -> Rgba {
     [0, 1, 2, 3].each(|c| from[c] + (((to[c] - from[c]) * share + TEXEL / 2) >> TEXEL_BITS))
 }
 
+#[derive(Clone, Copy)]
 struct Axis {
     wrap: Wrap,
     count: i32,
     bits: i32,
+    /// What a nearest sample adds to its coordinate.
+    lean: i32,
 }
 
 impl Axis {
@@ -70,14 +154,28 @@ impl Axis {
     /// Q8 texels within one period of the wrapping, which takes a mask and no division.
     #[inline]
     fn locate(&self, coordinate: i32) -> i32 {
-        // Just enough that rounding cannot leave a sample on a texel's border short of it.
-        let (coordinate, one) = (coordinate + 2, 1 << self.bits);
+        let one = 1 << self.bits;
         let reduced = match self.wrap {
             Wrap::Repeat => coordinate & (one - 1),
             Wrap::Mirror => coordinate & (2 * one - 1),
             Wrap::Clamp => coordinate.clamp(0, one),
         };
         self.texels(reduced.into()) as i32
+    }
+
+    #[inline(always)]
+    fn nearest(&self, coordinate: i32) -> i32 {
+        let coordinate = coordinate + self.lean;
+        let period = coordinate >> self.bits;
+        let share = (coordinate as u32) << (32 - self.bits);
+        let index = ((u64::from(share) * self.count as u64) >> 32) as i32;
+        match self.wrap {
+            _ if period == 0 => index,
+            Wrap::Clamp if period < 0 => 0,
+            Wrap::Clamp => self.count - 1,
+            Wrap::Mirror if period & 1 == 1 => self.count - 1 - index,
+            Wrap::Repeat | Wrap::Mirror => index,
+        }
     }
 
     /// The texel at a position that is at most one texel outside the period.

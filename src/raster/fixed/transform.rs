@@ -47,13 +47,12 @@ pub(super) struct Placement {
 }
 
 impl Placement {
-    /// `None` where the transform is not finite.
-    pub(super) fn new(item: &Item, mesh: &Mesh) -> Option<Self> {
-        let (matrix, step) = (item.transform.matrix3, power_of_two(-mesh.position_bits));
+    /// The transform is finite.
+    pub(super) fn new(item: &Item, mesh: &Mesh<'_>) -> Self {
+        let (matrix, step) = (item.transform.matrix3, power_of_two(-mesh.formats.position));
         let axes =
             [matrix.x_axis, matrix.y_axis, matrix.z_axis].each(|axis| axis.as_dvec3() * step);
-        let origin = item.transform.translation.as_dvec3();
-        item.transform.is_finite().then_some(Self { axes, origin })
+        Self { axes, origin: item.transform.translation.as_dvec3() }
     }
 
     /// Rows whose results lie within ±2^`range_bits`, with at most `most_bits` fraction bits.
@@ -124,7 +123,7 @@ impl Row {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn at(&self, position: Vector) -> i64 {
         (dot(self.factors, position) >> self.shift) + self.constant
     }

@@ -63,6 +63,8 @@ object! {
         half_width: bool = false,
         /// Samples and stores every other row only.
         field: Option<FixedField>,
+        /// Under `jet`, drops triangles whose box collapses. Absent, the `jet` profile accepts either.
+        skip_zero_area: Option<bool>,
     }
 }
 
@@ -76,6 +78,7 @@ impl Fixed {
             triangle_depth: self.triangle_depth.0,
             half_width: self.half_width,
             field: self.field.map(|field| field.0),
+            skip_zero_area: self.skip_zero_area,
         }
     }
 }

@@ -3,7 +3,8 @@
 use super::clip::ClipPoint;
 use super::interpolate::{Corners, mix};
 use super::number::Each;
-use super::scan::{FillRule, PIXEL, Point, Rect};
+use super::queue::UNSTORED;
+use super::scan::{PIXEL, Point, Rect};
 use crate::draw::Size;
 
 /// A vertex on the screen, unless it is outside some clipping plane.
@@ -13,32 +14,25 @@ pub(super) struct Projected {
     pub nearness: i32,
     /// One bit for each such plane.
     pub outside: u8,
+    /// Where in the queue's pool it was last stored.
+    pub stored: u32,
     pub w: i64,
 }
 
-/// Whole pixels, from -1 to 1, by which to move a vertex under Jet's rules, given a number that is
-/// the same for vertices at one place. The oracle uses it for Jet's floating-point transforms.
-pub(super) type Nudge<'a> = Option<&'a dyn Fn(u64) -> [i32; 2]>;
-
 /// From clip space onto the frame.
 #[derive(Clone, Copy)]
-pub(super) struct Viewport<'a> {
-    nudge: Nudge<'a>,
-    pub rule: FillRule,
+pub(super) struct Viewport {
     center: Point,
     pub frame: Rect,
 }
 
-impl<'a> Viewport<'a> {
-    pub(super) fn new(size: Size, rule: FillRule, nudge: Nudge<'a>) -> Self {
+impl Viewport {
+    pub(super) fn new(size: Size) -> Self {
         let (right, bottom) = (size.width() as i32, size.height() as i32);
-        let middle = |side: i32| match rule {
-            // Half a pixel less, which moves pixel centres onto whole numbers.
-            FillRule::TopLeft => (side - 1) * (PIXEL / 2),
-            FillRule::Jet => side / 2 * PIXEL,
-        };
+        // Half a pixel less, which moves pixel centres onto whole numbers.
+        let middle = |side: i32| (side - 1) * (PIXEL / 2);
         let center = Point { x: middle(right), y: middle(bottom) };
-        Self { nudge, rule, center, frame: Rect { left: 0, top: 0, right, bottom } }
+        Self { center, frame: Rect { left: 0, top: 0, right, bottom } }
     }
 
     #[inline(always)]
@@ -47,19 +41,27 @@ impl<'a> Viewport<'a> {
         if outside != 0 {
             return Projected { outside, ..Projected::default() };
         }
-        let [mut x, mut y, nearness] = clip.divide();
-        if self.rule == FillRule::Jet {
-            let place = u64::from(x as u32) << 32 | u64::from(y as u32);
-            let [across, down] = self.nudge.map_or([0, 0], |nudge| nudge(place));
-            (x, y) = ((x / PIXEL + across) * PIXEL, (y / PIXEL + down) * PIXEL);
-        }
+        let [x, y, nearness] = clip.divide();
         let point = Point { x: self.center.x + x, y: self.center.y + y };
-        Projected { point, nearness, outside, w: clip.0[3] }
+        Projected { point, nearness, outside, stored: UNSTORED, w: clip.0[3] }
     }
 }
 
+/// The corners of the quadrilateral that stands for a line, or for a point if `ends` are alike,
+/// each with the end that it belongs to. It reaches `before` and `after` along the minor axis.
+pub(super) fn stroke([a, b]: [Point; 2], [before, after]: [i32; 2]) -> [(Point, usize); 4] {
+    let moved = |from: Point, x: i32, y: i32| Point { x: from.x + x, y: from.y + y };
+    let shifts = match ((b.x - a.x).abs(), (b.y - a.y).abs()) {
+        (0, 0) => [[-before, -before], [after, -before], [after, after], [-before, after]],
+        (across, down) if across >= down => [[0, -before], [0, -before], [0, after], [0, after]],
+        _ => [[-before, 0], [-before, 0], [after, 0], [after, 0]],
+    };
+    [(0, 0), (1, 1), (2, 1), (3, 0)]
+        .each(|(at, end)| (moved([a, b][end], shifts[at][0], shifts[at][1]), end))
+}
+
 /// A whole triangle, or one of those that clipping has cut it into.
-pub(super) struct Piece {
+pub(super) struct Shard {
     /// The whole triangle's, in the geometry.
     pub vertices: [u32; 3],
     /// Clockwise.
@@ -71,8 +73,8 @@ pub(super) struct Piece {
     pub front: bool,
 }
 
-impl Piece {
-    /// An attribute at this piece's corners, from its values at the whole triangle's.
+impl Shard {
+    /// An attribute at this shard's corners, from its values at the whole triangle's.
     #[inline]
     pub(super) fn share<const N: usize>(&self, whole: Corners<N>) -> Corners<N> {
         let [a, b, c] = match &self.weights {

@@ -1,0 +1,255 @@
+//! Upright sprites of one colour, which are copied row by row with no edges and no weights.
+
+use super::blend::Mixer;
+use super::fragment::{Pass, Shaded};
+use super::number::{Each, ONE};
+use super::queue::Queue;
+use super::rgb565::{Rgba, from_codes};
+use super::scan::{FillRule, PIXEL, Point, Rect, SUBPIXEL_BITS, Scan, Stretch};
+use super::target::Target;
+use super::texture::{Bitmap, Storage};
+use crate::draw::{ColorSpace, Filter, Shading, Stencil, TextureMode};
+
+/// Fraction bits of a position among the texels.
+const BITS: u32 = 32;
+/// Half of a GPU's sub-texel step: a sample this close to a texel's border counts as on it.
+const HALF_STEP: i64 = 1 << (BITS - 9);
+
+/// The texels along one side of the rectangle.
+#[derive(Clone, Copy, Default)]
+struct Ruler {
+    /// The position at the rectangle's first sample.
+    first: i64,
+    step: i64,
+}
+
+impl Ruler {
+    /// From the edges on the screen, in order, and the coordinates there. `None` where the side
+    /// would wrap, or be filtered between texels.
+    fn new(edges: [i32; 2], uvs: [i32; 2], bits: i32, count: u32, nearest: bool) -> Option<Self> {
+        if uvs.iter().any(|uv| !(0..=1 << bits).contains(uv)) {
+            return None;
+        }
+        let [from, to] = uvs.each(|uv| (i64::from(uv) * i64::from(count)) << (BITS as i32 - bits));
+        let length = i64::from(edges[1] - edges[0]);
+        let one_to_one = ((to - from).abs() - (length << (BITS - SUBPIXEL_BITS))).abs() < HALF_STEP;
+        let step = match one_to_one {
+            true => (to - from).signum() << BITS,
+            false => ((to - from) << SUBPIXEL_BITS) / length,
+        };
+        let first = from + ((step * i64::from(-edges[0] & (PIXEL - 1))) >> SUBPIXEL_BITS);
+        let centred = one_to_one && (first as u32).abs_diff(1 << (BITS - 1)) < HALF_STEP as u32;
+        let first = first + if step < 0 { -HALF_STEP } else { HALF_STEP };
+        (nearest || centred).then_some(Self { first, step })
+    }
+
+    /// Jet enlarges a whole number of times from the edge, by a step that has only 8 bits.
+    fn as_jet(self) -> Self {
+        let times = ((1 << BITS) + self.step / 2) / self.step.max(1);
+        let edge = self.first - self.step / 2;
+        let whole = (times * self.step - (1 << BITS)).abs() < 1 << (BITS - 12);
+        match (2..=256).contains(&times) && whole && i64::from(edge as u32) < 2 * HALF_STEP {
+            true => Self { first: edge >> BITS << BITS, step: (256 / times) << (BITS - 8) },
+            false => self,
+        }
+    }
+
+    #[inline(always)]
+    fn at(self, samples: i32) -> i64 {
+        self.first + self.step * i64::from(samples)
+    }
+}
+
+pub(super) struct Blit {
+    rect: Rect,
+    rulers: [Ruler; 2],
+    color: Rgba,
+}
+
+impl Blit {
+    /// Whether a state's rectangles can be drawn so.
+    pub(super) fn suits(Pass { state, material, .. }: Pass<'_>) -> bool {
+        material.shading == Shading::Unlit
+            && !material.fogged
+            && !material.uses_depth
+            && state.stencil == Stencil::default()
+    }
+
+    /// From a quadrilateral's corners in turn, if it is such a rectangle.
+    pub(super) fn new(
+        points: [Point; 4],
+        (uvs, bits): ([[i32; 2]; 4], i32),
+        color: Rgba,
+        bitmap: Option<&Bitmap<'_>>,
+        jet: bool,
+    ) -> Option<Self> {
+        let ([a, b, c, d], [p, q, r, s]) = (points, uvs);
+        let upright = (a.y, b.x, c.y, d.x) == (b.y, c.x, d.y, a.x) && a.x != c.x && a.y != c.y;
+        let unturned = (p[1], q[0], r[1], s[0]) == (q[1], r[0], s[1], p[0]);
+        if !upright || !(unturned || bitmap.is_none()) {
+            return None;
+        }
+        let mut rulers = [Ruler::default(); 2];
+        if let Some(bitmap) = bitmap {
+            let nearest = [bitmap.min_filter, bitmap.mag_filter] == [Filter::Nearest; 2];
+            let sides = [([a.x, c.x], bitmap.size.width()), ([a.y, c.y], bitmap.size.height())];
+            for (axis, ([from, to], count)) in sides.into_iter().enumerate() {
+                let (edges, uvs) = match from < to {
+                    true => ([from, to], [p[axis], r[axis]]),
+                    false => ([to, from], [r[axis], p[axis]]),
+                };
+                let ruler = Ruler::new(edges, uvs, bits, count, nearest)?;
+                rulers[axis] = if jet { ruler.as_jet() } else { ruler };
+            }
+        }
+        Some(Self { rect: Rect::around([a, b, c], FillRule::TopLeft), rulers, color })
+    }
+
+    pub(super) fn store(&self, queue: &mut Queue) -> u32 {
+        let Rect { left, top, right, bottom } = self.rect;
+        let start = queue.store(&[left, top, right, bottom]);
+        queue.store(&self.color);
+        for Ruler { first, step } in self.rulers {
+            queue.store(&[first as i32, (first >> 32) as i32, step as i32, (step >> 32) as i32]);
+        }
+        start
+    }
+
+    pub(super) fn load(queue: &Queue, start: usize) -> Self {
+        let [left, top, right, bottom] = queue.chunk(start);
+        let wide = |low: i32, high: i32| i64::from(high) << 32 | i64::from(low as u32);
+        let rulers = [8, 12].each(|at| {
+            let [a, b, c, d] = queue.chunk(start + at);
+            Ruler { first: wide(a, b), step: wide(c, d) }
+        });
+        Self { rect: Rect { left, top, right, bottom }, color: queue.chunk(start + 4), rulers }
+    }
+
+    /// Draws the whole rectangle, or with `half` one of its triangles and that one's id.
+    pub(super) fn draw(
+        &self,
+        pass: Pass<'_>,
+        bitmap: Option<Bitmap<'_>>,
+        half: Option<(&Scan, u32)>,
+        target: &mut Target<'_>,
+    ) {
+        let copies = |bitmap: &Bitmap<'_>| {
+            self.color == [ONE; 4]
+                && (bitmap.space, pass.stage.space) == (ColorSpace::Gamma, ColorSpace::Gamma)
+                && pass.state.texture_mode == TextureMode::Modulate
+                && matches!(shade(pass, self.color, Some([ONE; 4])), Shaded::Opaque(_))
+        };
+        let rows = Rows { blit: self, pass, copies: bitmap.as_ref().is_some_and(copies), bitmap };
+        if let Some((scan, id)) = half {
+            return scan.for_each_stretch(|stretch| rows.draw(stretch, id, target));
+        }
+        let samples = target.window.samples(self.rect.within(target.window.rect));
+        if !samples.is_empty() {
+            let (start, end) = (samples.left, samples.right);
+            for row in samples.top..samples.bottom {
+                rows.draw(Stretch { row, uncut_start: start, start, end }, 0, target);
+            }
+        }
+    }
+}
+
+fn shade(pass: Pass<'_>, color: Rgba, texel: Option<Rgba>) -> Shaded {
+    pass.textured(color, texel).map_or(Shaded::Discarded, |color| pass.finish(color))
+}
+
+struct Rows<'a> {
+    blit: &'a Blit,
+    pass: Pass<'a>,
+    bitmap: Option<Bitmap<'a>>,
+    /// Whether an opaque texel lands as it is.
+    copies: bool,
+}
+
+impl Rows<'_> {
+    #[inline(never)]
+    fn draw(&self, stretch: Stretch, id: u32, target: &mut Target<'_>) {
+        let (Blit { rect, rulers: [across, down], color }, window) = (self.blit, target.window);
+        let (places, [x, y]) =
+            (stretch.places(window.stride), window.pixel(stretch.start, stretch.row));
+        target.fragments += places.len() as u64;
+        let Some(bitmap) = &self.bitmap else {
+            return self.draw_plain(shade(self.pass, *color, None), stretch, id, target);
+        };
+        let index = |position: i64, count: u32| {
+            ((position >> BITS) as i32).clamp(0, count as i32 - 1) as usize
+        };
+        let width = bitmap.size.width();
+        let row = index(down.at(y - rect.top), bitmap.size.height()) * width as usize;
+        let (mut u, step) = (across.at(x - rect.left), across.step << window.x_shift);
+        let inside = u >= 0 && (u >> BITS) + places.len() as i64 <= width.into();
+        if self.copies && step == 1 << BITS && inside && target.ids.is_empty() {
+            let pixels = &mut target.color[places.clone()];
+            if copy_opaque(&bitmap.storage, row + index(u, width), pixels) {
+                return;
+            }
+        }
+        let mixer = self.pass.material.mixer;
+        let skips_holes = self.copies && mixer != Mixer::Replace && !self.pass.state.force_opaque;
+        for (at, place) in (x..).step_by(1 << window.x_shift).zip(places) {
+            let texel = row + index(u, width);
+            u += step;
+            let shaded = match bitmap.storage.codes(texel) {
+                [r, g, b, u8::MAX] if self.copies => Shaded::Opaque(from_codes([r, g, b])),
+                [0, 0, 0, 0] if skips_holes => continue,
+                _ => shade(self.pass, *color, Some(bitmap.color(texel))),
+            };
+            if let Some(mixed) = self.pass.blend(&shaded, target.color[place], [at, y]) {
+                target.color[place] = mixed.pixel;
+                if mixed.shows {
+                    target.mark(place, id);
+                }
+            }
+        }
+    }
+
+    fn draw_plain(&self, shaded: Shaded, stretch: Stretch, id: u32, target: &mut Target<'_>) {
+        let window = target.window;
+        let (places, [x, y]) =
+            (stretch.places(window.stride), window.pixel(stretch.start, stretch.row));
+        let stippled = matches!(self.pass.material.mixer, Mixer::ScreenDoor { .. });
+        // What lies behind is mostly like its neighbour, and then so is the blend.
+        let (mut behind, mut mixed) = (None, None);
+        for (at, place) in (x..).step_by(1 << window.x_shift).zip(places) {
+            let stored = target.color[place];
+            if stippled || behind != Some(stored) {
+                (behind, mixed) = (Some(stored), self.pass.blend(&shaded, stored, [at, y]));
+            }
+            if let Some(mixed) = mixed {
+                target.color[place] = mixed.pixel;
+                if mixed.shows {
+                    target.mark(place, id);
+                }
+            }
+        }
+    }
+}
+
+/// Copies consecutive texels if all of them are opaque, in loops that a compiler can widen.
+#[inline(always)]
+fn copy_opaque(storage: &Storage<'_>, first: usize, pixels: &mut [u16]) -> bool {
+    let places = first..first + pixels.len();
+    match *storage {
+        Storage::Rgba8(texels) => {
+            let texels = texels[places].iter().map(|&texel| u32::from_le_bytes(texel));
+            let opaque = texels.clone().fold(u32::MAX, |all, texel| all & texel) >> 24 == 255;
+            if opaque {
+                for (pixel, texel) in pixels.iter_mut().zip(texels) {
+                    *pixel = from_codes([texel as u8, (texel >> 8) as u8, (texel >> 16) as u8]);
+                }
+            }
+            opaque
+        }
+        Storage::Rgb565 { pixels: texels, key: None } => {
+            for (pixel, &texel) in pixels.iter_mut().zip(&texels[places]) {
+                *pixel = u16::from_le_bytes(texel);
+            }
+            true
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,67 @@
+//! Where a frame's meshes and textures come from: a draw list's own, or a baked scene's.
+
+use super::error::Error;
+use super::mesh::{Indices, Mesh, MeshCache, Unfit};
+use super::queue::Queue;
+use super::texture::{Bitmap, Storage};
+use crate::draw::{DrawList, Name};
+
+/// A draw list, and what its items draw. An item is given by its index.
+pub(crate) trait Source {
+    fn list(&self) -> &DrawList;
+
+    fn mesh<'a>(&'a self, item: usize, cache: &'a mut MeshCache) -> Result<Mesh<'a>, Error>;
+
+    fn texture(&self, item: usize) -> Option<Bitmap<'_>>;
+
+    /// The object that one of an item's triangles belongs to.
+    fn object(&self, item: usize, triangle: u32) -> Name;
+
+    /// Adds the steps of the calls from `first_call` on. The first `ordered` triangles are those of
+    /// the calls before it.
+    fn order(&self, queue: &mut Queue, first_call: usize, ordered: usize);
+}
+
+impl Source for DrawList {
+    fn list(&self) -> &DrawList {
+        self
+    }
+
+    fn mesh<'a>(&'a self, index: usize, cache: &'a mut MeshCache) -> Result<Mesh<'a>, Error> {
+        let item = &self.items()[index];
+        let geometry = self.geometry(item);
+        let quantised = match &item.geometry {
+            Some(shared) => cache.get(shared),
+            None => cache.sprites(geometry.vertices(), item.vertices.clone()),
+        };
+        // Names the object that has the vertex, which in a merged mesh may not be the first.
+        let refusal = |Unfit { what, vertex }| {
+            let mut triangles = item.triangles.clone();
+            let user = triangles.find(|&at| geometry.triangles()[at as usize].contains(&vertex));
+            let object = self.object(index, user.unwrap_or(item.triangles.start));
+            Error::OutOfRange { object, what }
+        };
+        Ok(quantised.map_err(refusal)?.with(Indices::Native(geometry.triangles())))
+    }
+
+    fn texture(&self, item: usize) -> Option<Bitmap<'_>> {
+        let texture = DrawList::texture(self, &self.items()[item])?;
+        Some(Bitmap {
+            storage: Storage::Rgba8(texture.image.pixels()),
+            size: texture.image.size(),
+            space: texture.space(self.color_space()),
+            min_filter: texture.min_filter,
+            mag_filter: texture.mag_filter,
+            wrap: [texture.wrap_u, texture.wrap_v],
+        })
+    }
+
+    fn object(&self, item: usize, triangle: u32) -> Name {
+        let source = self.provenance(self.items()[item].id(triangle));
+        source.map(|source| source.object).unwrap_or_default()
+    }
+
+    fn order(&self, queue: &mut Queue, first_call: usize, ordered: usize) {
+        queue.follow_runs(self, first_call, ordered);
+    }
+}
