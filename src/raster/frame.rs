@@ -42,8 +42,9 @@ impl Tile {
     }
 }
 
+/// How many of a tile's blocks hold its top `rows` rows of pixels.
 #[inline(always)]
-fn blocks_in(rows: u32) -> usize {
+pub(super) fn blocks_in(rows: u32) -> usize {
     rows.min(TILE_SIDE).div_ceil(BLOCK_SIDE) as usize * BLOCKS_ACROSS
 }
 
@@ -62,6 +63,7 @@ pub(crate) struct Pixel {
 #[derive(Clone)]
 pub struct Frame {
     size: Size,
+    /// The space in which colours are premultiplied.
     color_space: ColorSpace,
     opaque: bool,
     /// Row after row. Pixels beyond the frame's size hold no meaning.
@@ -78,8 +80,8 @@ impl Frame {
     /// Takes the list's size and colour space, and leaves the pixels for the caller to set.
     pub(crate) fn reshape(&mut self, list: &DrawList) {
         self.size = list.size();
-        self.color_space = list.color_space();
         self.opaque = list.is_opaque();
+        self.color_space = list.target_space();
         let tiles = self.tiles_across() * self.size.height().div_ceil(TILE_SIDE) as usize;
         if self.tiles.len() != tiles {
             self.tiles = bytemuck::zeroed_vec(tiles);
@@ -118,7 +120,7 @@ impl Frame {
         self.size.contains(x, y).then(|| self.get(x, y).depth)
     }
 
-    /// The last triangle that showed at a pixel.
+    /// The last triangle that showed at a pixel or, with four samples, at most of them.
     pub fn id(&self, x: u32, y: u32) -> Option<TriangleId> {
         self.size.contains(x, y).then(|| TriangleId::from_stored(self.get(x, y).id))?
     }

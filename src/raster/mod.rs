@@ -6,21 +6,21 @@
 pub mod fixed;
 
 #[cfg(feature = "std")]
-mod channel;
-#[cfg(feature = "std")]
 mod clip;
 #[cfg(feature = "std")]
 mod fast;
 #[cfg(feature = "std")]
 mod frame;
 #[cfg(feature = "std")]
-mod lighting;
+mod outline;
 #[cfg(feature = "std")]
 pub(crate) mod reference;
 #[cfg(feature = "std")]
 mod renderer;
 #[cfg(feature = "std")]
 mod sample;
+#[cfg(feature = "std")]
+mod shading;
 #[cfg(feature = "std")]
 mod simd;
 #[cfg(all(test, feature = "std"))]

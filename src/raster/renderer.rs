@@ -84,6 +84,11 @@ impl Renderer {
         self
     }
 
+    /// The rasterizer that it was made with.
+    pub fn rasterizer(&self) -> Rasterizer {
+        self.rasterizer.clone()
+    }
+
     /// The threads that the rasterizer uses.
     pub fn threads(&self) -> usize {
         if self.rasterizer == Rasterizer::Fast { self.threads } else { 1 }

@@ -1,12 +1,11 @@
 //! Texture sampling, one sample at a time.
 
-use glam::Vec4;
-
-use super::channel::{TEXEL_ONE, at_least, at_most, widen_texel};
-use crate::draw::{Color, ColorSpace, CustomShader, Filter, Fragment, Texture, Wrap};
-
-/// Texel coordinates are clamped to this, within which an `f32` holds every half texel.
-pub(super) const TEXEL_RANGE: f32 = 4_194_304.0;
+use super::shading::interpolate::Coordinates;
+use super::shading::number::{Rgba, mix};
+use super::shading::texture::{
+    BILINEAR_OFFSET, Detail, POSITION_RANGE, SUBTEXELS, intensity, nearest_offset, position, weigh,
+};
+use crate::draw::{Color, ColorSpace, CustomShader, Fragment, Texture, Wrap};
 
 /// The texel that stands at `index` along a side of `count` texels.
 pub(super) fn wrap(mode: Wrap, index: i32, count: i32) -> i32 {
@@ -20,44 +19,74 @@ pub(super) fn wrap(mode: Wrap, index: i32, count: i32) -> i32 {
     }
 }
 
-pub(super) fn sample(texture: &Texture, space: ColorSpace, filter: Filter, uv: [f32; 2]) -> Vec4 {
-    let size = texture.image.size();
-    let (width, height) = (size.width() as i32, size.height() as i32);
-    let texel = |column: i32, row: i32| {
-        let at = wrap(texture.wrap_v, row, height) * width + wrap(texture.wrap_u, column, width);
-        Vec4::from(widen_texel(space, texture.image.pixels()[at as usize]).map(f32::from))
-    };
-    let locate = |coordinate: f32, count: i32, offset: f32| {
-        let texels =
-            at_most(at_least(coordinate * count as f32 - offset, -TEXEL_RANGE), TEXEL_RANGE);
-        (texels.floor() as i32, texels - texels.floor())
-    };
-    let wide = match filter {
-        Filter::Nearest => texel(locate(uv[0], width, 0.0).0, locate(uv[1], height, 0.0).0),
-        Filter::Bilinear => {
-            let ((x, across), (y, down)) = (locate(uv[0], width, 0.5), locate(uv[1], height, 0.5));
-            let mix = |from: Vec4, to: Vec4, share: f32| from + (to - from) * share;
-            let row = |y| mix(texel(x, y), texel(x + 1, y), across);
-            mix(row(y), row(y + 1), down)
-        }
-    };
-    // Alpha is divided, so that it meets a threshold such as 204/255 exactly.
-    (wide.truncate() * (1.0 / TEXEL_ONE)).extend(wide.w / TEXEL_ONE)
+/// A texel's four channels in the working space, from 0 to 65,535.
+#[inline]
+pub(super) fn widen(wide_codes: &[u16; 256], [r, g, b, a]: [u8; 4]) -> [u16; 4] {
+    [wide_codes[r as usize], wide_codes[g as usize], wide_codes[b as usize], u16::from(a) * 257]
 }
 
-/// Runs a caller's shader on one fragment. It samples with the filter that the pixel chose.
+/// A texture as one pixel samples it.
+pub(super) struct Sampler<'a> {
+    texture: &'a Texture,
+    space: ColorSpace,
+    detail: Detail<f32>,
+    falling: [bool; 2],
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(
+        texture: &'a Texture,
+        space: ColorSpace,
+        coordinates: &Coordinates<f32>,
+        falling: [bool; 2],
+    ) -> Self {
+        Self { texture, space, detail: Detail::new(texture, coordinates), falling }
+    }
+
+    pub fn sample(&self, uv: [f32; 2]) -> Rgba<f32> {
+        let Detail { level, share, .. } = self.detail;
+        let mut filtered = self.filter(level as usize, uv);
+        if share > 0.0 {
+            let next = self.filter(level as usize + 1, uv);
+            filtered = core::array::from_fn(|i| mix(filtered[i], next[i], share));
+        }
+        core::array::from_fn(|channel| intensity(filtered[channel], channel, true))
+    }
+
+    /// A nearest sample is a bilinear one that gives its second texels no weight.
+    fn filter(&self, level: usize, uv: [f32; 2]) -> Rgba<f32> {
+        let (texture, image) = (self.texture, self.texture.level(self.space, level));
+        let (width, height) = (image.size().width() as i32, image.size().height() as i32);
+        let texel = |column: i32, row: i32| {
+            let at =
+                wrap(texture.wrap_v, row, height) * width + wrap(texture.wrap_u, column, width);
+            widen(texture.space(self.space).wide_codes(), image.pixels()[at as usize])
+        };
+        let locate = |axis: usize, count: i32| {
+            let bilinear = self.detail.bilinear;
+            let offset =
+                if bilinear { BILINEAR_OFFSET } else { nearest_offset(0.0, self.falling[axis]) };
+            let steps = position(uv[axis], count, offset, [-POSITION_RANGE, POSITION_RANGE]) as i32;
+            let weight = if bilinear { steps.rem_euclid(SUBTEXELS) } else { 0 };
+            (steps.div_euclid(SUBTEXELS), weight as f32)
+        };
+        let ((x, across), (y, down)) = (locate(0, width), locate(1, height));
+        let [a, b, c, d] = [texel(x, y), texel(x + 1, y), texel(x, y + 1), texel(x + 1, y + 1)];
+        let row = |left: u16, right: u16| weigh(f32::from(left), f32::from(right), across);
+        core::array::from_fn(|i| weigh(row(a[i], b[i]), row(c[i], d[i]), down))
+    }
+}
+
+/// Runs a caller's shader on one fragment. It samples with the filter and levels that the pixel
+/// chose.
 pub(super) fn run_shader(
     shader: &CustomShader,
-    texture: Option<(&Texture, Filter)>,
-    space: ColorSpace,
+    sampler: Option<Sampler<'_>>,
     pixel: [u32; 2],
     color: [f32; 4],
     uv: [f32; 2],
 ) -> Option<[f32; 4]> {
-    let sample = &|uv| match texture {
-        Some((texture, filter)) => sample(texture, space, filter, uv).to_array().into(),
-        None => Color::WHITE,
-    };
+    let sample = &|uv| sampler.as_ref().map_or(Color::WHITE, |sampler| sampler.sample(uv).into());
     let fragment = Fragment { pixel, color: color.into(), uv, uniforms: &shader.uniforms, sample };
     shader.program.shade(&fragment).map(Color::to_array)
 }

@@ -3,7 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec4};
 
-use crate::draw::{Cull, Item, Size};
+use super::shading::interpolate::{Slopes, plane};
+use super::shading::number::unit;
+use crate::draw::{Cull, DrawList, Item, Samples};
 
 /// Grid steps in a pixel.
 pub(super) const SUBPIXELS: i32 = 256;
@@ -22,6 +24,12 @@ pub(super) fn pixel_center(pixel: i32) -> i32 {
     pixel * SUBPIXELS + SUBPIXELS / 2
 }
 
+/// The grid steps from a pixel's centre to each of its samples.
+pub(super) fn sample_offsets(samples: Samples) -> impl Iterator<Item = [i32; 2]> {
+    let steps = |sixteenths: u8| i32::from(sixteenths) * (SUBPIXELS / 16) - SUBPIXELS / 2;
+    samples.positions().iter().map(move |position| position.map(steps))
+}
+
 #[inline(always)]
 pub(super) fn to_clip(matrix: &Mat4, [x, y, z]: [f32; 3]) -> Vec4 {
     matrix.x_axis * x + matrix.y_axis * y + matrix.z_axis * z + matrix.w_axis
@@ -36,10 +44,12 @@ pub(super) struct Viewport {
     pub guard: [f32; 2],
     /// The last column and row of pixels.
     pub last: [i32; 2],
+    /// How far a sample lies from its pixel's centre at most, along either axis, in grid steps.
+    pub reach: i32,
 }
 
 /// A vertex on the grid.
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Projected {
     pub point: GridPoint,
@@ -48,12 +58,13 @@ pub(super) struct Projected {
 }
 
 impl Viewport {
-    pub fn new(size: Size) -> Self {
-        let sides = [size.width(), size.height()];
+    pub fn new(list: &DrawList) -> Self {
+        let sides = [list.size().width(), list.size().height()];
         Self {
             half: sides.map(|side| (side as i32 * SUBPIXELS / 2) as f32),
             guard: sides.map(|side| (2 * GUARD_PIXELS / side.next_power_of_two()) as f32),
             last: sides.map(|side| side as i32 - 1),
+            reach: sample_offsets(list.samples()).flatten().fold(0, |most, at| at.abs().max(most)),
         }
     }
 
@@ -65,6 +76,13 @@ impl Viewport {
             && clip.y.abs() <= self.guard[1] * clip.w
     }
 
+    /// A bit for each clipping plane that a vertex lies beyond.
+    pub fn beyond(&self, clip: Vec4) -> u8 {
+        let ([x, y, z, w], [across, up]) = (clip.to_array(), self.guard.map(|side| side * clip.w));
+        let sides = [z < 0.0, z > w, x < -across, x > across, y < -up, y > up];
+        sides.iter().fold(0, |bits, &side| bits << 1 | u8::from(side))
+    }
+
     /// Projects a vertex that lies within the guard band.
     pub fn project(&self, clip: Vec4) -> Projected {
         let inverse_w = 1.0 / clip.w;
@@ -74,11 +92,12 @@ impl Viewport {
         Projected { point, depth: clip.z * inverse_w, inverse_w }
     }
 
-    /// The first and last pixels whose centres lie in the box around `points`, within the frame.
+    /// The first and last pixels whose samples may lie in the box around `points`, within the frame.
     #[inline(always)]
     pub fn pixel_bounds(&self, [a, b, c]: [GridPoint; 3]) -> [[i32; 2]; 2] {
-        let first = |i: usize| ((a[i].min(b[i]).min(c[i]) + SUBPIXELS / 2 - 1) >> 8).max(0);
-        let last = |i: usize| ((a[i].max(b[i]).max(c[i]) - SUBPIXELS / 2) >> 8).min(self.last[i]);
+        let inset = SUBPIXELS / 2 - self.reach;
+        let first = |i: usize| ((a[i].min(b[i]).min(c[i]) + inset - 1) >> 8).max(0);
+        let last = |i: usize| ((a[i].max(b[i]).max(c[i]) - inset) >> 8).min(self.last[i]);
         [[first(0), first(1)], [last(0), last(1)]]
     }
 }
@@ -143,8 +162,17 @@ impl Planes {
         self
     }
 
-    pub fn at(&self, point: GridPoint) -> [f32; 4] {
-        let [x, y] = [0, 1].map(|axis| (point[axis] - self.origin[axis]) as f32);
-        core::array::from_fn(|i| self.per_x[i] * x + self.per_y[i] * y + self.at_origin[i])
+    #[inline(always)]
+    pub fn slopes(&self) -> Slopes<'_, f32> {
+        [&self.per_x, &self.per_y, &self.at_origin]
+    }
+
+    /// The grid steps from their origin to a point.
+    pub fn steps_to(&self, point: GridPoint) -> [f32; 2] {
+        [0, 1].map(|axis| (point[axis] - self.origin[axis]) as f32)
+    }
+
+    pub fn depth_at(&self, point: GridPoint) -> f32 {
+        unit(plane(self.slopes(), 0, self.steps_to(point)))
     }
 }

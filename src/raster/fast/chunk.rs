@@ -5,9 +5,11 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::bins::{Bins, Entry};
-use super::record::{Lit, Surface, Triangle};
+use super::context::Context;
+use super::record::{Mapped, Surface, Triangle};
 use crate::draw::Run;
 use crate::raster::frame::TILE_SIDE;
+use crate::raster::shading::corners::Lit;
 use crate::raster::triangle::{GridPoint, edge, pixel_center};
 
 /// The triangles in a chunk: as many as leave 16 bits enough to count its specks.
@@ -109,10 +111,11 @@ impl Cursor {
 
 #[derive(Default)]
 pub(super) struct Chunk {
-    pub span: Range<Cursor>,
+    pub extent: Range<Cursor>,
     pub triangles: Vec<Triangle>,
     pub surfaces: Vec<Surface>,
     pub lit: Vec<Lit<f32>>,
+    pub mapped: Vec<Mapped<f32>>,
     /// Used up to `speck_count`. The rest is left from earlier frames, so it need not be zeroed.
     pub specks: Vec<Speck>,
     pub speck_count: u32,
@@ -125,13 +128,14 @@ impl Chunk {
         self.triangles.clear();
         self.surfaces.clear();
         self.lit.clear();
+        self.mapped.clear();
         self.order.clear();
         self.speck_count = 0;
     }
 
     /// The chunk's part of each of its runs.
     pub fn runs<'a>(&self, runs: &'a [Run]) -> impl Iterator<Item = Run> + use<'a> {
-        let Range { start, end } = self.span;
+        let Range { start, end } = self.extent;
         (start.run..end.run + usize::from(end.skip > 0)).map(move |index| {
             let Run { item, triangles: all } = &runs[index];
             let first = all.start + if index == start.run { start.skip } else { 0 };
@@ -140,11 +144,12 @@ impl Chunk {
         })
     }
 
-    pub fn bin(&mut self, tiles: usize, tiles_across: usize) {
+    pub fn bin(&mut self, tiles: usize, context: &Context<'_>) {
+        let (tiles_across, reach) = (context.tiles_across, context.viewport.reach);
         for Stretch { entry, triangles, specks } in &self.order {
             for index in triangles.clone() {
                 let entry = Entry { first: index as u16, ..*entry };
-                for_each_tile(&self.triangles[index], |[x, y]| {
+                for_each_tile(&self.triangles[index], reach, |[x, y]| {
                     self.bins.add(y * tiles_across + x, entry)
                 });
             }
@@ -159,24 +164,26 @@ impl Chunk {
     }
 }
 
-fn for_each_tile(triangle: &Triangle, mut visit: impl FnMut([usize; 2])) {
+fn for_each_tile(triangle: &Triangle, reach: i32, mut visit: impl FnMut([usize; 2])) {
     let [first, last] =
         triangle.bounds.map(|pixel| pixel.map(|at| usize::from(at) / TILE_SIDE as usize));
     let one_strip = first[0] == last[0] || first[1] == last[1];
     for y in first[1]..last[1] + 1 {
         for x in first[0]..last[0] + 1 {
-            if one_strip || may_touch(triangle.points, [x, y]) {
+            if one_strip || may_touch(triangle.points, [x, y], reach) {
                 visit([x, y]);
             }
         }
     }
 }
 
-/// False if the tile lies wholly outside one edge.
-fn may_touch([a, b, c]: [GridPoint; 3], tile: [usize; 2]) -> bool {
+/// False if the tile's samples, which `reach` beyond its pixels' centres, all lie outside one edge.
+fn may_touch([a, b, c]: [GridPoint; 3], tile: [usize; 2], reach: i32) -> bool {
     let side = TILE_SIDE as i32;
-    let corner =
-        |axis: usize, far| pixel_center(tile[axis] as i32 * side + if far { side - 1 } else { 0 });
+    let corner = |axis: usize, far| match far {
+        true => pixel_center(tile[axis] as i32 * side + side - 1) + reach,
+        false => pixel_center(tile[axis] as i32 * side) - reach,
+    };
     [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| {
         edge(from, to, [corner(0, to[1] < from[1]), corner(1, to[0] > from[0])]) >= 0
     })

@@ -4,6 +4,7 @@ use glam::Mat4;
 
 use super::program::{Program, Programs};
 use crate::draw::{DrawList, Space, State};
+use crate::raster::clip::Volume;
 use crate::raster::triangle::Viewport;
 
 pub(super) struct Context<'a> {
@@ -12,8 +13,9 @@ pub(super) struct Context<'a> {
     pub viewport: Viewport,
     pub tiles_across: usize,
     pub clear_codes: [u8; 4],
-    world_to_clip: Mat4,
-    screen_to_clip: Mat4,
+    /// By [`Space`].
+    to_clip: [Mat4; 2],
+    volumes: [Volume; 2],
 }
 
 impl<'a> Context<'a> {
@@ -21,20 +23,21 @@ impl<'a> Context<'a> {
         Self {
             list,
             programs,
-            viewport: Viewport::new(list.size()),
+            viewport: Viewport::new(list),
             tiles_across,
             clear_codes: list.clear_codes(),
-            world_to_clip: list.to_clip(Space::World),
-            screen_to_clip: list.to_clip(Space::Screen),
+            to_clip: [Space::World, Space::Screen].map(|space| list.to_clip(space)),
+            volumes: [Space::World, Space::Screen].map(|space| Volume::new(list, space)),
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn to_clip(&self, space: Space) -> &Mat4 {
-        match space {
-            Space::World => &self.world_to_clip,
-            Space::Screen => &self.screen_to_clip,
-        }
+        &self.to_clip[space as usize]
+    }
+
+    pub fn volume(&self, space: Space) -> &Volume {
+        &self.volumes[space as usize]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

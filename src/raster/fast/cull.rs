@@ -66,8 +66,9 @@ impl ProjectedMesh<'_> {
             let low = a.point[i].min(b.point[i]).min(c.point[i]);
             let high = a.point[i].max(b.point[i]).max(c.point[i]);
             narrow &= (high - low).simd_lt(NARROW);
-            first[i] = ((low + (SUBPIXELS / 2 - 1)) >> 8).max(0);
-            pixels[i] = ((high - SUBPIXELS / 2) >> 8).min(viewport.last[i]) - first[i] + 1;
+            let inset = SUBPIXELS / 2 - viewport.reach;
+            first[i] = ((low + (inset - 1)) >> 8).max(0);
+            pixels[i] = ((high - inset) >> 8).min(viewport.last[i]) - first[i] + 1;
         }
         Outlines {
             corners,

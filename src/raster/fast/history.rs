@@ -3,9 +3,10 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::lanes::{Floats, Ints, Mask, at_least, floats, unit, words};
+use super::lanes::{Floats, Ints, Mask, floats, words};
 use crate::draw::{DepthTest, State, Stencil};
 use crate::raster::frame::{TILE_BLOCKS, Tile, TilePlane};
+use crate::raster::shading::number::{Real, unit};
 
 #[derive(Zeroable)]
 #[repr(C, align(64))]
@@ -135,7 +136,7 @@ impl Tests {
         if self.are_usual() {
             // Depths from +0 up are in the order of their bits, and none that is stored is over 1.
             // A minimum saves a masked store, which is slow on many processors.
-            let offered = at_least(depth, 0.0).to_bits() | (inside >> 31).cast_unsigned();
+            let offered = depth.at_least(0.0).to_bits() | (inside >> 31).cast_unsigned();
             let nearest = offered.min(stored.to_bits());
             Floats::from_bits(nearest).store_array(&mut tile.depth[block]);
             return nearest.simd_eq(stored.to_bits());

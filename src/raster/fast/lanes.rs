@@ -1,18 +1,18 @@
 //! Sixteen-lane vectors, and the few operations that the SIMD crate lacks.
 //!
-//! Each function here repeats the reference's operations in the reference's order. Like all lane
-//! code they are inlined, to take on the instruction set of the `kernel!` that calls them. A debug
-//! build leaves that out: unoptimised, one inlined kernel needs 3 MB of stack.
-
-use core::ops::{Add, Mul, Sub};
+//! Like all lane code the functions are inlined, to take on the instruction set of the `kernel!`
+//! that calls them.
 
 use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*, u32x4, u32x16};
-use glam::Vec3;
+
+use crate::raster::shading::number::{self, Stored};
 
 pub(super) type Floats<S> = f32x16<S>;
 pub(super) type Ints<S> = i32x16<S>;
 pub(super) type Words<S> = u32x16<S>;
 pub(super) type Mask<S> = mask32x16<S>;
+/// A stored value for each lane.
+pub(super) type Lanes = [f32; 16];
 
 /// Each lane's column and row in its block.
 pub(super) const LANE_X: [i32; 16] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
@@ -47,6 +47,22 @@ pub(super) fn floats<S: Simd>(simd: S, values: &[f32; 16]) -> Floats<S> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn rows<S: Simd, const N: usize>(simd: S, stored: &[Lanes; N]) -> [Floats<S>; N] {
+    let mut rows = [splat(simd, 0.0); N];
+    for (row, stored) in rows.iter_mut().zip(stored) {
+        *row = floats(simd, stored);
+    }
+    rows
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn store_rows<S: Simd, const N: usize>(rows: [Floats<S>; N], stored: &mut [Lanes; N]) {
+    for (row, stored) in rows.iter().zip(stored) {
+        row.store_array(stored);
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn words<S: Simd>(simd: S, values: &[u32; 16]) -> Words<S> {
     Words::load_array_ref(simd, values)
 }
@@ -68,25 +84,77 @@ fn extremes_compare<S: Simd>(simd: S) -> bool {
     cfg!(any(target_arch = "x86", target_arch = "x86_64")) && !simd.level().is_fallback()
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn at_least<S: Simd>(value: Floats<S>, floor: f32) -> Floats<S> {
-    if extremes_compare(value.simd) {
-        return value.max(floor);
+impl<S: Simd> number::Real for Floats<S> {
+    type Mask = Mask<S>;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn constant(self, value: f32) -> Self {
+        splat(self.simd, value)
     }
-    value.simd_gt(floor).select(value, splat(value.simd, floor))
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn sqrt(self) -> Self {
+        SimdFloat::sqrt(self)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn abs(self) -> Self {
+        SimdBase::abs(self)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn floor(self) -> Self {
+        SimdFloat::floor(self)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn less(self, other: Self) -> Mask<S> {
+        self.simd_lt(other)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn no_more(self, other: Self) -> Mask<S> {
+        self.simd_le(other)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn select(mask: Mask<S>, if_so: Self, if_not: Self) -> Self {
+        mask.select(if_so, if_not)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn at_least(self, floor: f32) -> Self {
+        if extremes_compare(self.simd) {
+            return self.max(floor);
+        }
+        self.simd_gt(floor).select(self, splat(self.simd, floor))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn at_most(self, ceiling: f32) -> Self {
+        if extremes_compare(self.simd) {
+            return self.min(ceiling);
+        }
+        self.simd_lt(ceiling).select(self, splat(self.simd, ceiling))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn exponent_and_mantissa(self) -> (Self, Self) {
+        let bits = self.to_bits();
+        (small_to_float(bits >> 23) - 127.0, Self::from_bits(bits & 0x007f_ffff | 0x3f80_0000))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn kernel<T>(self, body: impl FnOnce() -> T) -> T {
+        kernel!(self.simd, body())
+    }
 }
 
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn at_most<S: Simd>(value: Floats<S>, ceiling: f32) -> Floats<S> {
-    if extremes_compare(value.simd) {
-        return value.min(ceiling);
+impl<S: Simd> Stored<Floats<S>> for Lanes {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(&self, like: Floats<S>) -> Floats<S> {
+        floats(like.simd, self)
     }
-    value.simd_lt(ceiling).select(value, splat(value.simd, ceiling))
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn unit<S: Simd>(value: Floats<S>) -> Floats<S> {
-    at_most(at_least(value, 0.0), 1.0)
 }
 
 /// Converts words below 2^31, which every instruction set does in one step.
@@ -95,28 +163,19 @@ pub(super) fn small_to_float<S: Simd>(value: Words<S>) -> Floats<S> {
     value.cast_signed().to_float()
 }
 
-/// A value that all lanes share, or one for each.
-pub(super) trait PerLane {
-    fn lanes<S: Simd>(&self, simd: S) -> Floats<S>;
-}
-
-impl PerLane for f32 {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn lanes<S: Simd>(&self, simd: S) -> Floats<S> {
-        splat(simd, *self)
-    }
-}
-
-impl PerLane for [f32; 16] {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn lanes<S: Simd>(&self, simd: S) -> Floats<S> {
-        floats(simd, self)
-    }
-}
-
 /// Each lane's record of four words, as one vector for each field.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn gather<S: Simd>(simd: S, record: impl Fn(usize) -> [u32; 4]) -> [Words<S>; 4] {
+    gather_in_order(simd, None, record)
+}
+
+/// The same, after putting each record's bytes into `order`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn gather_in_order<S: Simd>(
+    simd: S,
+    order: Option<u32x4<S>>,
+    record: impl Fn(usize) -> [u32; 4],
+) -> [Words<S>; 4] {
     let mut fours = [Words::splat(simd, 0); 4];
     for (lane, four) in fours.iter_mut().enumerate() {
         let low = u32x4::load_array(simd, record(lane))
@@ -124,6 +183,9 @@ pub(super) fn gather<S: Simd>(simd: S, record: impl Fn(usize) -> [u32; 4]) -> [W
         let high = u32x4::load_array(simd, record(lane + 8))
             .combine(u32x4::load_array(simd, record(lane + 12)));
         *four = low.combine(high);
+        if let Some(order) = order {
+            *four = four.swizzle_dyn_within_blocks(Words::block_splat(order).to_bytes());
+        }
     }
     transpose_quarters(fours)
 }
@@ -162,73 +224,3 @@ pub(super) fn scatter<S: Simd>(fields: [Words<S>; 4], mut store: impl FnMut(usiz
         }
     }
 }
-
-/// Sixteen three-dimensional vectors.
-#[derive(Clone, Copy)]
-pub(super) struct Vectors<S: Simd>(pub [Floats<S>; 3]);
-
-impl<S: Simd> Vectors<S> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn splat(simd: S, value: Vec3) -> Self {
-        Self([splat(simd, value.x), splat(simd, value.y), splat(simd, value.z)])
-    }
-
-    /// From the first three of `rows`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn load<const N: usize>(simd: S, rows: &[[f32; 16]; N]) -> Self {
-        Self([floats(simd, &rows[0]), floats(simd, &rows[1]), floats(simd, &rows[2])])
-    }
-
-    /// Into the first three of `rows`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn store<const N: usize>(self, rows: &mut [[f32; 16]; N]) {
-        self.0[0].store_array(&mut rows[0]);
-        self.0[1].store_array(&mut rows[1]);
-        self.0[2].store_array(&mut rows[2]);
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn dot(self, other: Self) -> Floats<S> {
-        let [x, y, z] = (self * other).0;
-        x + y + z
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn cross(self, other: Self) -> Self {
-        let ([ax, ay, az], [bx, by, bz]) = (self.0, other.0);
-        Self([ay * bz - by * az, az * bx - bz * ax, ax * by - bx * ay])
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn scaled(self, by: Floats<S>) -> Self {
-        self * Self([by; 3])
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn turned(self, matrix: &glam::Mat3) -> Self {
-        let [x, y, z] = self.0;
-        Self::splat(x.simd, matrix.x_axis).scaled(x)
-            + Self::splat(x.simd, matrix.y_axis).scaled(y)
-            + Self::splat(x.simd, matrix.z_axis).scaled(z)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn transformed(self, transform: &glam::Affine3) -> Self {
-        self.turned(&transform.matrix3) + Self::splat(self.0[0].simd, transform.translation)
-    }
-}
-
-macro_rules! by_component {
-    ($($trait:ident $method:ident),*) => {$(
-        impl<S: Simd> $trait for Vectors<S> {
-            type Output = Self;
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn $method(self, other: Self) -> Self {
-                let ([ax, ay, az], [bx, by, bz]) = (self.0, other.0);
-                Self([ax.$method(bx), ay.$method(by), az.$method(bz)])
-            }
-        }
-    )*};
-}
-by_component!(Add add, Sub sub, Mul mul);

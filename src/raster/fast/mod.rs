@@ -12,7 +12,6 @@ mod cull;
 mod history;
 mod interpolate;
 mod lanes;
-mod light;
 mod occlusion;
 mod output;
 mod placed;
@@ -20,6 +19,8 @@ mod program;
 mod queue;
 mod record;
 mod resolve;
+mod samples;
+mod sampling;
 mod setup;
 mod shade;
 mod speck;
@@ -36,11 +37,13 @@ use self::chunk::{Chunk, Cursor};
 use self::context::Context;
 use self::history::History;
 use self::program::Programs;
+use self::samples::SampleTiles;
 use self::threads::{Jobs, on_every_thread};
 use self::tile::Painter;
-use super::frame::{Frame, TILE_SIDE, Tile};
+use super::frame::{Frame, TILE_SIDE, Tile, blocks_in};
+use super::triangle::sample_offsets;
 use super::work::{Stopwatch, Work};
-use crate::draw::DrawList;
+use crate::draw::{DrawList, Samples};
 
 /// The chunks in a wave. Each wave brings the frame through the cache again, and a large one pushes
 /// its own records out: from 24 to 64 the time is much the same. At worst they take about 20 MB.
@@ -59,7 +62,10 @@ pub(super) struct Fast {
 #[derive(Default)]
 struct TileProgress {
     cleared: bool,
-    history: Option<Box<History>>,
+    /// For each sample.
+    histories: [Option<Box<History>>; 4],
+    /// With four samples, where a frame takes several waves.
+    samples: Option<Box<SampleTiles>>,
 }
 
 /// Aligned so that two threads never write to one cache line.
@@ -67,6 +73,8 @@ struct TileProgress {
 struct Worker {
     setup: setup::Scratch,
     tile: Box<tile::Scratch>,
+    /// For a tile that one wave both begins and ends.
+    samples: Option<Box<SampleTiles>>,
     work: Work,
 }
 
@@ -89,6 +97,7 @@ impl Fast {
         let worker = |_| Worker {
             setup: Default::default(),
             tile: bytemuck::zeroed_box(),
+            samples: None,
             work: Work::default(),
         };
         Self {
@@ -107,7 +116,7 @@ impl Fast {
         self.progress.resize_with(tiles, TileProgress::default);
         for progress in &mut self.progress {
             progress.cleared = false;
-            progress.history.iter_mut().for_each(|history| history.current = false);
+            progress.histories.iter_mut().flatten().for_each(|history| history.current = false);
         }
         let context = &Context::new(list, &self.programs, tiles_across);
         let [mut ready, mut next] = self.waves.each_mut();
@@ -143,13 +152,13 @@ impl Fast {
     }
 }
 
-/// Gives the first chunks of `wave` their spans, and returns how many got one.
+/// Gives the first chunks of `wave` their extents, and returns how many got one.
 fn cut_wave(wave: &mut Vec<Chunk>, cursor: &mut Cursor, list: &DrawList) -> usize {
     wave.resize_with(WAVE_CHUNKS, Chunk::default);
-    let spans = core::iter::from_fn(|| {
+    let extents = core::iter::from_fn(|| {
         (cursor.run < list.runs().len()).then(|| cursor.advance(list.runs()))
     });
-    wave.iter_mut().zip(spans).map(|(chunk, span)| chunk.span = span).count()
+    wave.iter_mut().zip(extents).map(|(chunk, extent)| chunk.extent = extent).count()
 }
 
 impl Round<'_> {
@@ -158,7 +167,7 @@ impl Round<'_> {
         dispatch!(self.level, simd => setup::set_up(simd, self.context, chunk, &mut worker.setup));
         worker.work.fragments_shaded += u64::from(chunk.speck_count);
         worker.work.transform += stopwatch.lap();
-        chunk.bin(self.tiles, self.context.tiles_across);
+        chunk.bin(self.tiles, self.context);
         worker.work.bin += stopwatch.lap();
     }
 
@@ -169,26 +178,48 @@ impl Round<'_> {
         tile: &mut Tile,
         progress: &mut TileProgress,
     ) {
+        let (context, samples) = (self.context, self.context.list.samples());
         // A tile is cleared when it is first drawn on, so that it is still in the cache.
-        let must_clear = self.is_last && !progress.cleared;
-        if !must_clear && self.ready.iter().all(|chunk| chunk.bins.of(index).is_empty()) {
+        let must_end = self.is_last && (!progress.cleared || samples == Samples::Four);
+        let is_empty = self.ready.iter().all(|chunk| chunk.bins.of(index).is_empty());
+        if is_empty && !must_end {
             return;
         }
         let mut stopwatch = Stopwatch::start(self.timed);
         let clear = !core::mem::replace(&mut progress.cleared, true);
-        let corner = [index % self.context.tiles_across, index / self.context.tiles_across];
-        let mut painter = Painter {
-            context: self.context,
-            chunks: self.ready,
-            tile,
-            corner: corner.map(|tiles| tiles as i32 * TILE_SIDE as i32),
-            history: &mut progress.history,
-            scratch: &mut worker.tile,
-            farthest: 1.0,
-            fragments_shaded: 0,
+        let corner = [index % context.tiles_across, index / context.tiles_across]
+            .map(|tiles| tiles as i32 * TILE_SIDE as i32);
+        let mut paint = |tiles: &mut [Tile]| {
+            let each = tiles.iter_mut().zip(sample_offsets(samples)).zip(&mut progress.histories);
+            for ((tile, sample), history) in each {
+                let mut painter = Painter {
+                    context,
+                    chunks: self.ready,
+                    tile,
+                    corner,
+                    sample,
+                    history,
+                    scratch: &mut worker.tile,
+                    farthest: 1.0,
+                    fragments_shaded: 0,
+                };
+                dispatch!(self.level, simd => painter.paint(simd, index, clear));
+                worker.work.fragments_shaded += painter.fragments_shaded;
+            }
         };
-        dispatch!(self.level, simd => painter.paint(simd, index, clear));
-        worker.work.fragments_shaded += painter.fragments_shaded;
+        if samples == Samples::One || (clear && is_empty) {
+            paint(core::slice::from_mut(tile));
+        } else {
+            let home =
+                if clear && self.is_last { &mut worker.samples } else { &mut progress.samples };
+            let four = &mut **home.get_or_insert_with(bytemuck::zeroed_box);
+            paint(four);
+            if self.is_last {
+                let blocks = blocks_in((context.viewport.last[1] + 1 - corner[1]) as u32);
+                let space = context.list.target_space();
+                dispatch!(self.level, simd => samples::resolve(simd, space, four, blocks, tile));
+            }
+        }
         worker.work.raster += stopwatch.lap();
     }
 }

@@ -4,8 +4,8 @@ use super::history::Tests;
 use super::tile::Painter;
 use super::walk::Walk;
 use crate::draw::DepthTest;
-use crate::raster::channel::at_least;
 use crate::raster::frame::TILE_SIDE;
+use crate::raster::shading::number::Real;
 
 impl Painter<'_> {
     /// Whether the bin's first triangle replaces every colour and id of a cleared tile. Left to the
@@ -17,7 +17,8 @@ impl Painter<'_> {
         firsts.next().is_some_and(|(chunk, entry)| {
             let (program, state) = self.context.program(entry.program);
             entry.specks == 0 && program.deferred && Tests::new(state, entry.call).are_usual() && {
-                let walk = Walk::new(&chunk.triangles[usize::from(entry.first)], self.corner);
+                let walk =
+                    Walk::new(&chunk.triangles[usize::from(entry.first)], self.corner, self.sample);
                 let last = self.last_pixel();
                 walk.covers(last) && walk.depth_range(last).is_some_and(|[_, most]| most < 1.0)
             }
@@ -33,7 +34,7 @@ impl Painter<'_> {
         let Some([least, most]) = range else { return false };
         let is_hidden = least >= self.farthest;
         if most < self.farthest && solid && tests.are_usual() && walk.covers(last) {
-            self.farthest = at_least(most, 0.0);
+            self.farthest = most.at_least(0.0);
         }
         is_hidden
     }

@@ -5,13 +5,15 @@ use glam::{Mat4, Vec4};
 use super::chunk::Chunk;
 use super::context::Context;
 use super::program::Program;
-use super::record::{Paint, Surface, Triangle, Varying, varying};
+use super::record::{Paint, Surface, Triangle};
 use super::vertex::OUTSIDE;
-use crate::draw::{ColorSpace, Geometry, Item, State};
-use crate::raster::channel::store;
-use crate::raster::clip::Clipped;
+use super::vertex_light::Indices;
+use crate::draw::{Geometry, Item, State};
+use crate::raster::outline::Outline;
+use crate::raster::shading::channel::codes;
+use crate::raster::shading::interpolate::{Varying, attribute};
 use crate::raster::triangle::{
-    GridPoint, Planes, Projected, pixel_center, shows_front, signed_area, to_clip,
+    GridPoint, Planes, Projected, pixel_center, shows_front, signed_area,
 };
 
 /// An item, with what its triangles share.
@@ -29,9 +31,8 @@ impl<'a> Placed<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(context: &'a Context<'a>, item: u32) -> Self {
         let list = context.list;
-        let item = &list.items()[item as usize];
-        let program_index =
-            context.programs.of_state[list.calls()[item.call as usize].state as usize];
+        let (item, program_index) =
+            (&list.items()[item as usize], context.programs.of_item[item as usize]);
         let (program, state) = context.program(program_index);
         let matrix = *context.to_clip(state.space) * Mat4::from(item.transform);
         Self { context, item, geometry: list.geometry(item), state, program, program_index, matrix }
@@ -43,7 +44,7 @@ impl<'a> Placed<'a> {
     pub fn set_up(&self, corners: [Projected; 3], number: u32, out: &mut Chunk) {
         let [a, b, c] = [corners[0].point, corners[1].point, corners[2].point];
         if a[0].min(b[0]).min(c[0]) == OUTSIDE {
-            return self.set_up_clipped(number, out);
+            return self.set_up_outline(number, out);
         }
         let area = signed_area([a, b, c]);
         if area != 0
@@ -54,21 +55,30 @@ impl<'a> Placed<'a> {
         }
     }
 
+    /// The same for a line, a point, or a triangle that needs clipping.
     #[inline(never)]
-    fn set_up_clipped(&self, number: u32, out: &mut Chunk) {
-        let corners = self.geometry.triangles()[number as usize];
-        let positions = &self.geometry.vertices().positions;
-        let clip = corners.map(|index| to_clip(&self.matrix, positions[index as usize]));
-        let Some(clipped) = Clipped::new(clip, &self.context.viewport) else { return };
-        let Some(front) = shows_front(clipped.clockwise, self.item, self.state.cull) else {
+    pub fn set_up_outline(&self, number: u32, out: &mut Chunk) {
+        let (list, volume) = (self.context.list, self.context.volume(self.state.space));
+        let Some(outline) = Outline::new(list, self.item, &self.matrix, volume, number) else {
             return;
         };
-        for points in clipped.fan() {
+        for points in outline.fan() {
             let [first, last] = self.context.viewport.pixel_bounds(points);
             if first[0] <= last[0] && first[1] <= last[1] {
-                self.record(number, points, clipped.planes, front, out);
+                self.record(number, points, outline.planes, outline.front, out);
             }
         }
+    }
+
+    /// The vertices of sixteen of the geometry's triangles.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn indices(&self, numbers: &[u32; 16]) -> Indices {
+        let mut indices = [[0; 16]; 3];
+        for (lane, &number) in numbers.iter().enumerate() {
+            [indices[0][lane], indices[1][lane], indices[2][lane]] =
+                self.geometry.triangles()[number as usize];
+        }
+        indices
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -94,8 +104,18 @@ impl<'a> Placed<'a> {
             Paint::Plain { codes: self.codes(tint), id }
         } else {
             let (program, uvs) = (self.program_index, attribute(&vertices.uvs, corners));
-            let surface =
-                Surface { program, planes, id, lit: 0, front, has_colors, tint, uvs, colors };
+            let surface = Surface {
+                program,
+                planes,
+                id,
+                lit: 0,
+                mapped: 0,
+                front,
+                has_colors,
+                tint,
+                uvs,
+                colors,
+            };
             out.surfaces.push(surface);
             Paint::Shaded(out.surfaces.len() as u16 - 1)
         };
@@ -110,9 +130,9 @@ impl<'a> Placed<'a> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn codes(&self, [r, g, b, a]: [f32; 4]) -> u32 {
-        let space = self.context.list.color_space();
-        let alpha = if self.state.force_opaque { u8::MAX } else { store(ColorSpace::Gamma, a) };
-        u32::from_le_bytes([store(space, r), store(space, g), store(space, b), alpha])
+        let color =
+            self.program.source.color([r, g, b, if self.state.force_opaque { 1.0 } else { a }]);
+        u32::from_le_bytes(codes(self.context.list.target_space(), color))
     }
 }
 
@@ -134,12 +154,4 @@ fn is_even([_, second, third]: Varying<f32, 4>, planes: &Planes, bounds: [[i32; 
     inverse_w > 1e-20
         && change.y < inverse_w * 0.5
         && change.z + change.w + of_second.abs() + of_third.abs() < 1e15
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn attribute<const N: usize>(values: &[[f32; N]], [a, b, c]: [u32; 3]) -> [[f32; N]; 3] {
-    if values.is_empty() {
-        return [[0.0; N]; 3];
-    }
-    varying([values[a as usize], values[b as usize], values[c as usize]])
 }

@@ -1,10 +1,18 @@
-//! What is decided once a frame for each distinct state.
+//! What is decided once a frame for each distinct state and texture.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::texels::Texels;
-use crate::draw::{Blend, DepthTest, DrawList, Shading, State, Stencil, TextureMode};
+use glam::Affine2;
+
+use super::sampling::Binding;
+use super::texels::Levels;
+use crate::draw::{
+    Blend, DepthTest, DrawList, Filter, MapRole, Shading, State, Stencil, Texture, TextureMode,
+};
+use crate::raster::shading::blend::Source;
+use crate::raster::shading::corners::normal_map;
+use crate::raster::shading::texture::needs_steps;
 
 /// Equal states are looked for among this many recent programs. Finding one only saves time.
 const RECENT_PROGRAMS: usize = 8;
@@ -12,7 +20,18 @@ const RECENT_PROGRAMS: usize = 8;
 pub(super) struct Program {
     /// An index into the list's states.
     pub state: usize,
-    pub texels: Option<Arc<Texels>>,
+    pub texture: Option<Binding>,
+    pub maps: Vec<(MapRole, Binding)>,
+    /// The geometry's sets of coordinates that the maps read, besides the first.
+    pub more_sets: Vec<u8>,
+    pub has_tangents: bool,
+    /// Whether anything reads the first set of coordinates.
+    pub needs_uvs: bool,
+    /// Whether anything reads how fast coordinates change.
+    pub needs_steps: bool,
+    /// Whether the texture's nearest filter may be used, which asks which way they change.
+    pub needs_falling: bool,
+    pub source: Source,
     /// Its fragments replace the target whatever their colour, so shading can wait until the
     /// tile knows which are on top.
     pub deferred: bool,
@@ -28,15 +47,25 @@ pub(super) struct Program {
     pub needs_texel_alpha: bool,
 }
 
+impl Program {
+    /// Whether its triangles have a [`Mapped`](super::record::Mapped) record.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_mapped(&self) -> bool {
+        self.has_tangents || !self.more_sets.is_empty()
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Programs {
     pub programs: Vec<Program>,
-    /// For each of the list's states, an index into `programs`.
-    pub of_state: Vec<u32>,
+    /// For each of the list's items, an index into `programs`.
+    pub of_item: Vec<u32>,
+    /// The same for each of its states, with the state's own texture.
+    of_state: Vec<u32>,
     /// Each call that clears stencil bits, with those bits.
     pub stencil_clears: Vec<(u32, u8)>,
     /// Converted textures stay for as long as frames use them, as they would on a GPU.
-    textures: BTreeMap<(usize, [u8; 3]), Arc<Texels>>,
+    textures: BTreeMap<(usize, [u8; 3]), Arc<Levels>>,
 }
 
 impl Programs {
@@ -46,13 +75,25 @@ impl Programs {
         for (index, state) in list.states().iter().enumerate() {
             let mut recent = self.programs.iter().enumerate().rev().take(RECENT_PROGRAMS);
             let known = recent.find(|(_, program)| state.is_same(&list.states()[program.state]));
-            self.of_state.push(known.map_or(self.programs.len(), |(at, _)| at) as u32);
-            if known.is_none() {
-                let program = self.compile(list, index, state);
-                self.programs.push(program);
+            let program = match known {
+                Some((at, _)) => at as u32,
+                None => self.compile(list, index, state.texture.as_ref()),
+            };
+            self.of_state.push(program);
+        }
+        self.of_item.clear();
+        let mut retextured = BTreeMap::new();
+        for call in list.calls() {
+            let plain = self.of_state[call.state as usize];
+            for item in list.items_of(call) {
+                let program = item.texture.as_ref().map_or(plain, |texture| {
+                    let entry = retextured.entry((plain, Arc::as_ptr(texture)));
+                    *entry.or_insert_with(|| self.compile(list, call.state as usize, Some(texture)))
+                });
+                self.of_item.push(program);
             }
         }
-        self.textures.retain(|_, texels| Arc::strong_count(texels) > 1);
+        self.textures.retain(|_, levels| Arc::strong_count(levels) > 1);
         self.stencil_clears.clear();
         if list.states().iter().any(|state| state.stencil != Stencil::default()) {
             let clears = (0..).zip(list.calls().iter().map(|call| call.clear_stencil));
@@ -60,12 +101,9 @@ impl Programs {
         }
     }
 
-    fn compile(&mut self, list: &DrawList, index: usize, state: &State) -> Program {
-        let texels = state.texture.as_deref().map(|texture| {
-            let layout = [texture.wrap_u as u8, texture.wrap_v as u8, list.color_space() as u8];
-            let entry = self.textures.entry((Arc::as_ptr(&texture.image).addr(), layout));
-            entry.or_insert_with(|| Arc::new(Texels::new(texture, list.color_space()))).clone()
-        });
+    /// Adds the program of the list's state `index` with this texture, and returns its index.
+    fn compile(&mut self, list: &DrawList, index: usize, texture: Option<&Arc<Texture>>) -> u32 {
+        let state = &list.states()[index];
         let built_in = state.shader.is_none();
         let discards =
             !built_in || state.alpha_cutoff.is_some() || state.texel_alpha_threshold.is_some();
@@ -73,10 +111,21 @@ impl Programs {
         let deferred = state.blend == Blend::Replace && !discards && state.stencil.set == 0;
         let lit = built_in && state.surface.shading != Shading::Unlit;
         let fogged = built_in && state.fogged && list.fog().is_some();
-        Program {
+        let (maps, more_sets) = self.bind_maps(list, state);
+        let mut textures = texture.into_iter().chain(maps.iter().map(|(_, map)| &map.texture));
+        let program = Program {
             state: index,
-            plain: deferred && texels.is_none() && !lit && !fogged,
-            texels,
+            texture: texture.map(|texture| self.bind(list, texture)),
+            has_tangents: built_in && normal_map(state).is_some(),
+            needs_uvs: !built_in || texture.is_some() || maps.iter().any(|(_, map)| map.set == 0),
+            needs_steps: textures.any(|texture| needs_steps(texture)),
+            needs_falling: texture.is_some_and(|texture| {
+                [texture.min_filter, texture.mag_filter].contains(&Filter::Nearest)
+            }),
+            maps,
+            more_sets,
+            source: Source::new(list, state),
+            plain: deferred && texture.is_none() && !lit && !fogged,
             deferred,
             tracks_calls: state.stencil != Stencil::default()
                 || state.depth.test == DepthTest::LessThanEarlierCalls,
@@ -84,6 +133,30 @@ impl Programs {
             fogged,
             needs_alpha,
             needs_texel_alpha: needs_alpha || state.texture_mode == TextureMode::AlphaOnly,
-        }
+        };
+        self.programs.push(program);
+        self.programs.len() as u32 - 1
+    }
+
+    /// [`Program::maps`] and [`Program::more_sets`].
+    fn bind_maps(&mut self, list: &DrawList, state: &State) -> (Vec<(MapRole, Binding)>, Vec<u8>) {
+        let physical = state.shader.is_none() && state.surface.shading == Shading::Pbr;
+        let maps = || state.pbr.iter().filter(|_| physical).flat_map(|pbr| pbr.maps());
+        let mut sets: Vec<_> = maps().map(|(_, map)| map.uv_set).filter(|&set| set != 0).collect();
+        sets.sort_unstable();
+        sets.dedup();
+        let bindings = maps().map(|(role, map)| {
+            let set = sets.partition_point(|&set| set <= map.uv_set);
+            (role, Binding { set, transform: map.transform, ..self.bind(list, &map.texture) })
+        });
+        (bindings.collect(), sets)
+    }
+
+    fn bind(&mut self, list: &DrawList, texture: &Arc<Texture>) -> Binding {
+        let space = texture.space(list.color_space());
+        let layout = [texture.wrap_u as u8, texture.wrap_v as u8, space as u8];
+        let entry = self.textures.entry((Arc::as_ptr(&texture.image).addr(), layout));
+        let levels = entry.or_insert_with(|| Arc::new(Levels::new(texture, space))).clone();
+        Binding { texture: texture.clone(), levels, set: 0, transform: Affine2::IDENTITY }
     }
 }

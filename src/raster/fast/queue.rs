@@ -7,37 +7,40 @@
 use bytemuck::Zeroable;
 
 use super::chunk::SurfaceRef;
+use super::lanes::Lanes;
+use super::record::MORE_SETS;
 
-/// Blocks in the queue. The attributes of an unlit state take 18 KB of the first-level cache.
+/// Blocks in the queue. The attributes of an unlit state take 24 KB of the first-level cache.
 const SLOTS: usize = 32;
 
 /// The fragments of one block, which may come from several triangles.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Slot {
-    pub color: [[f32; 16]; 4],
+    pub color: [Lanes; 4],
     pub id: [u32; 16],
-    pub depth: [f32; 16],
-    /// Texture coordinates, and later the shares of a bilinear sample.
-    pub uv: [[f32; 16]; 2],
+    pub depth: Lanes,
+    /// Under a simple texture, the first texel of each sample and the weights of the others.
     pub texel: [u32; 16],
-    pub light: [[f32; 16]; 3],
-    pub position: [[f32; 16]; 4],
-    /// The surface of its first lanes. Any others come as [`Piece`]s.
+    pub weights: [[i32; 16]; 2],
+    pub light: [Lanes; 3],
+    pub position: [Lanes; 4],
+    pub tangent: [Lanes; 4],
+    /// For each set, u and v, and their change for a grid step across and for one down.
+    pub coordinates: [[[Lanes; 2]; 3]; 1 + MORE_SETS],
+    /// The surface of its first lanes. Any others come as [`Patch`]s.
     pub surface: SurfaceRef,
     /// The block's index in its tile.
     pub block: u8,
     /// A bit for each lane that holds a fragment.
     pub live: u16,
-    /// A bit for each lane that takes the bilinear filter.
-    pub bilinear: u16,
-    /// A bit for each lane whose two texels are in reverse order: across, and down.
-    pub mirrored: [u16; 2],
+    /// A bit for each lane in which u falls going right and down, and likewise for v.
+    pub falling: [u16; 2],
 }
 
 /// Further lanes of a slot, and the surface that they belong to.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct Piece {
+pub(super) struct Patch {
     pub surface: SurfaceRef,
     pub slot: u8,
     pub lanes: u16,
@@ -46,10 +49,10 @@ pub(super) struct Piece {
 #[derive(Zeroable)]
 pub(super) struct Queue {
     slots: [Slot; SLOTS],
-    /// A slot's pieces have no lane in common, so there are at most sixteen.
-    pieces: [Piece; SLOTS * 16],
+    /// A slot's patchs have no lane in common, so there are at most sixteen.
+    patchs: [Patch; SLOTS * 16],
     slot_count: usize,
-    piece_count: usize,
+    patch_count: usize,
     pub program: u32,
 }
 
@@ -88,15 +91,15 @@ impl Queue {
     pub fn join(&mut self, surface: SurfaceRef, lanes: u16) {
         let slot = (self.slot_count - 1) % SLOTS;
         self.slots[slot].live |= lanes;
-        self.pieces[self.piece_count % (SLOTS * 16)] = Piece { surface, slot: slot as u8, lanes };
-        self.piece_count += 1;
+        self.patchs[self.patch_count % (SLOTS * 16)] = Patch { surface, slot: slot as u8, lanes };
+        self.patch_count += 1;
     }
 
     /// Empties the queue, and returns what it held.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn take(&mut self) -> (&mut [Slot], &[Piece]) {
-        let (slots, pieces) =
-            (core::mem::take(&mut self.slot_count), core::mem::take(&mut self.piece_count));
-        (&mut self.slots[..slots], &self.pieces[..pieces])
+    pub fn take(&mut self) -> (&mut [Slot], &[Patch]) {
+        let (slots, patchs) =
+            (core::mem::take(&mut self.slot_count), core::mem::take(&mut self.patch_count));
+        (&mut self.slots[..slots], &self.patchs[..patchs])
     }
 }

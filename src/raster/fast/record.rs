@@ -2,6 +2,8 @@
 
 use bytemuck::Zeroable;
 
+use crate::draw::MapRole;
+use crate::raster::shading::interpolate::Varying;
 use crate::raster::triangle::{GridPoint, Planes};
 
 /// What finding a triangle's pixels takes. It is one cache line, since a tile meets its triangles
@@ -37,6 +39,8 @@ pub(super) struct Surface {
     pub id: u32,
     /// An index into the chunk's `lit`, if the program is lit or fogged.
     pub lit: u16,
+    /// An index into its `mapped`, if the program has such records.
+    pub mapped: u16,
     pub front: bool,
     pub has_colors: bool,
     pub tint: [f32; 4],
@@ -44,23 +48,13 @@ pub(super) struct Surface {
     pub colors: Varying<f32, 4>,
 }
 
-/// The further attributes of a lit or fogged triangle.
+/// The most sets of coordinates that a program reads besides the first: one for each map.
+pub(super) const MORE_SETS: usize = MapRole::ALL.len();
+
+/// The further attributes that a triangle's maps read.
 #[derive(Clone, Copy, Zeroable)]
-pub(super) struct Lit<T> {
-    /// Light, or under Phong shading the normal.
-    pub light: Varying<T, 3>,
-    /// The world position, and the distance along the camera's axis.
-    pub position: Varying<T, 4>,
-}
-
-/// An attribute as its value at the first corner, and its change to the second and to the third.
-pub(super) type Varying<T, const N: usize> = [[T; N]; 3];
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn varying<const N: usize>([a, mut b, mut c]: [[f32; N]; 3]) -> Varying<f32, N> {
-    for i in 0..N {
-        b[i] -= a[i];
-        c[i] -= a[i];
-    }
-    [a, b, c]
+pub(super) struct Mapped<T> {
+    pub tangent: Varying<T, 4>,
+    /// For each of the program's `more_sets`.
+    pub uvs: [Varying<T, 2>; MORE_SETS],
 }

@@ -69,7 +69,7 @@ impl Painter<'_> {
         kernel!(simd, {
             let (list, corner, last) = (self.context.list, self.corner, self.context.viewport.last);
             let (program, state) = self.context.program(self.scratch.queue.program);
-            let (slots, pieces) = self.scratch.queue.take();
+            let (slots, patches) = self.scratch.queue.take();
             let overhangs =
                 (0..2).any(|i| last[i] - corner[i] < TILE_SIDE as i32 && last[i] % 4 != 3);
             for slot in slots.iter_mut() {
@@ -79,12 +79,13 @@ impl Painter<'_> {
                 }
                 self.fragments_shaded += u64::from(slot.live.count_ones());
             }
-            Attributes::new(program, state).fill_queue(simd, self.chunks, corner, slots, pieces);
-            let shade = Shade { list, program, state };
+            Attributes::new(program, state).fill_queue(simd, self.chunks, corner, slots, patches);
+            let shade = Shade::new(list, program, state);
             shade.run(simd, slots, corner);
             let output = Output {
                 state,
-                space: list.color_space(),
+                space: list.target_space(),
+                source: program.source,
                 alpha_is_one: shade.leaves_alpha_at_one(),
                 writes_depth: state.depth.write && !program.deferred,
             };

@@ -12,8 +12,8 @@ use super::lanes::kernel;
 use super::placed::Placed;
 use super::speck::{self, Specks};
 use super::vertex::{ProjectedBlock, project};
-use super::vertex_light::Lighter;
-use crate::draw::Stencil;
+use super::vertex_light::{Lighted, Lighter};
+use crate::draw::{Samples, Stencil, Topology};
 use crate::raster::triangle::shows_front;
 
 /// Fewer tiny triangles than this in an item cost less one at a time than as a group of lanes.
@@ -26,6 +26,7 @@ pub(super) struct Scratch {
     numbers: Vec<u32>,
     survivors: Survivors,
     specks: Box<speck::Scratch>,
+    lighted: Box<Lighted>,
     /// How many of the chunk's specks come before the first tiny triangle, and after each.
     speck_ends: Vec<u32>,
 }
@@ -41,7 +42,8 @@ struct VertexScratch {
 impl Default for Scratch {
     fn default() -> Self {
         let (vertices, numbers, survivors, speck_ends) = Default::default();
-        Self { vertices, numbers, survivors, specks: bytemuck::zeroed_box(), speck_ends }
+        let (specks, lighted) = (bytemuck::zeroed_box(), bytemuck::zeroed_box());
+        Self { vertices, numbers, survivors, specks, lighted, speck_ends }
     }
 }
 
@@ -76,6 +78,29 @@ impl Scratch {
         first_run: Range<u32>,
         chunk: &mut Chunk,
     ) {
+        let entry =
+            Entry { program: placed.program_index, call: placed.item.call, first: 0, specks: 0 };
+        let (first_surface, mut stretch) = (chunk.surfaces.len(), Stretch::new(entry, chunk));
+        if placed.state.topology == Topology::Triangles {
+            self.set_up_triangles(simd, placed, first_run, &mut stretch, chunk);
+        } else {
+            self.numbers.iter().for_each(|&number| placed.set_up_outline(number, chunk));
+        }
+        stretch.finish(chunk);
+        if (placed.program.lit || placed.program.fogged) && chunk.surfaces.len() > first_surface {
+            Lighter::new(placed).light_records(simd, chunk, first_surface, &mut self.lighted);
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn set_up_triangles<S: Simd>(
+        &mut self,
+        simd: S,
+        placed: &Placed<'_>,
+        first_run: Range<u32>,
+        stretch: &mut Stretch,
+        chunk: &mut Chunk,
+    ) {
         let Placed { context, item, state, program, .. } = *placed;
         let mesh = self.vertices.project(simd, placed, first_run, &self.numbers);
         let drawn =
@@ -84,7 +109,8 @@ impl Scratch {
 
         let speckled = tiny.len() >= FEWEST_SPECKLED
             && program.deferred
-            && state.stencil == Stencil::default();
+            && state.stencil == Stencil::default()
+            && context.list.samples() == Samples::One;
         self.speck_ends.clear();
         self.speck_ends.push(chunk.speck_count);
         if speckled {
@@ -92,9 +118,7 @@ impl Scratch {
             specks.draw(simd, tiny, &mut self.specks, &mut chunk.specks, &mut self.speck_ends);
         }
 
-        let (first_surface, mut tiny_passed) = (chunk.surfaces.len(), 0);
-        let entry = Entry { program: placed.program_index, call: item.call, first: 0, specks: 0 };
-        let mut stretch = Stretch::new(entry, chunk);
+        let mut tiny_passed = 0;
         for &survivor in all {
             if speckled && survivor & TINY != 0 {
                 tiny_passed += 1;
@@ -105,11 +129,6 @@ impl Scratch {
             placed.set_up(mesh.corners(index), self.numbers[index], chunk);
         }
         stretch.pass_specks(self.speck_ends[tiny_passed], chunk);
-        stretch.finish(chunk);
-        if (program.lit || program.fogged) && chunk.surfaces.len() > first_surface {
-            let lighter = Lighter::new(context.list, item);
-            lighter.light_records(simd, &mut chunk.surfaces[first_surface..], &mut chunk.lit);
-        }
     }
 }
 

@@ -9,20 +9,17 @@ use fearless_simd::prelude::*;
 
 use super::chunk::Speck;
 use super::cull::{Outlines, ProjectedMesh, TINY_PIXELS};
-use super::interpolate::{Attributes, Inputs, plane};
-use super::lanes::{
-    Floats, Ints, Mask, Words, bits, floats, gather, kernel, scatter, splat, unit, words,
-};
+use super::interpolate::{Attributes, Inputs};
+use super::lanes::{Floats, Ints, Lanes, Mask, Words, bits, floats, kernel, scatter, splat, words};
 use super::output::{fragment_color, pack};
 use super::placed::Placed;
 use super::queue::Slot;
-use super::record::{Lit, Varying};
 use super::shade::Shade;
-use super::vertex_light::Lighter;
+use super::vertex_light::{Lighted, Lighter, at_corners, keep};
 use crate::raster::frame::{BLOCK_SIDE, BLOCKS_ACROSS, TILE_SIDE};
+use crate::raster::shading::interpolate::{Varying, plane, varying};
+use crate::raster::shading::number::unit;
 use crate::raster::triangle::SUBPIXELS;
-
-type Lanes = [f32; 16];
 
 /// One thread's reused buffers.
 #[derive(Zeroable)]
@@ -40,7 +37,7 @@ struct Group {
     planes: [[Lanes; 4]; 3],
     uvs: Varying<Lanes, 2>,
     colors: Varying<Lanes, 4>,
-    lit: Lit<Lanes>,
+    lighted: Lighted,
 }
 
 /// The tiny triangles of one item.
@@ -66,8 +63,8 @@ impl Specks<'_> {
         kernel!(simd, {
             let (placed, list) = (self.placed, self.placed.context.list);
             let attributes = Attributes::new(placed.program, placed.state);
-            let shade = Shade { list, program: placed.program, state: placed.state };
-            let lighter = attributes.lit.then(|| Lighter::new(list, placed.item));
+            let shade = Shade::new(list, placed.program, placed.state);
+            let lighter = attributes.lit.then(|| Lighter::new(placed));
             for some in tiny.chunks(16) {
                 let (mut numbers, mut triangles) = ([0; 16], [[0; 3]; 16]);
                 for lane in 0..16 {
@@ -80,10 +77,16 @@ impl Specks<'_> {
                 let covered = present.select(coverage(&outlines), Words::splat(simd, 0));
                 let Scratch { slots, group } = scratch;
                 group.set_planes(&outlines, placed.state.depth.bias.offset);
-                group.set_attributes(simd, placed, &numbers, attributes.textured);
+                let (indices, vertices) = (placed.indices(&numbers), placed.geometry.vertices());
+                if !vertices.colors.is_empty() {
+                    keep(varying(at_corners(simd, &vertices.colors, &indices)), &mut group.colors);
+                }
+                if attributes.uvs {
+                    keep(varying(at_corners(simd, &vertices.uvs, &indices)), &mut group.uvs);
+                }
                 if let Some(lighter) = &lighter {
                     let back = outlines.area.simd_gt(0) ^ Mask::splat(simd, placed.item.mirrored);
-                    lighter.light(simd, &numbers, bits(back), &mut group.lit);
+                    lighter.light(simd, &indices, bits(back), &mut group.lighted);
                 }
                 let used = self.interpolate(&attributes, group, &outlines, covered, slots);
                 shade.run(simd, &mut slots[..used], [0, 0]);
@@ -102,8 +105,13 @@ impl Specks<'_> {
                 for (k, slot) in (0..).zip(&slots[..used]) {
                     let places = group_ends - counts + k;
                     let color = pack(
-                        list.color_space(),
-                        fragment_color(simd, slot, shade.leaves_alpha_at_one()),
+                        list.target_space(),
+                        fragment_color(
+                            simd,
+                            slot,
+                            placed.program.source,
+                            shade.leaves_alpha_at_one(),
+                        ),
                     );
                     let fields =
                         [words(simd, &slot.id), floats(simd, &slot.depth).bitcast(), color, ids];
@@ -123,7 +131,7 @@ impl Specks<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn interpolate<S: Simd>(
         &self,
-        attributes: &Attributes<'_>,
+        attributes: &Attributes,
         group: &Group,
         outlines: &Outlines<S>,
         mut covered: Words<S>,
@@ -136,8 +144,10 @@ impl Specks<'_> {
             tint: placed.item.color.to_array(),
             colors: (!placed.geometry.vertices().colors.is_empty()).then_some(&group.colors),
             uvs: &group.uvs,
-            lit: attributes.lit.then_some(&group.lit),
+            lit: attributes.lit.then_some(&group.lighted.lit),
+            mapped: attributes.mapped.then_some(&group.lighted.mapped),
         };
+        let falling = attributes.falling(covered.simd, &inputs);
         let (width, origin) = (outlines.pixels[0], outlines.corners[0].point);
         let per_width = 1.0 / width.to_float::<Floats<S>>();
         let used = covered.count_ones().reduce_max() as usize;
@@ -150,6 +160,7 @@ impl Specks<'_> {
             let (x, y) = (outlines.first[0] + index - row * width, outlines.first[1] + row);
             let at = [(center(x) - origin[0]).to_float(), (center(y) - origin[1]).to_float()];
             attributes.fill(&inputs, at, slot, None);
+            (slot.live, slot.falling) = (bits(covered.simd_ne(0)), falling);
             unit(plane(inputs.planes, 0, at)).store_array(&mut slot.depth);
             address(x, y, placed.context.tiles_across).store_array(&mut slot.id);
             covered = rest;
@@ -183,56 +194,6 @@ impl Group {
             }
         }
         self.planes[2] = [*(a.depth - depth_offset), *a.inverse_w, *zero, *zero];
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn set_attributes<S: Simd>(
-        &mut self,
-        simd: S,
-        placed: &Placed<'_>,
-        numbers: &[u32; 16],
-        textured: bool,
-    ) {
-        let (vertices, all) = (placed.geometry.vertices(), placed.geometry.triangles());
-        let mut triangles = [[0; 3]; 16];
-        for (triangle, &number) in triangles.iter_mut().zip(numbers) {
-            *triangle = all[number as usize];
-        }
-        if !vertices.colors.is_empty() {
-            gather_varying(simd, &vertices.colors, &triangles, &mut self.colors);
-        }
-        if textured && vertices.uvs.is_empty() {
-            self.uvs = Zeroable::zeroed();
-        } else if textured {
-            gather_varying(simd, &vertices.uvs, &triangles, &mut self.uvs);
-        }
-    }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn gather_varying<S: Simd, const N: usize>(
-    simd: S,
-    values: &[[f32; N]],
-    triangles: &[[u32; 3]; 16],
-    out: &mut Varying<Lanes, N>,
-) {
-    for corner in 0..3 {
-        let fields = gather(
-            simd,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |lane| {
-                let mut record = [0; 4];
-                record[..N].copy_from_slice(bytemuck::cast_slice(
-                    &values[triangles[lane][corner] as usize],
-                ));
-                record
-            },
-        );
-        for i in 0..N {
-            let value: Floats<S> = fields[i].bitcast();
-            let first = if corner == 0 { splat(simd, 0.0) } else { floats(simd, &out[0][i]) };
-            (value - first).store_array(&mut out[corner][i]);
-        }
     }
 }
 

@@ -11,12 +11,13 @@ use super::bins::Entry;
 use super::chunk::{Chunk, Speck, SurfaceRef, surface};
 use super::context::Context;
 use super::history::{History, Tests};
-use super::lanes::{Words, bits, kernel, unit, words};
+use super::lanes::{Words, bits, kernel, words};
 use super::queue::Queue;
 use super::record::{Paint, Triangle};
 use super::walk::Walk;
 use crate::draw::DepthTest;
 use crate::raster::frame::{BLOCKS_ACROSS, TILE_BLOCKS, Tile, TilePlane};
+use crate::raster::shading::number::unit;
 
 /// One thread's reused buffers. They are empty between tiles.
 #[derive(Zeroable)]
@@ -44,6 +45,8 @@ pub(super) struct Painter<'a> {
     pub tile: &'a mut Tile,
     /// The tile's top left pixel.
     pub corner: [i32; 2],
+    /// The grid steps from each pixel's centre to the sample that `tile` holds.
+    pub sample: [i32; 2],
     pub history: &'a mut Option<Box<History>>,
     pub scratch: &'a mut Scratch,
     /// No pixel of the tile is farther than this.
@@ -103,7 +106,7 @@ impl Painter<'_> {
         deferred: bool,
         tests: Tests,
     ) {
-        let walk = &Walk::new(triangle, self.corner);
+        let walk = &Walk::new(triangle, self.corner, self.sample);
         if walk.is_wide() && self.hides(walk, tests, deferred) {
             return;
         }

@@ -21,6 +21,8 @@ const SIDE: i32 = BLOCK_SIDE as i32;
 pub(super) struct Walk<'a> {
     triangle: &'a Triangle,
     tile_corner: [i32; 2],
+    /// The grid steps from each pixel's centre to its sample.
+    sample: [i32; 2],
     /// The blocks that its box touches.
     pub columns: Range<usize>,
     pub rows: Range<usize>,
@@ -28,13 +30,19 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(triangle: &'a Triangle, tile_corner: [i32; 2]) -> Self {
+    pub fn new(triangle: &'a Triangle, tile_corner: [i32; 2], sample: [i32; 2]) -> Self {
         let block = |bound: usize, axis: usize| {
             let pixel = i32::from(triangle.bounds[bound][axis]) - tile_corner[axis];
             pixel.clamp(0, TILE_SIDE as i32 - 1) as usize / BLOCK_SIDE as usize
         };
         let (columns, rows) = (block(0, 0)..block(1, 0) + 1, block(0, 1)..block(1, 1) + 1);
-        Self { triangle, tile_corner, columns, rows }
+        Self { triangle, tile_corner, sample, columns, rows }
+    }
+
+    /// The grid position of a pixel's sample along one axis.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn sample_of(&self, pixel: [i32; 2], axis: usize) -> i32 {
+        pixel_center(pixel[axis]) + self.sample[axis]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -48,8 +56,8 @@ impl<'a> Walk<'a> {
     pub fn depth_range(&self, last: [i32; 2]) -> Option<[f32; 2]> {
         let Triangle { depth, origin, .. } = *self.triangle;
         let terms = |axis: usize| {
-            let term = |pixel: i32| (pixel_center(pixel) - origin[axis]) as f32 * depth[axis];
-            let (first, last) = (term(self.tile_corner[axis]), term(last[axis]));
+            let term = |pixel| (self.sample_of(pixel, axis) - origin[axis]) as f32 * depth[axis];
+            let (first, last) = (term(self.tile_corner), term(last));
             if first < last { [first, last] } else { [last, first] }
         };
         let ([least_x, most_x], [least_y, most_y]) = (terms(0), terms(1));
@@ -61,7 +69,8 @@ impl<'a> Walk<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn covers(&self, last: [i32; 2]) -> bool {
         let [a, b, c] = self.triangle.points;
-        let end = |axis: usize, far| pixel_center(if far { last } else { self.tile_corner }[axis]);
+        let end =
+            |axis: usize, far| self.sample_of(if far { last } else { self.tile_corner }, axis);
         let holds = |from: [i32; 2], to: [i32; 2]| {
             edge(from, to, [end(0, to[1] > from[1]), end(1, to[0] < from[0])]) >= 0
         };
@@ -76,7 +85,7 @@ impl<'a> Walk<'a> {
             *self.triangle;
         let first_block = self.rows.start * BLOCKS_ACROSS + self.columns.start;
         let pixel = block_corner(self.tile_corner, first_block);
-        let center = [pixel_center(pixel[0]), pixel_center(pixel[1])];
+        let sample = [self.sample_of(pixel, 0), self.sample_of(pixel, 1)];
         let zero = Ints::splat(simd, 0);
         let (mut row_edges, mut right, mut down) = ([zero; 3], [0; 3], [0; 3]);
         // A lane for each block of a row, with the largest value that an edge has in that block.
@@ -85,7 +94,7 @@ impl<'a> Walk<'a> {
             let (from, to) = (points[i], points[(i + 1) % 3]);
             // From pixel to pixel the function changes by whole multiples of 256, so its low eight
             // bits never decide a sign.
-            let value = (edge(from, to, center) >> 8).clamp(-EDGE_RANGE, EDGE_RANGE) as i32;
+            let value = (edge(from, to, sample) >> 8).clamp(-EDGE_RANGE, EDGE_RANGE) as i32;
             let (per_x, per_y) = (from[1] - to[1], to[0] - from[0]);
             row_edges[i] = Ints::load_array(simd, LANE_X) * per_x
                 + Ints::load_array(simd, LANE_Y) * per_y
@@ -97,7 +106,8 @@ impl<'a> Walk<'a> {
             }
         }
         // The offsets are whole numbers below 2^24, so stepping them is exact.
-        let [first_x, mut y] = offsets(simd, origin, pixel);
+        let [first_x, mut y] =
+            offsets(simd, [origin[0] - self.sample[0], origin[1] - self.sample[1]], pixel);
         let step = (SIDE * SUBPIXELS) as f32;
         for row in self.rows.clone() {
             let (mut edges, mut x, mut columns) = (row_edges, first_x, self.columns.clone());

@@ -1,55 +1,39 @@
-//! Combining a fragment with the target.
+//! Combining a fragment with the target, and a pixel's samples with each other.
 
-use crate::draw::{Blend, BlendFactor, BlendOp, ColorSpace};
-use crate::raster::channel::{load, store};
+use core::cmp::Reverse;
 
-/// The target's new codes, and whether the fragment shows: it has some alpha or adds some colour.
+use crate::draw::{Blend, ColorSpace, TriangleId};
+use crate::raster::frame::Pixel;
+use crate::raster::shading::blend::{self, shows_in_xor};
+use crate::raster::shading::channel::{self, codes, load};
+use crate::raster::shading::number::unit;
+
+/// The target's new codes, and whether the fragment shows.
 pub(super) fn blend(
     mode: Blend,
     space: ColorSpace,
     source: [f32; 4],
     stored: [u8; 4],
 ) -> ([u8; 4], bool) {
-    let spaces = [space, space, space, ColorSpace::Gamma];
-    let codes = |values: [f32; 4]| [0, 1, 2, 3].map(|i| store(spaces[i], values[i]));
     match mode {
-        Blend::Replace => (codes(source), true),
+        Blend::Replace => (codes(space, source), true),
         Blend::Xor => {
-            let [r, g, b, a] = codes(source);
-            let mixed = [r ^ stored[0], g ^ stored[1], b ^ stored[2], a.max(stored[3])];
-            (mixed, source.iter().any(|&channel| channel > 0.0))
+            let [r, g, b, a] = codes(space, source);
+            ([r ^ stored[0], g ^ stored[1], b ^ stored[2], a.max(stored[3])], shows_in_xor(source))
         }
         Blend::Equations { color, alpha } => {
-            let target = [0, 1, 2, 3].map(|i| load(spaces[i], stored[i]));
-            let mut shows = source[3] > 0.0;
-            let mixed = [0, 1, 2, 3].map(|i| {
-                let equation = if i < 3 { color } else { alpha };
-                let added = source[i] * factor(equation.source, source, target, i);
-                let kept = target[i] * factor(equation.destination, source, target, i);
-                shows |= added > 0.0;
-                match equation.op {
-                    BlendOp::Add => added + kept,
-                    BlendOp::Subtract => added - kept,
-                    BlendOp::ReverseSubtract => kept - added,
-                }
-            });
-            (codes(mixed), shows)
+            let target = load(space, stored.map(f32::from));
+            let (mixed, shows) = blend::blend(color, alpha, &source, &target);
+            (codes(space, mixed.map(unit)), shows)
         }
     }
 }
 
-fn factor(factor: BlendFactor, source: [f32; 4], target: [f32; 4], channel: usize) -> f32 {
-    match factor {
-        BlendFactor::Zero => 0.0,
-        BlendFactor::One => 1.0,
-        BlendFactor::Half => 0.5,
-        BlendFactor::SourceColor => source[channel],
-        BlendFactor::OneMinusSourceColor => 1.0 - source[channel],
-        BlendFactor::SourceAlpha => source[3],
-        BlendFactor::OneMinusSourceAlpha => 1.0 - source[3],
-        BlendFactor::DestinationColor => target[channel],
-        BlendFactor::OneMinusDestinationColor => 1.0 - target[channel],
-        BlendFactor::DestinationAlpha => target[3],
-        BlendFactor::OneMinusDestinationAlpha => 1.0 - target[3],
-    }
+/// The mean colour, with the id and depth of the first sample of the triangle that holds most.
+pub(super) fn resolve(space: ColorSpace, samples: [Pixel; 4]) -> Pixel {
+    let votes =
+        |id| samples.iter().filter(|other| other.id == id && id != TriangleId::NONE).count();
+    let chosen = samples.iter().min_by_key(|sample| Reverse(votes(sample.id)));
+    let color = channel::resolve(space, &samples.map(|sample| sample.color.map(f32::from)));
+    Pixel { color: color.map(|code| code as u8), ..*chosen.unwrap_or(&samples[0]) }
 }

@@ -1,46 +1,24 @@
 //! The colour of one fragment.
 
-use core::ops::{Add, Mul, Sub};
+use crate::draw::{DrawList, Item, Map, MapRole, State, TriangleId};
+use crate::raster::sample::{Sampler, run_shader};
+use crate::raster::shading::corners::{Corners, Lit, normal_map};
+use crate::raster::shading::fragment::{Maps, Point, Shader};
+use crate::raster::shading::interpolate::{Varying, Weights, attribute, falling};
+use crate::raster::shading::number::{Rgba, Vector};
+use crate::raster::triangle::{Planes, pixel_center};
 
-use glam::{Vec2, Vec3, Vec4};
-
-use super::light::{apply_fog, illuminate, normalized};
-use crate::draw::{
-    DrawList, Facing, Filter, Item, Shading, State, Texture, TextureMode, TriangleId,
-};
-use crate::raster::lighting::{Viewer, normal_matrix};
-use crate::raster::sample::{run_shader, sample};
-use crate::raster::triangle::{Planes, SUBPIXELS};
-
-/// One triangle, with each attribute at its three corners.
+/// One triangle, line or point, with its attributes.
 pub(super) struct Surface<'a> {
     list: &'a DrawList,
     pub item: &'a Item,
     pub state: &'a State,
     pub id: TriangleId,
     pub planes: Planes,
-    colors: Option<[Vec4; 3]>,
-    uvs: [Vec2; 3],
-    positions: [Vec3; 3],
-    /// Light under flat and Gouraud shading, and normals under Phong.
-    lit: [Vec3; 3],
-}
-
-/// The perspective-correct weights of the second and third corners at a pixel.
-struct Weights {
-    second: f32,
-    third: f32,
-    w: f32,
-}
-
-impl Weights {
-    /// A value that is the same at all three corners comes back exactly.
-    fn mix<T>(&self, [a, b, c]: [T; 3]) -> T
-    where
-        T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>,
-    {
-        a + (b - a) * self.second + (c - a) * self.third
-    }
+    shader: Shader<'a>,
+    indices: [u32; 3],
+    lit: Lit<f32>,
+    tangents: Varying<f32, 4>,
 }
 
 impl<'a> Surface<'a> {
@@ -52,106 +30,65 @@ impl<'a> Surface<'a> {
         front: bool,
     ) -> Self {
         let (state, geometry) = (list.state(item), list.geometry(item));
-        let (vertices, corners) = (geometry.vertices(), geometry.triangles()[triangle as usize]);
-        let positions = corners.map(|index| {
-            item.transform.transform_point3(vertices.positions[index as usize].into())
-        });
-        let side = if !front && state.surface.facing == Facing::Seen { -1.0 } else { 1.0 };
-        let [a, b, c] = positions;
-        let plane = || normalized((b - a).cross(c - a)) * if item.mirrored { -side } else { side };
-        let normals = || match at_corners::<Vec3, 3>(&vertices.normals, corners) {
-            Some(normals) => normals.map(|normal| normalized(normal_matrix(item) * normal) * side),
-            None => [plane(); 3],
-        };
-        let light =
-            |position, normal| illuminate(list.lights(), &state.surface, position, normal, None).0;
-        let lit = match state.surface.shading {
-            Shading::Unlit => [Vec3::ONE; 3],
-            Shading::Flat => [light((a + b + c) * (1.0 / 3.0), plane()); 3],
-            Shading::Gouraud => {
-                let [first, second, third] = normals();
-                [light(a, first), light(b, second), light(c, third)]
+        let (vertices, indices) = (geometry.vertices(), geometry.triangles()[triangle as usize]);
+        let vectors = |values: &[[f32; 3]]| indices.map(|index| Vector(values[index as usize]));
+        let corners = Corners::new(list, item);
+        let normals = corners.is_smooth().then(|| vectors(&vertices.normals));
+        let placed = corners.place(vectors(&vertices.positions), normals, !front);
+        let tangents = match (normal_map(state), geometry.tangents()) {
+            (None, _) => Varying::default(),
+            (Some(map), []) => {
+                placed.derived_tangents(map, &attribute(geometry.uv_set(map.uv_set), indices))
             }
-            Shading::Phong | Shading::Pbr => normals(),
+            (Some(_), given) => {
+                corners.given_tangents(&placed, indices.map(|index| given[index as usize]))
+            }
         };
-        let colors = at_corners(&vertices.colors, corners);
-        let uvs = at_corners(&vertices.uvs, corners).unwrap_or_default();
-        Self { list, item, state, id: item.id(triangle), planes, colors, uvs, positions, lit }
+        let (shader, lit) = (Shader::new(list, state), corners.light(&placed));
+        Self { list, item, state, id: item.id(triangle), planes, shader, indices, lit, tangents }
     }
 
-    /// The colour at a pixel where the planes have the values `linear`, or `None` to discard.
-    pub fn shade(&self, pixel: [u32; 2], linear: [f32; 4]) -> Option<Vec4> {
-        let (state, space) = (self.state, self.list.color_space());
-        let w = 1.0 / linear[1];
-        let weights = Weights { second: linear[2] * w, third: linear[3] * w, w };
-        let tint = Vec4::from(self.item.color.to_array());
-        let mut color = self.colors.map_or(tint, |colors| weights.mix(colors) * tint);
-        let uv = weights.mix(self.uvs);
-        let texture = state.texture.as_deref().map(|t| (t, self.filter(t, &weights, uv)));
-        if let Some(shader) = &state.shader {
-            return run_shader(shader, texture, space, pixel, color.into(), uv.into())
-                .map(Vec4::from);
+    /// The colour at a pixel's centre, or `None` to discard.
+    pub fn shade(&self, pixel: [u32; 2]) -> Option<Rgba<f32>> {
+        let (shader, planes) = (&self.shader, self.planes.slopes());
+        let center = pixel.map(|pixel| pixel_center(pixel as i32));
+        let weights = Weights::new(planes, self.planes.steps_to(center));
+        let vertices = self.list.geometry(self.item).vertices();
+        let mut color = self.item.color.to_array();
+        if !vertices.colors.is_empty() {
+            let own = weights.mix(&attribute(&vertices.colors, self.indices));
+            color = core::array::from_fn(|i| own[i] * color[i]);
         }
-        let texel = texture.map_or(Vec4::ONE, |(t, filter)| sample(t, space, filter, uv.into()));
-        color *= match state.texture_mode {
-            TextureMode::Modulate => texel,
-            TextureMode::AlphaOnly => Vec4::splat(texel.w),
-        };
-        if state.texel_alpha_threshold.is_some_and(|threshold| texel.w <= threshold)
-            || state.alpha_cutoff.is_some_and(|cutoff| color.w < cutoff)
+        let uvs = attribute(&vertices.uvs, self.indices);
+        let at = weights.coordinates(planes, &uvs);
+        let sampler = self.list.texture(self.item).map(|texture| {
+            Sampler::new(texture, self.list.color_space(), &at, falling(0.0, planes, &uvs))
+        });
+        if let Some(custom) = &self.state.shader {
+            return run_shader(custom, sampler, pixel, color, at.uv);
+        }
+        let texel = sampler.map_or([1.0; 4], |sampler| sampler.sample(at.uv));
+        let color: Rgba<f32> = core::array::from_fn(|i| color[i] * texel[shader.texel_channel(i)]);
+        if [shader.discards_texel(texel[3]), shader.discards_color(color[3])].contains(&Some(true))
         {
             return None;
         }
-        let alpha = if state.force_opaque { 1.0 } else { color.w };
-        let color = self.light(color.truncate(), &weights).extend(alpha);
-        Some(match self.list.fog().filter(|_| state.fogged) {
-            Some(fog) => {
-                let distances = self.positions.map(|position| self.list.view().distance(position));
-                apply_fog(fog, weights.mix(distances), color)
-            }
-            None => color,
-        })
-    }
-
-    /// OpenGL's rule: minify where a step of one pixel, across or down, spans more than a texel.
-    fn filter(&self, texture: &Texture, weights: &Weights, uv: Vec2) -> Filter {
-        let ([a, b, c], size) = (self.uvs, texture.image.size());
-        let texels = Vec2::new(size.width() as f32, size.height() as f32) * SUBPIXELS as f32;
-        let minifies = |slope: [f32; 4]| {
-            let step = ((b - a) * slope[2] + (c - a) * slope[3] - (uv - a) * slope[1]) * weights.w;
-            (step * texels).length_squared() > 1.0
+        let position = weights.mix(&self.lit.position);
+        let point = Point {
+            light: Vector(weights.mix(&self.lit.light)),
+            position: Vector::of(position),
+            distance: position[3],
+            tangent: weights.mix(&self.tangents),
         };
-        if minifies(self.planes.per_x) || minifies(self.planes.per_y) {
-            texture.min_filter
-        } else {
-            texture.mag_filter
-        }
+        let maps: Maps<f32> = core::array::from_fn(|role| {
+            Some(self.sample_map(shader.pbr?.map(MapRole::ALL[role])?, &weights))
+        });
+        Some(shader.finish(color, &point, &maps))
     }
 
-    fn light(&self, color: Vec3, weights: &Weights) -> Vec3 {
-        let surface = &self.state.surface;
-        match surface.shading {
-            Shading::Unlit => color,
-            Shading::Flat | Shading::Gouraud => color * weights.mix(self.lit) + surface.emissive,
-            Shading::Phong | Shading::Pbr => {
-                let (position, normal) =
-                    (weights.mix(self.positions), normalized(weights.mix(self.lit)));
-                let to_viewer = (surface.specular > 0.0).then(|| {
-                    let viewer = Viewer::new(self.list.view());
-                    normalized(viewer.position - position * viewer.nearness)
-                });
-                let (diffuse, highlight) =
-                    illuminate(self.list.lights(), surface, position, normal, to_viewer);
-                color * diffuse + highlight + surface.emissive
-            }
-        }
+    fn sample_map(&self, map: &Map, weights: &Weights<f32>) -> Rgba<f32> {
+        let uvs = attribute(self.list.geometry(self.item).uv_set(map.uv_set), self.indices);
+        let at = weights.coordinates(self.planes.slopes(), &uvs).transformed(&map.transform);
+        Sampler::new(&map.texture, self.list.color_space(), &at, [false; 2]).sample(at.uv)
     }
-}
-
-/// An attribute at a triangle's corners, if the geometry has it.
-fn at_corners<T: From<[f32; N]>, const N: usize>(
-    values: &[[f32; N]],
-    corners: [u32; 3],
-) -> Option<[T; 3]> {
-    (!values.is_empty()).then(|| corners.map(|index| values[index as usize].into()))
 }
