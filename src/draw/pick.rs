@@ -4,7 +4,7 @@ use alloc::{collections::BTreeSet, vec::Vec};
 
 use glam::{DVec3, Vec3};
 
-use super::{DrawList, Item, Name, Projection, Space, TriangleId};
+use super::{DrawList, Item, Name, Projection, Space, Topology, TriangleId};
 
 /// Where a triangle came from. For merged and batched geometry it names the source model.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,9 +119,14 @@ impl DrawList {
             Projection::Perspective { .. } => (DVec3::ZERO, across + DVec3::NEG_Z),
             Projection::Orthographic { .. } => (across, DVec3::NEG_Z),
         };
-        let normal = (b - a).cross(c - a);
+        let normal = match self.state(item).topology {
+            Topology::Triangles => (b - a).cross(c - a),
+            // Of the planes through a line, the one that faces the ray most squarely.
+            Topology::Lines | Topology::Points => (b - a).cross(step).cross(b - a),
+        };
         let distance = normal.dot(a - start) / normal.dot(step);
-        // Snapping can give a triangle that is seen edge on a pixel whose ray misses it.
+        // Snapping can give a triangle that is seen edge on a pixel whose ray misses it. This also
+        // gives a point, which has no plane, its own distance.
         let (nearest, farthest) = (-a.z.max(b.z).max(c.z), -a.z.min(b.z).min(c.z));
         distance.max(nearest).min(farthest) as f32
     }

@@ -42,7 +42,7 @@ impl Binding {
                     .transformed(&self.transform);
             let Detail { bilinear, level, share } = Detail::new(&self.texture, &at);
             let (zero, live) = (splat(simd, 0.0), mask(simd, slot.live));
-            let offsets = [offset(bilinear, falling[0]), offset(bilinear, falling[1])];
+            let offsets = [offset(simd, bilinear, falling[0]), offset(simd, bilinear, falling[1])];
             let first: Ints<S> = level.to_int();
             let last = share.simd_gt(0.0).select(first + 1, first);
             let lowest = live.select(first, Ints::splat(simd, i32::MAX)).reduce_min();
@@ -79,8 +79,8 @@ fn pair<S: Simd>(simd: S, [u, v]: &[[f32; 16]; 2]) -> [Floats<S>; 2] {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn offset<S: Simd>(bilinear: Mask<S>, falling: u16) -> Floats<S> {
-    let (simd, offset) = (bilinear.simd, splat(bilinear.simd, BILINEAR_OFFSET));
+fn offset<S: Simd>(simd: S, bilinear: Mask<S>, falling: u16) -> Floats<S> {
+    let offset = splat(simd, BILINEAR_OFFSET);
     bilinear.select(offset, nearest_offset(offset, mask(simd, falling)))
 }
 

@@ -6,9 +6,11 @@ use glam::{Affine3, Vec3};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
-use super::random::{self, Dice};
-use super::{add_item, empty_list, open_call, seeded};
-use crate::draw::{Blend, Color, DrawList, Geometry, Shading, Size, Space, Surface};
+use super::random::Dice;
+use super::{add_item, empty_list, lists, open_call, seeded};
+use crate::draw::{
+    Blend, Color, DrawList, Geometry, Mipmaps, Samples, Shading, Size, Space, Surface, Topology,
+};
 use crate::raster::{Rasterizer, Renderer, Simd};
 
 /// The renderers last from case to case, so anything that one frame leaves behind shows too.
@@ -19,7 +21,7 @@ fn agree_on(cases: u32, make: impl Fn(&mut Dice) -> DrawList) {
         levels.zip(threads).map(|(simd, n)| Renderer::default().with_simd(simd).with_threads(n));
     let fast = RefCell::new(fast.collect::<Vec<_>>());
     let outcome = TestRunner::new(seeded(cases)).run(&any::<u64>().no_shrink(), |seed| {
-        let list = make(&mut Dice(seed));
+        let list = make(&mut Dice::new(seed));
         let mut reference = Renderer::new(Rasterizer::Reference);
         let expected = reference.render(&list).unwrap();
         let mut shaded = None;
@@ -44,21 +46,21 @@ fn agree_on(cases: u32, make: impl Fn(&mut Dice) -> DrawList) {
 
 #[test]
 fn in_every_state() {
-    agree_on(400, random::list);
+    agree_on(400, lists::list);
 }
 
 /// Plain colours, tiles that one triangle hides, and simple samplers are all rare in a random state.
 #[test]
 fn in_the_states_that_have_shortcuts() {
     agree_on(300, |dice| {
-        let mut list = random::list(dice);
+        let mut list = lists::list(dice);
         list.fog = None;
         for state in &mut list.states {
             state.surface = Surface::new(Shading::Unlit);
             (state.shader, state.alpha_cutoff, state.texel_alpha_threshold) = (None, None, None);
             state.blend = dice.pick(&[Blend::Replace, Blend::Replace, Blend::OVER, state.blend]);
             if let Some(texture) = state.texture.as_mut().map(Arc::make_mut) {
-                texture.min_filter = texture.mag_filter;
+                (texture.min_filter, texture.mipmaps) = (texture.mag_filter, Mipmaps::None);
             }
         }
         list
@@ -69,16 +71,17 @@ fn in_the_states_that_have_shortcuts() {
 fn in_frames_at_the_limits_of_size() {
     agree_on(12, |dice| {
         let (width, height) = dice.pick(&[(Size::MAX_SIDE, 3), (2, Size::MAX_SIDE)]);
-        DrawList { size: Size::new(width, height).unwrap(), ..random::list(dice) }
+        DrawList { size: Size::new(width, height).unwrap(), ..lists::list(dice) }
     });
 }
 
 #[test]
 fn across_chunks_and_waves() {
     agree_on(4, |dice| {
-        let mut list = empty_list(131, 70);
+        let mut list =
+            DrawList { samples: dice.pick(&[Samples::One, Samples::Four]), ..empty_list(131, 70) };
         for _ in 0..4 {
-            let count = 17_000 + dice.below(8_000);
+            let count = 17_000 + dice.below(8_000) as u32;
             let mut positions = Vec::new();
             for _ in 0..count {
                 let center =
@@ -93,8 +96,8 @@ fn across_chunks_and_waves() {
             let triangles = (0..count)
                 .map(|k| if scattered { first(k) } else { 3 * k })
                 .map(|i| [i, i + 1, i + 2]);
-            let mut state = random::state(dice, false);
-            state.space = Space::World;
+            let mut state = lists::state(dice, false);
+            (state.space, state.topology) = (Space::World, Topology::Triangles);
             open_call(&mut list, state);
             let geometry = Geometry::new(positions, triangles.collect()).unwrap();
             let item =

@@ -10,42 +10,42 @@ use crate::draw::*;
 const CORNER_UVS: [[f32; 2]; 4] = [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]];
 
 /// A quad from its bottom left corner, counter-clockwise.
-fn quad(positions: [[f32; 3]; 4]) -> Vertices {
+pub(super) fn quad(positions: [[f32; 3]; 4]) -> Vertices {
     Vertices { uvs: CORNER_UVS.to_vec(), ..positions.to_vec().into() }
 }
 
-fn facing_quad(half: f32, z: f32) -> Vertices {
+pub(super) fn facing_quad(half: f32, z: f32) -> Vertices {
     quad([[-half, -half, z], [half, -half, z], [half, half, z], [-half, half, z]])
 }
 
-fn geometry(quad: Vertices) -> Geometry {
+pub(super) fn geometry(quad: Vertices) -> Geometry {
     Geometry::new(quad, vec![[0, 1, 2], [0, 2, 3]]).unwrap()
 }
 
 /// Covers the frame, with texture coordinates from `u.0` to `u.1` across it.
-fn cover(list: &mut DrawList, state: State, color: Color, u: (f32, f32)) {
+pub(super) fn cover(list: &mut DrawList, state: State, color: Color, u: (f32, f32)) {
     let (w, h) = (list.size.width() as f32, list.size.height() as f32);
     let mut vertices = quad([[0.0, 0.0, 0.0], [w, 0.0, 0.0], [w, h, 0.0], [0.0, h, 0.0]]);
     vertices.uvs.iter_mut().for_each(|uv| uv[0] = u.0 + (u.1 - u.0) * uv[0]);
     draw(list, State { space: Space::Screen, ..state }, geometry(vertices), color);
 }
 
-fn right_angle_view(width: u32, height: u32) -> DrawList {
+pub(super) fn right_angle_view(width: u32, height: u32) -> DrawList {
     let mut list = empty_list(width, height);
     list.view.projection = Projection::Perspective { fov_y_degrees: 90.0 };
     list
 }
 
-fn tested(test: DepthTest) -> State {
+pub(super) fn tested(test: DepthTest) -> State {
     State { depth: Depth { test, write: true, ..Depth::default() }, ..State::default() }
 }
 
-fn reds(list: &DrawList) -> Vec<u8> {
+pub(super) fn reds(list: &DrawList) -> Vec<u8> {
     let frame = render(list);
     (0..list.size.width()).map(|x| frame.color(x, 0).unwrap()[0]).collect()
 }
 
-fn textured(codes: &[u8], min: Filter, mag: Filter, wrap: Wrap) -> State {
+pub(super) fn textured(codes: &[u8], min: Filter, mag: Filter, wrap: Wrap) -> State {
     let pixels = codes.iter().map(|&code| [code, code, code, 255]).collect();
     let image = Image::new(Size::new(codes.len() as u32, 1).unwrap(), pixels).unwrap();
     let texture = Texture { min_filter: min, ..Texture::new("ramp", image, mag, wrap) };
@@ -267,4 +267,58 @@ fn between_calls_the_last_fragment_wins_and_leaves_its_depth() {
     assert_eq!(seen(&list), 6.0);
     draw(&mut list, state, geometry(facing_quad(9.0, -4.0)), Color::WHITE);
     assert_eq!(seen(&list), 4.0);
+}
+
+#[test]
+fn a_soft_light_with_a_range_fades_over_the_last_part_of_it() {
+    for (distance, light) in [(6.0, 2.0 / 4.6), (8.0, 2.0 / 7.4 * (36.0 / 64.0)), (10.5, 0.0)] {
+        let mut list = right_angle_view(1, 1);
+        let (color, falloff) = (Vec3::ONE, Falloff::SoftBounded { range: 10.0 });
+        list.lights.push(Light::Point { color, position: Vec3::ZERO, falloff, cone: None });
+        let state = State { surface: Surface::new(Shading::Phong), ..State::default() };
+        draw(&mut list, state, geometry(facing_quad(20.0, -distance)), Color::WHITE);
+        assert!((f64::from(reds(&list)[0]) - light * 255.0).abs() < 0.51);
+    }
+}
+
+#[test]
+fn a_matt_surface_takes_the_mean_of_a_sky() {
+    let mut list = right_angle_view(1, 1);
+    list.lights.push(Light::Sky { above: Vec3::splat(0.7), below: Vec3::splat(0.1) });
+    let state = State { surface: Surface::new(Shading::Gouraud), ..State::default() };
+    draw(&mut list, state, geometry(facing_quad(2.0, -1.0)), Color::WHITE);
+    assert_eq!(reds(&list), [102]);
+}
+
+#[test]
+fn a_fog_window_is_a_smooth_step_over_the_curve() {
+    // The curve gives 0.6 at a fifth of the way, which is a quarter of the window.
+    let mut list = right_angle_view(1, 1);
+    let even = Fog::new(FogMode::Mix, Color::WHITE, 0.0, 10.0);
+    list.fog = Some(Fog { curve: FogCurve::OutCircle, window: Some([0.5, 0.9]), ..even });
+    let state = State { fogged: true, ..State::default() };
+    draw(&mut list, state, geometry(facing_quad(3.0, -2.0)), Color::BLACK);
+    assert_eq!(reds(&list), [(0.156_25 * 255.0 + 0.5) as u8]);
+}
+
+#[test]
+fn premultiplying_comes_before_clamping() {
+    let blend = Blend::factors(BlendFactor::One, BlendFactor::OneMinusSourceAlpha);
+    let mut list = empty_list(1, 1);
+    let state = State { premultiply: true, blend, ..State::default() };
+    cover(&mut list, state, Color::new(2.0, 0.8, 0.0, 0.5), (0.0, 1.0));
+    assert_eq!(render(&list).color(0, 0), Some([255, 102, 0, 255]));
+}
+
+#[test]
+fn the_encoded_blend_space_mixes_codes() {
+    let (color_space, blend_space) = (ColorSpace::Linear, BlendSpace::Encoded);
+    let over = |background| {
+        let mut list = DrawList { color_space, blend_space, background, ..empty_list(1, 1) };
+        let state = State { blend: Blend::OVER, ..State::default() };
+        cover(&mut list, state, color_space.color([200, 100, 5, 102]), (0.0, 1.0));
+        render(&list).to_image().pixels()[0]
+    };
+    assert_eq!(over(color_space.color([50, 0, 255, 255])), [110, 40, 155, 255]);
+    assert_eq!(over(Color::new(0.0, 0.0, 0.0, 0.0)), [200, 100, 5, 102]);
 }

@@ -2,8 +2,14 @@
 
 mod agreement;
 mod analytic;
+mod clipping;
 mod coverage;
+mod lists;
+mod pbr;
+#[path = "../../../tests/random/mod.rs"]
 mod random;
+mod samples;
+mod textures;
 
 use std::sync::Arc;
 
