@@ -2,13 +2,10 @@
 
 use std::path::Path;
 
-use schemars::generate::SchemaSettings;
-
 use super::build::play;
 use super::document::Document;
 use super::reel::Reel;
 use super::source::Source;
-use super::spec::file::SceneFile;
 use crate::format::input::{ErrorKind, LoadError, LoadOptions, extension, text_of};
 use crate::format::model;
 
@@ -74,9 +71,8 @@ pub fn from_json(
 
 /// The JSON Schema (draft 2020-12) of a scene file.
 pub fn schema() -> String {
-    let schema =
-        SchemaSettings::draft2020_12().into_generator().into_root_schema_for::<SceneFile>();
-    format!("{:#}", schema.as_value())
+    // Splitting into lines undoes a checkout's conversion of their ends.
+    include_str!("schema.json").lines().collect::<Vec<_>>().join("\n")
 }
 
 /// The same scene with each generator's copies written out, under the names that loading gives.

@@ -1,20 +1,16 @@
 //! Macros that declare a part of the format once, as its type, its reader and its schema. Doc
 //! comments become the schema's descriptions.
 
-use schemars::{Schema, SchemaGenerator, json_schema};
-use serde_json::{Map, Value, json};
-
 use super::fault::{Offset, Result, excerpt, unknown};
 use super::reader::{Kind, Reader};
 
 /// One key of an object.
+#[derive(Clone, Copy)]
 pub struct Key {
     pub name: &'static str,
-    pub doc: &'static str,
     pub need: Need,
-    /// The default as Rust source. It goes into the schema where it is JSON too.
-    pub default: &'static str,
-    pub schema: fn(&mut SchemaGenerator) -> Schema,
+    #[cfg(test)]
+    pub about: super::schema::About,
 }
 
 /// Whether a key has to be there.
@@ -38,6 +34,14 @@ pub trait Fields {
 
     /// Notes where the object that holds these keys starts.
     fn start(&mut self, _at: Offset) {}
+}
+
+/// Appends `own` to `keys`, marking those that are `required`.
+pub fn add_keys(keys: &mut Vec<Key>, own: &[Key], required: &[&str]) {
+    keys.extend(own.iter().map(|&key| match required.contains(&key.name) {
+        true => Key { need: Need::Required, ..key },
+        false => key,
+    }));
 }
 
 /// Reads an object into `fields`.
@@ -84,47 +88,9 @@ fn check_needs(keys: &[Key], seen: &[&Key], object: Offset) -> Result<()> {
 }
 
 impl Key {
-    fn in_set(&self) -> bool {
+    pub(super) fn in_set(&self) -> bool {
         matches!(self.need, Need::AtMostOne(_) | Need::ExactlyOne(_))
     }
-}
-
-/// The schema of an object with these keys and no others.
-pub fn object_schema(generator: &mut SchemaGenerator, doc: &str, fields: &dyn Fields) -> Schema {
-    let mut keys = Vec::new();
-    fields.keys(&mut keys);
-    let mut properties = Map::new();
-    for key in &keys {
-        let mut schema = (key.schema)(generator);
-        schema.insert("description".into(), key.doc.trim().into());
-        if let Ok(default) = serde_json::from_str(key.default) {
-            schema.insert("default".into(), default);
-        }
-        properties.insert(key.name.into(), schema.into());
-    }
-    let mut schema = json_schema!({
-        "description": doc.trim(),
-        "type": "object",
-        "properties": properties,
-        "additionalProperties": false,
-    });
-    let required = keys.iter().filter(|key| key.need == Need::Required).map(|key| key.name.into());
-    let sets = keys.chunk_by(|a, b| a.need == b.need).filter(|set| set[0].in_set()).map(set_schema);
-    for (keyword, values) in [("required", Vec::from_iter(required)), ("allOf", sets.collect())] {
-        if !values.is_empty() {
-            schema.insert(keyword.into(), values.into());
-        }
-    }
-    schema
-}
-
-/// The rule for some keys that exclude each other.
-fn set_schema(set: &[Key]) -> Value {
-    let mut cases: Vec<Value> = set.iter().map(|key| json!({ "required": [key.name] })).collect();
-    if set.iter().any(|key| matches!(key.need, Need::AtMostOne(_))) {
-        cases.push(json!({ "not": { "anyOf": cases } }));
-    }
-    json!({ "oneOf": cases })
 }
 
 /// Reads one of `names`, and returns its index.
@@ -155,11 +121,6 @@ pub trait Words {
     }
 }
 
-/// The schema of a string that is one of `names`.
-pub fn choice_schema(doc: &str, names: &[&str]) -> Schema {
-    json_schema!({ "description": doc.trim(), "type": "string", "enum": names })
-}
-
 /// Declares an object as a struct, with a further field `at`, where the object starts.
 ///
 /// A key that is left out has the value after its `=`, or its type's default. `requires` names
@@ -180,6 +141,7 @@ macro_rules! object {
         }
 
         const _: () = {
+            #[cfg(test)]
             use ::schemars::{JsonSchema, Schema, SchemaGenerator};
             use $crate::format::scene_file::json::*;
 
@@ -205,16 +167,15 @@ macro_rules! object {
                 fn keys(&self, keys: &mut Vec<Key>) {
                     let own: &[Key] = &[$(Key {
                         name: object!(@key $key $($text)?),
-                        doc: concat!($($key_doc),+),
                         need: Need::Optional,
-                        default: stringify!($($default)?),
-                        schema: SchemaGenerator::subschema_for::<$type>,
+                        #[cfg(test)]
+                        about: About {
+                            doc: concat!($($key_doc),+),
+                            default: stringify!($($default)?),
+                            schema: SchemaGenerator::subschema_for::<$type>,
+                        },
                     }),*];
-                    let required: &[&str] = &[$($(stringify!($required)),+)?];
-                    keys.extend(own.iter().map(|key| match required.contains(&key.name) {
-                        true => Key { need: Need::Required, default: "", ..*key },
-                        false => Key { ..*key },
-                    }));
+                    add_keys(keys, own, &[$($(stringify!($required)),+)?]);
                     $($(self.$part.keys(keys);)+)?
                 }
 
@@ -232,6 +193,7 @@ macro_rules! object {
                 }
             }
 
+            #[cfg(test)]
             impl JsonSchema for $name {
                 fn schema_name() -> ::std::borrow::Cow<'static, str> {
                     stringify!($name).into()
@@ -277,13 +239,17 @@ macro_rules! one_of {
                 }
 
                 fn keys(&self, keys: &mut Vec<Key>) {
-                    keys.extend([$(Key {
+                    let own = [$(Key {
                         name: $key,
-                        doc: concat!($($key_doc),+),
                         need: Need::$need(stringify!($name)),
-                        default: "",
-                        schema: ::schemars::SchemaGenerator::subschema_for::<$type>,
-                    }),+]);
+                        #[cfg(test)]
+                        about: About {
+                            doc: concat!($($key_doc),+),
+                            default: "",
+                            schema: ::schemars::SchemaGenerator::subschema_for::<$type>,
+                        },
+                    }),+];
+                    add_keys(keys, &own, &[]);
                 }
             }
         };
@@ -301,6 +267,7 @@ macro_rules! choice {
         pub struct $name(pub $type);
 
         const _: () = {
+            #[cfg(test)]
             use ::schemars::{JsonSchema, Schema, SchemaGenerator};
             use $crate::format::scene_file::json::*;
 
@@ -325,6 +292,7 @@ macro_rules! choice {
                 }
             }
 
+            #[cfg(test)]
             impl JsonSchema for $name {
                 fn schema_name() -> ::std::borrow::Cow<'static, str> {
                     stringify!($name).into()
@@ -349,6 +317,7 @@ macro_rules! number {
         pub struct $name(pub $type);
 
         const _: () = {
+            #[cfg(test)]
             use ::schemars::{JsonSchema, Schema, SchemaGenerator};
             use $crate::format::scene_file::json::*;
 
@@ -362,6 +331,7 @@ macro_rules! number {
                 }
             }
 
+            #[cfg(test)]
             impl JsonSchema for $name {
                 fn inline_schema() -> bool {
                     true

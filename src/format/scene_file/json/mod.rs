@@ -10,12 +10,16 @@ mod fault;
 mod place;
 mod read;
 mod reader;
+#[cfg(test)]
+mod schema;
 mod syntax;
 
 pub(super) use declare::{Fields, Key, Need, Words, choice, number, object, one_of};
-pub(super) use declare::{choice_schema, object_schema, read_choice, read_object};
+pub(super) use declare::{add_keys, read_choice, read_object};
 pub(super) use fault::{Fault, Offset, OrFault, Result, excerpt, nearest, unknown};
 pub(super) use place::{place, position};
 pub(super) use read::{At, Deferred, Edit, Named, OneOrEach, Read};
 pub(super) use reader::{Kind, Reader};
+#[cfg(test)]
+pub(super) use schema::{About, choice_schema, object_schema};
 pub(super) use syntax::check_syntax;

@@ -1,10 +1,8 @@
 //! How numbers, strings, lists and maps are read.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Deref;
-
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use super::fault::{Offset, Result, excerpt};
 use super::reader::{Kind, Reader};
@@ -114,32 +112,12 @@ impl<T: Read + Copy + Default, const N: usize> Read for [T; N] {
     }
 }
 
-/// Gives a wrapper the schema of the type that it stands for.
-macro_rules! same_schema {
-    ($wrapper:ident => $inner:ty) => {
-        impl<T: JsonSchema> JsonSchema for $wrapper<T> {
-            fn inline_schema() -> bool {
-                true
-            }
-
-            fn schema_name() -> Cow<'static, str> {
-                <$inner>::schema_name()
-            }
-
-            fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-                generator.subschema_for::<$inner>()
-            }
-        }
-    };
-}
-
 /// A value and where it stands.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct At<T> {
     pub value: T,
     pub at: Offset,
 }
-same_schema!(At => T);
 
 impl<T: Read> Read for At<T> {
     fn read(reader: &mut Reader<'_>) -> Result<Self> {
@@ -159,7 +137,6 @@ impl<T> Deref for At<T> {
 /// A key whose absence leaves something as it is, and whose `null` removes it.
 #[derive(Clone, Debug)]
 pub struct Edit<T>(pub Option<Option<T>>);
-same_schema!(Edit => Option<T>);
 
 impl<T> Default for Edit<T> {
     fn default() -> Self {
@@ -176,7 +153,6 @@ impl<T: Read> Read for Edit<T> {
 /// An object whose keys are the user's own names, in the file's order.
 #[derive(Debug)]
 pub struct Named<T>(pub Vec<(At<String>, T)>);
-same_schema!(Named => BTreeMap<String, T>);
 
 impl<T> Default for Named<T> {
     fn default() -> Self {
@@ -206,7 +182,6 @@ pub struct Deferred<T> {
     pub at: Offset,
     schema: std::marker::PhantomData<T>,
 }
-same_schema!(Deferred => T);
 
 impl<T> Read for Deferred<T> {
     fn read(reader: &mut Reader<'_>) -> Result<Self> {
@@ -227,21 +202,5 @@ impl<T: Read + Copy + Default, const N: usize> Read for OneOrEach<T, N> {
         } else {
             [T::read(reader)?; N]
         }))
-    }
-}
-
-impl<T: JsonSchema, const N: usize> JsonSchema for OneOrEach<T, N> {
-    fn inline_schema() -> bool {
-        true
-    }
-
-    fn schema_name() -> Cow<'static, str> {
-        format!("{}_or_{N}", T::schema_name()).into()
-    }
-
-    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let one = generator.subschema_for::<T>();
-        let each = json_schema!({ "type": "array", "items": one, "minItems": N, "maxItems": N });
-        json_schema!({ "anyOf": [one, each] })
     }
 }

@@ -75,3 +75,22 @@ impl SceneFile {
         Ok((Self::read(&mut reader)?, reader.list_bytes()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use schemars::generate::SchemaSettings;
+
+    #[test]
+    fn the_committed_schema_is_the_grammars() {
+        let generator = SchemaSettings::draft2020_12().into_generator();
+        let made = format!("{:#}", generator.into_root_schema_for::<super::SceneFile>().as_value());
+        if std::env::var_os("REFRAST_WRITE_SCHEMA").is_some() {
+            let path = concat!(env!("CARGO_MANIFEST_DIR"), "/src/format/scene_file/schema.json");
+            return std::fs::write(path, made + "\n").unwrap();
+        }
+        assert!(
+            made == crate::format::scene_file::schema(),
+            "schema.json is out of date: run `REFRAST_WRITE_SCHEMA=1 cargo test --lib schema`"
+        );
+    }
+}

@@ -1,9 +1,11 @@
 //! Colours, sizes, and numbers with a range.
 
-use std::borrow::Cow;
-
 use glam::Vec3;
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+#[cfg(test)]
+use {
+    schemars::{JsonSchema, Schema, SchemaGenerator, json_schema},
+    std::borrow::Cow,
+};
 
 use crate::draw::{self, ColorSpace};
 use crate::format::input::{self, ErrorKind};
@@ -35,9 +37,10 @@ number! {
         |x| (0.0..=BRIGHTEST_CHANNEL).contains(&x), { "type": "number", "minimum": 0, "maximum": 16 };
 }
 
-/// Implements [`JsonSchema`] for a type that has a reader of its own.
+/// Gives the schema of a type that has a reader of its own.
 macro_rules! described {
     ($name:ident, $($inline:ident,)? |$generator:pat_param| $schema:tt) => {
+        #[cfg(test)]
         impl JsonSchema for $name {
             fn inline_schema() -> bool {
                 stringify!($($inline)?) == "inline"
@@ -310,6 +313,7 @@ impl<Short: Read, Full: Read> Read for Either<Short, Full> {
     }
 }
 
+#[cfg(test)]
 impl<Short: JsonSchema, Full: JsonSchema> JsonSchema for Either<Short, Full> {
     fn inline_schema() -> bool {
         true
