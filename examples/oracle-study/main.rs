@@ -6,6 +6,8 @@ mod faults;
 mod generated;
 #[path = "../../tests/oracle/gpu/mod.rs"]
 mod gpu;
+#[path = "../../tests/random/mod.rs"]
+mod random;
 mod rivals;
 #[path = "../../tests/oracle/variants.rs"]
 mod variants;
@@ -14,9 +16,12 @@ use std::{error::Error, path::PathBuf, process::ExitCode};
 
 use clap::Parser;
 use rayon::prelude::*;
-use refrast::check::{
-    golden::{Corpus, Shard},
-    oracle::Rules,
+use refrast::{
+    check::{
+        golden::{Corpus, Shard},
+        oracle::Rules,
+    },
+    draw,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;

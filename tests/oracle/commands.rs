@@ -86,6 +86,10 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         ("verify scene.json frame.raw --format bgra8", "take 1024 bytes, but there are 1000"),
         ("verify scene.json shot.png --format bgra8", "this is a PNG"),
         ("verify scene.json shot.png --profile metal", "gl, vulkan, d3d11, exact, jet"),
+        ("verify scene.json shot.png --profile mine.json", "mine.json"),
+        ("verify scene.json shot.png --mask 3,4", "X,Y,WxH"),
+        ("verify scene.json shot.png --mask 16,0,2x2", "outside the 16x16 frame"),
+        ("verify scene.json shot.png --junit shot.png", "shot.png"),
         ("verify scene.json missing.png", "missing.png"),
         ("explain scene.json 16 -1", "(16, -1) is outside the 16x16 frame"),
     ];
@@ -93,6 +97,55 @@ fn bad_input_exits_with_2_and_names_the_cause() {
         let (status, text) = desk.run(line);
         assert!(status == 2 && text.contains(cause), "{line}: {text}");
     }
+}
+
+#[test]
+fn a_png_gives_its_size_to_a_scene_that_states_none() {
+    let desk = Desk::new(BOXES);
+    desk.shot(&ours(&list(BOXES)));
+    desk.write("unsized.json", format!(r#"{{"version": 1, {BOXES}}}"#).as_bytes());
+    assert_eq!(desk.run("verify unsized.json shot.png").0, 0);
+    assert_eq!(
+        desk.json("explain unsized.json 1 13 --image shot.png --json")["seen"],
+        json!([224, 128, 32, 255])
+    );
+}
+
+#[test]
+fn explain_takes_the_flags_of_verify_and_agrees_with_it() {
+    let keys = r##""sprites": [{"position": [2.47, 0], "color": "#ff0000", "color_rect": {"size": [4, 16]}}]"##;
+    let desk = Desk::new(keys);
+    desk.shot(&with_pixel(&ours(&list(keys)), (2, 5), BLACK));
+    let (status, text) = desk.run("verify scene.json shot.png");
+    assert!(status == 0 && text.contains("assumed 4 sub-pixel bits"), "{text}");
+    assert_eq!(
+        desk.json("verify scene.json shot.png --json")["assumed"],
+        json!({"subpixel_bits": 4})
+    );
+    assert!(desk.run("explain scene.json 2 5").1.contains("gl allows #000000, or #ff0000"));
+    desk.write("mine.json", br#"{"device": {"subpixel_bits": 8}}"#);
+    for flags in
+        ["--subpixel-bits 8 --rgb565 --mask 9,9,2x2", "--profile mine.json", "--profile exact"]
+    {
+        let line = format!("verify scene.json shot.png {flags}");
+        let (status, text) = desk.run(&line);
+        let command = text.lines().find_map(|line| line.split_once("drawn: refrast ")).unwrap().1;
+        let story = desk.json(&format!("{} --json", command.replace('\'', "")));
+        assert_eq!((status, &story["status"]), (1, &json!("illegal")), "{text}");
+        assert_eq!(
+            story["allowed"],
+            desk.json(&format!("{line} --json"))["findings"][0]["allowed"]
+        );
+    }
+    let flags = |command: &str| {
+        let help = desk.run(&format!("{command} --help")).1;
+        let lines = help.lines().filter_map(|line| line.trim().strip_prefix("--"));
+        lines
+            .filter_map(|line| line.split([' ', '[']).next().map(str::to_owned))
+            .collect::<Vec<_>>()
+    };
+    let taken = flags("explain");
+    assert!(taken.len() > 30 && flags("verify").iter().all(|flag| taken.contains(flag)));
 }
 
 #[test]

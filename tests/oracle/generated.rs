@@ -18,8 +18,9 @@ pub fn draw_list(seed: u64) -> DrawList {
     let (dice, mut scene) = (&mut Dice::new(seed), Scene::default());
     let (width, height) = dice.pick(&[(64, 48), (48, 48), (75, 41)]);
     scene.size = Size::new(width, height).unwrap();
-    scene.color_space = dice.pick(&[ColorSpace::Gamma, ColorSpace::Linear]);
-    scene.background = color(dice, 4);
+    (scene.color_space, scene.blend_space) = (dice.color_space(), dice.blend_space());
+    scene.samples = dice.samples();
+    scene.background = dice.color(4);
     scene.depth = dice.pick(&[
         DepthMode::PerPixel,
         DepthMode::PerPixel,
@@ -34,15 +35,15 @@ pub fn draw_list(seed: u64) -> DrawList {
             Camera::look_at(Vec3::Z * 6.0, Vec3::ZERO, Projection::Orthographic { height: 6.0 })
         }
         false => Camera::look_at(
-            vector(dice, 3.0) + Vec3::Z * 4.0,
-            vector(dice, 1.0),
+            dice.vector(-3.0, 3.0) + Vec3::Z * 4.0,
+            dice.vector(-1.0, 1.0),
             Projection::Perspective { fov_y_degrees: 60.0 },
         ),
     };
     (camera.near, camera.far) = dice.pick(&[(0.1, 100.0), (0.01, 1000.0), (3.0, 7.0)]);
     scene.camera = Some(camera);
-    scene.lights = (0..dice.below(4)).map(|_| light(dice)).collect();
-    scene.fog = dice.one_in(3).then(|| fog(dice));
+    scene.lights = (0..dice.below(4)).map(|_| dice.light()).collect();
+    scene.fog = dice.maybe(3, Dice::fog);
     for index in 0..dice.below(7) {
         add_model(&mut scene, dice, index, is_square);
     }
@@ -62,69 +63,15 @@ pub fn draw_list(seed: u64) -> DrawList {
     refrast::plan::draw_list(&scene, &Default::default()).unwrap()
 }
 
-fn vector(dice: &mut Dice, reach: f32) -> Vec3 {
-    Vec3::from([(); 3].map(|()| dice.between(-reach, reach)))
-}
-
-/// One in `translucent` is not opaque.
-fn color(dice: &mut Dice, translucent: usize) -> Color {
-    let [r, g, b, a] = [(); 4].map(|()| dice.between(-0.1, 1.2).clamp(0.0, 1.0));
-    Color::new(r, g, b, if dice.one_in(translucent) { a } else { 1.0 })
-}
-
-fn texture(dice: &mut Dice) -> Texture {
-    let (width, height) = dice.pick(&[(1, 1), (2, 2), (7, 5), (16, 16), (64, 32)]);
-    let image = Image::from_fn(Size::new(width, height).unwrap(), |_, _| {
-        ColorSpace::Gamma.codes(color(dice, 2))
-    });
-    let (filters, wraps) =
-        ([Filter::Nearest, Filter::Bilinear], [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror]);
-    let mut texture = Texture::new("noise", image, dice.pick(&filters), dice.pick(&wraps));
-    if dice.one_in(3) {
-        (texture.min_filter, texture.wrap_v) = (dice.pick(&filters), dice.pick(&wraps));
-    }
-    texture
-}
-
-fn light(dice: &mut Dice) -> Light {
-    let (color, position) = (vector(dice, 1.0).abs(), vector(dice, 3.0));
-    let direction = -position.normalize();
-    let falloffs = [
-        Falloff::None,
-        Falloff::Soft,
-        Falloff::Bounded { range: 4.0 },
-        Falloff::InverseSquare { range: 6.0 },
-    ];
-    match dice.below(4) {
-        0 => Light::Ambient { color: color * 0.4 },
-        1 => Light::Directional { color, direction },
-        _ => {
-            let cone = dice.one_in(2).then_some(Cone { direction, cos_inner: 0.9, cos_outer: 0.7 });
-            Light::Point { color, position, falloff: dice.pick(&falloffs), cone }
-        }
-    }
-}
-
-fn fog(dice: &mut Dice) -> Fog {
-    let mode = dice.pick(&[FogMode::Mix, FogMode::Add, FogMode::Subtract, FogMode::Fade]);
-    let mut fog = Fog::new(mode, color(dice, 9), dice.between(1.0, 5.0), dice.between(6.0, 12.0));
-    fog.curve =
-        dice.pick(&[FogCurve::Linear, FogCurve::Smooth, FogCurve::OutCircle, FogCurve::InCircle]);
-    fog
-}
-
 fn material(dice: &mut Dice) -> Material {
     use BlendMode::*;
     let mut material = Material::new("any");
-    material.color = color(dice, 3);
-    material.texture = dice.one_in(2).then(|| Arc::new(texture(dice)));
-    material.surface.shading =
-        dice.pick(&[Shading::Unlit, Shading::Flat, Shading::Gouraud, Shading::Phong]);
-    material.surface.facing =
-        dice.pick(&[Facing::Seen, Facing::Normal, Facing::Both, Facing::Light]);
-    material.surface.specular = dice.pick(&[0.0, 0.8]);
-    material.surface.shininess = dice.pick(&[1, 32, 500]);
-    material.surface.emissive = Vec3::X * dice.pick(&[0.0, 0.2]);
+    material.color = dice.color(3);
+    material.texture = dice.one_in(2).then(|| Arc::new(dice.texture()));
+    material.surface = dice.surface();
+    if dice.one_in(4) {
+        (material.surface.shading, material.pbr) = (Shading::Pbr, Some(Arc::new(dice.pbr())));
+    }
     material.transparency = dice.pick(&[
         Transparency::Auto,
         Transparency::Opaque,
@@ -132,7 +79,8 @@ fn material(dice: &mut Dice) -> Material {
         Transparency::Cutout { cutoff: 0.5 },
     ]);
     material.texel_alpha_threshold = dice.one_in(5).then_some(0.0);
-    material.cull = dice.pick(&[Cull::None, Cull::Back, Cull::Back, Cull::Front]);
+    material.premultiply = dice.one_in(5);
+    material.cull = dice.cull();
     if dice.one_in(4) {
         material.blend = dice.pick(&[Add, Subtract, Multiply, Average, Xor, DestinationOut]);
     }
@@ -146,9 +94,18 @@ fn add_model(scene: &mut Scene, dice: &mut Dice, index: usize, is_square: bool) 
         2 => primitive::plane(Vec2::splat(dice.pick(&[3.0, 200.0])), [2, 3]),
         _ => primitive::cube(Vec3::splat(2.0)),
     };
-    let mesh = Arc::new(Mesh::single("shape", geometry.unwrap(), Arc::new(material(dice))));
+    let mut geometry = geometry.unwrap();
+    if dice.one_in(6) {
+        geometry = dice.outline(&geometry);
+    } else if dice.one_in(2) {
+        let (uvs, normals) = (geometry.vertices().uvs.clone(), &geometry.vertices().normals);
+        let sign = dice.pick(&[-1.0, 1.0]);
+        let tangents = normals.iter().map(|&[x, y, z]| [z + y, 0.1, -x, sign]).collect();
+        geometry = geometry.with_tangents(tangents).unwrap().with_uv_set(uvs).unwrap();
+    }
+    let mesh = Arc::new(Mesh::single("shape", geometry, Arc::new(material(dice))));
     let mut model = Model::new(format!("model {index}")).with_mesh(mesh.clone());
-    let (position, angles) = (vector(dice, 2.0), vector(dice, 180.0));
+    let (position, angles) = (dice.vector(-2.0, 2.0), dice.vector(-180.0, 180.0));
     model.transform.position =
         if is_square { (position * 2.0).round() * 0.5 + 0.0625 } else { position };
     model.transform.rotation =
@@ -158,7 +115,7 @@ fn add_model(scene: &mut Scene, dice: &mut Dice, index: usize, is_square: bool) 
     model.style.depth_bias = dice.pick(&[0.0, 0.0, 0.0, 0.5]);
     if dice.one_in(4) {
         let mut twin = model.clone();
-        (twin.name, twin.color) = (format!("twin {index}").into(), color(dice, 9));
+        (twin.name, twin.color) = (format!("twin {index}").into(), dice.color(9));
         scene.add(twin, None).unwrap();
     }
     let id = scene.add(model, None).unwrap();
@@ -166,24 +123,28 @@ fn add_model(scene: &mut Scene, dice: &mut Dice, index: usize, is_square: bool) 
         scene
             .add_instance(
                 id,
-                Placement::rotated(mesh.clone(), vector(dice, 180.0), vector(dice, 3.0)),
+                Placement::rotated(
+                    mesh.clone(),
+                    dice.vector(-180.0, 180.0),
+                    dice.vector(-3.0, 3.0),
+                ),
             )
             .unwrap();
     }
 }
 
 fn picture(dice: &mut Dice, space: ColorSpace) -> Content {
-    let mut sprite = Sprite::new(SpriteFrame::whole(&SpriteTexture::new(texture(dice), space)));
+    let mut sprite = Sprite::new(SpriteFrame::whole(&SpriteTexture::new(dice.texture(), space)));
     sprite.size = dice.pick(&[None, Some(Vec2::splat(16.0)), Some(Vec2::new(32.0, 21.0))]);
     Content::Sprite(sprite)
 }
 
 fn node(dice: &mut Dice, index: usize, space: ColorSpace) -> Node {
-    use {BlendFactor::*, sprite::BlendMode as Mode};
+    use sprite::BlendMode as Mode;
     let size = Vec2::new(20.0, dice.pick(&[20.0, 9.0]));
     let content = match dice.below(6) {
         0 => Content::ColorRect(size),
-        1 => Content::Gradient(Gradient::new(size, color(dice, 2), color(dice, 2))),
+        1 => Content::Gradient(Gradient::new(size, dice.color(2), dice.color(2))),
         2 => {
             let mut clip = Clip::default();
             clip.inverted = dice.one_in(2);
@@ -192,28 +153,12 @@ fn node(dice: &mut Dice, index: usize, space: ColorSpace) -> Node {
         _ => picture(dice, space),
     };
     let mut node = Node::new(format!("node {index}"), content);
-    let (position, steps) = (vector(dice, 48.0).truncate().abs(), dice.pick(&[1.0, 2.0, 1000.0]));
+    let (position, steps) =
+        (dice.vector(-48.0, 48.0).truncate().abs(), dice.pick(&[1.0, 2.0, 1000.0]));
     node.position = (position * steps).round() / steps;
     node.rotation = Vec2::splat(dice.pick(&[0.0, 0.0, 45.0, 90.0, 17.3]));
-    (node.color, node.opacity) = (color(dice, 9), dice.pick(&[1.0, 0.5, 0.03]));
-    let mut equation = || {
-        let factors = [
-            Zero,
-            One,
-            Half,
-            SourceColor,
-            OneMinusSourceColor,
-            SourceAlpha,
-            OneMinusSourceAlpha,
-            DestinationColor,
-            OneMinusDestinationColor,
-            DestinationAlpha,
-            OneMinusDestinationAlpha,
-        ];
-        let op = dice.pick(&[BlendOp::Add, BlendOp::Subtract, BlendOp::ReverseSubtract]);
-        BlendEquation { source: dice.pick(&factors), destination: dice.pick(&factors), op }
-    };
-    let custom = Mode::Custom { color: equation(), alpha: equation() };
+    (node.color, node.opacity) = (dice.color(9), dice.pick(&[1.0, 0.5, 0.03]));
+    let custom = Mode::Custom { color: dice.blend_equation(), alpha: dice.blend_equation() };
     node.blend = dice.pick(&[
         Mode::PremultipliedAlpha,
         Mode::PremultipliedAlpha,

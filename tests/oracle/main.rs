@@ -4,6 +4,8 @@
 
 #[cfg(feature = "cli")]
 mod commands;
+mod device;
+mod engines;
 mod framebuffers;
 mod generated;
 mod gpu;
@@ -11,6 +13,11 @@ mod hardware;
 mod hints;
 mod profiles;
 mod properties;
+#[path = "../random/mod.rs"]
+mod random;
 mod rules;
 mod support;
+mod thin;
 mod variants;
+
+use refrast::draw;

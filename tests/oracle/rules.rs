@@ -40,7 +40,7 @@ fn a_coarser_grid_lets_an_edge_move_further() {
     let list = list(
         r##""sprites": [{"position": [2.47, 0], "color": "#ff0000", "color_rect": {"size": [4, 16]}}]"##,
     );
-    let (image, mut profile) = (with_pixel(&ours(&list), (2, 5), BLACK), Profile::new(Vulkan));
+    let (image, mut profile) = (with_pixel(&ours(&list), (2, 5), BLACK), declared(Vulkan));
     assert!(!verify(&list, &image, &profile).unwrap().passed());
     profile.subpixel_bits = 4;
     assert!(verify(&list, &image, &profile).unwrap().passed());
@@ -123,6 +123,34 @@ fn a_plane_seen_exactly_edge_on_draws_nothing() {
         "models": [{"mesh": "floor", "position": [0, 0.5, 0]}]"#,
     );
     assert!(!allows(&list, Gl, (8, 7), [255; 4]));
+}
+
+#[test]
+fn a_huge_floor_is_still_held_to_its_outline() {
+    let list = planned(
+        r#"{"version": 1, "size": [40, 120], "meshes": {"floor": {"plane": {"size": 100000}}},
+        "camera": {"position": [0, 1.7, 0], "look_at": [0, 1.7, -1], "near": 0.001}, "models": [{"mesh": "floor"}]}"#,
+    );
+    let from_row =
+        |first| Image::from_fn(list.size(), |_, y| if y >= first { [255; 4] } else { BLACK });
+    let decision = |first| verify(&list, &from_row(first), &Profile::default()).unwrap().decision;
+    assert_eq!([120, 62, 50].map(decision), [Decision::Fail, Decision::Pass, Decision::Fail]);
+}
+
+#[test]
+fn hundreds_of_ties_allow_each_colour_and_none_beyond_them() {
+    let colors: Vec<_> =
+        (0..20).map(|n| format!(r#"{{"color": [{}, 0, 0]}}"#, f64::from(n) / 19.0)).collect();
+    let list = list(&format!(
+        r#""meshes": {{"q": {{"quad": {{"size": 30}}}}}},
+        "models": [{{"mesh": "q", "repeat": {{"count": 100, "rotation": [0, 0, 1]}}, "cycle": [{}]}}]"#,
+        colors.join(",")
+    ));
+    let image = Image::from_fn(list.size(), |x, y| {
+        [(f64::from((x + y) % 20) / 19.0 * 255.0).round() as u8, 0, 0, 255]
+    });
+    assert_eq!(judge(&list, &image, Gl).illegal_pixels, 0);
+    assert_eq!(judge(&list, &mapped(&image, |[r, ..]| [r, 2, 0, 255]), Gl).illegal_pixels, 256);
 }
 
 #[test]

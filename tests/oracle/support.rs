@@ -52,7 +52,14 @@ pub fn with_pixel(image: &Image, at: (u32, u32), color: [u8; 4]) -> Image {
 }
 
 pub fn judge(list: &DrawList, image: &Image, rules: Rules) -> Verdict {
-    verify(list, image, &Profile::new(rules)).unwrap()
+    verify(list, image, &declared(rules)).unwrap()
+}
+
+/// The profile of a device that declares refrast's own precision.
+pub fn declared(rules: Rules) -> Profile {
+    let mut profile = Profile::new(rules);
+    (profile.subpixel_bits, profile.subtexel_bits, profile.depth_bits) = (8, 8, 24);
+    profile
 }
 
 /// Whether our own picture would still be legal with `color` at one pixel.

@@ -19,10 +19,21 @@ pub fn check(seed: u64) -> Result<(), String> {
     if habits.rules != Rules::D3d11 && dice.one_in(6) {
         habits.subpixel_bits = 4;
     }
+    if habits.rules != Rules::D3d11 && dice.one_in(6) {
+        habits.subtexel_bits = 4;
+    }
+    if dice.one_in(6) {
+        habits.depth_bits = Some(16);
+    }
+    if dice.one_in(6) {
+        habits.samples = Habits::ORDERED_GRID;
+    }
+    let profile = if dice.one_in(2) { habits.profile() } else { habits.undeclared() };
     let ours = Renderer::new(Rasterizer::Reference).render(&list).unwrap().to_image();
-    accepts(&list, &ours, &Profile::new(Habits::OURS.rules))
-        .map_err(|why| format!("scene {seed}, reference: {why}"))?;
-    accepts(&list, &gpu::draw(&list, &habits), &habits.profile())
+    let mut own = Habits::OURS.profile();
+    own.premultiplied = false;
+    accepts(&list, &ours, &own).map_err(|why| format!("scene {seed}, reference: {why}"))?;
+    accepts(&list, &gpu::draw(&list, &habits), &profile)
         .map_err(|why| format!("scene {seed}, {habits:?}: {why}"))
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use refrast::{
     draw::{
-        Blend, BlendFactor, Color, Cull, DepthTest, DrawList, Filter, Shading, Space, Texture, Wrap,
+        Blend, BlendFactor, Color, Cull, DepthTest, DrawList, Filter, Samples, Shading, Space,
+        Texture, Topology, Wrap,
     },
     glam::Vec4,
 };
@@ -63,6 +64,20 @@ faults! {
     OnePixelShift: "Everything is one pixel to the right",
     HalfPixelShift: "Pixel centres are at whole numbers",
     WholePixelVertices: "Vertices snap to whole pixels",
+    TextureNotDecoded: "sRGB textures are not decoded",
+    NoMipmaps: "Mipmaps are ignored",
+    LevelTooCoarse: "The level is one too coarse",
+    LevelTooFine: "The level is one too fine",
+    LevelsNotMixed: "Trilinear filtering takes the nearest level",
+    NotMultisampled: "There is one sample for four",
+    SampleMissing: "A sample is left out of the resolve",
+    OneSampleResolved: "The resolve takes the first sample",
+    ResolvedInTheWrongSpace: "The resolve is in the wrong space",
+    DepthAtTheCentre: "Every sample has the centre's depth",
+    LinesMissing: "Lines and points are not drawn",
+    LinesTwiceAsWide: "Lines and points are twice as wide",
+    NormalMapGreenFlipped: "A normal map's green is flipped",
+    MetalAndRoughSwapped: "Metalness and roughness swap channels",
 }
 
 /// Two triangles, or a last one: its draw, and its first triangle.
@@ -82,7 +97,21 @@ impl Fault {
                 list.items().iter().any(|item| item.vertices.end > 1 << 16).then_some(())
             }
             Self::NormalsUnturned => any(|draw| draw.state.surface.shading != Shading::Unlit),
-            Self::HalfTexelOffset => any(|draw| draw.state.texture.is_some()),
+            Self::HalfTexelOffset | Self::TextureNotDecoded => {
+                any(|draw| draw.state.texture.is_some())
+            }
+            Self::NoMipmaps | Self::LevelTooCoarse | Self::LevelTooFine | Self::LevelsNotMixed => {
+                any(|draw| draw.state.texture.as_ref().is_some_and(|own| own.level_count() > 1))
+            }
+            Self::NotMultisampled
+            | Self::SampleMissing
+            | Self::OneSampleResolved
+            | Self::ResolvedInTheWrongSpace
+            | Self::DepthAtTheCentre => (list.samples() == Samples::Four).then_some(()),
+            Self::LinesTwiceAsWide => any(|draw| draw.state.topology != Topology::Triangles),
+            Self::NormalMapGreenFlipped | Self::MetalAndRoughSwapped => {
+                any(|draw| draw.state.pbr.is_some())
+            }
             Self::BlendDividesBy256 => any(|draw| draw.state.blend != Blend::Replace),
             Self::DepthTiesGoToTheLater => any(|draw| draw.state.depth.test != DepthTest::Off),
             Self::AffineInterpolation | Self::NearPlaneDropsTriangles => {
@@ -98,6 +127,7 @@ impl Fault {
             | Self::FrontCullingDrawsNothing
             | Self::TransparentWritesDepth
             | Self::DepthTestedWithinCalls
+            | Self::LinesMissing
             | Self::DepthBiasIgnored => {
                 (draws.iter_mut().filter_map(|draw| self.spoil(draw)).count() > 0).then_some(())
             }
@@ -159,7 +189,9 @@ impl Fault {
         let mut calls: Vec<&mut [Draw]> = draws.chunk_by_mut(|a, b| a.call == b.call).collect();
         let changes = |i: usize| {
             let (first, before) = (&calls[i][0], i.checked_sub(1).map(|i| &calls[i][0].state));
-            let before = before.filter(|before| before.space == first.state.space);
+            let before = before.filter(|before| {
+                (before.space, before.topology) == (first.state.space, first.state.topology)
+            });
             match self {
                 Self::MissedFlush => before.is_some_and(|before| *before != first.state),
                 Self::StaleTexture => {
@@ -200,6 +232,9 @@ impl Fault {
             Self::MirroringKeepsWinding => return std::mem::take(&mut draw.mirrored).then_some(()),
             Self::FrontCullingDrawsNothing => {
                 return (state.cull == Cull::Front).then(|| draw.triangles.clear());
+            }
+            Self::LinesMissing => {
+                return (state.topology != Topology::Triangles).then(|| draw.triangles.clear());
             }
             Self::VertexColorsDropped => {
                 let colors =

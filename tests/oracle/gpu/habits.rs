@@ -1,6 +1,9 @@
 //! The choices in which conforming rasterizers differ.
 
-use refrast::check::oracle::{Profile, Rules};
+use refrast::{
+    check::oracle::{MipChain, Profile, Rules, SamplePositions},
+    glam::Vec2,
+};
 
 use super::Dice;
 
@@ -29,7 +32,45 @@ pub struct Habits {
     /// What is added before a colour is rounded down to a code.
     pub store_bias: f32,
     pub rgb565: bool,
+    pub subtexel_bits: u8,
+    /// Where four samples are, from the pixel's top left corner.
+    pub samples: [Vec2; 4],
+    pub scale: Scale,
+    pub chain: Chain,
+    /// How far lines are from the ideal, in pixels along their minor axis.
+    pub line_offset: f32,
+    /// Whether a line's attributes come from projecting the centre, and not from the major axis.
+    pub projects_onto_lines: bool,
+    pub correlates_visibility: bool,
+    pub couples_diffuse: bool,
+    pub least_roughness: f32,
+    pub curvature_roughens: bool,
 }
+
+/// What stands for the texels that a pixel spans, of the coordinates' two derivative vectors.
+#[derive(Clone, Copy, Debug)]
+pub enum Scale {
+    LongerVector,
+    LargestComponent,
+    /// The larger sum of a vector's components.
+    Sum,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Chain {
+    Exported,
+    Generated,
+}
+
+const fn sixteenths([a, b, c, d]: [[u8; 2]; 4]) -> [Vec2; 4] {
+    const fn place([x, y]: [u8; 2]) -> Vec2 {
+        Vec2::new(x as f32 / 16.0, y as f32 / 16.0)
+    }
+    [place(a), place(b), place(c), place(d)]
+}
+
+const STANDARD: [Vec2; 4] = sixteenths([[6, 2], [14, 6], [2, 10], [10, 14]]);
+const FLIPPED: [Vec2; 4] = sixteenths([[6, 14], [14, 10], [2, 6], [10, 2]]);
 
 impl Habits {
     /// The choices that `docs/arithmetic.md` makes.
@@ -48,7 +89,20 @@ impl Habits {
         blends_in_fixed_point: false,
         store_bias: 0.5,
         rgb565: false,
+        subtexel_bits: 8,
+        samples: STANDARD,
+        scale: Scale::LongerVector,
+        chain: Chain::Exported,
+        line_offset: 0.0,
+        projects_onto_lines: false,
+        correlates_visibility: true,
+        couples_diffuse: true,
+        least_roughness: 0.05,
+        curvature_roughens: false,
     };
+
+    /// Samples on a square grid, which no standard has.
+    pub const ORDERED_GRID: [Vec2; 4] = sixteenths([[4, 4], [12, 4], [4, 12], [12, 12]]);
 
     /// Any choices that `rules` allow, with an 8-bit target and 8 sub-pixel bits or more.
     pub fn random(rules: Rules, dice: &mut Dice) -> Self {
@@ -69,16 +123,41 @@ impl Habits {
             filters_in_fixed_point: dice.one_in(2),
             blends_in_fixed_point: dice.one_in(2),
             store_bias: bias(dice),
-            rgb565: false,
+            samples: dice.pick(&[STANDARD, FLIPPED]),
+            scale: dice.pick(&[Scale::LongerVector, Scale::LargestComponent, Scale::Sum]),
+            chain: dice.pick(&[Chain::Exported, Chain::Generated]),
+            line_offset: dice.pick(&[0.0, 0.0, -0.4, 0.9]),
+            projects_onto_lines: dice.one_in(2),
+            correlates_visibility: dice.one_in(2),
+            couples_diffuse: dice.one_in(2),
+            least_roughness: dice.pick(&[0.02, 0.05, 0.089]),
+            curvature_roughens: dice.one_in(2),
+            ..Self::OURS
         }
     }
 
-    /// The profile that a device with these habits would declare.
-    pub fn profile(&self) -> Profile {
+    /// The profile of a device with these habits that declares none of its traits.
+    pub fn undeclared(&self) -> Profile {
         let mut profile = Profile::new(self.rules);
-        profile.subpixel_bits = self.subpixel_bits;
         profile.rgb565 = self.rgb565;
         profile.premultiplied = true;
+        profile
+    }
+
+    /// The profile of one that declares them all.
+    pub fn profile(&self) -> Profile {
+        let mut profile = self.undeclared();
+        (profile.subpixel_bits, profile.subtexel_bits) = (self.subpixel_bits, self.subtexel_bits);
+        profile.depth_bits = self.depth_bits.unwrap_or(32);
+        profile.sample_positions = Some(match self.samples {
+            samples if samples == STANDARD => SamplePositions::Standard,
+            samples if samples == FLIPPED => SamplePositions::Flipped,
+            _ => SamplePositions::Unknown,
+        });
+        profile.mip_chain = Some(match self.chain {
+            Chain::Exported => MipChain::Exported,
+            Chain::Generated => MipChain::Generated,
+        });
         profile
     }
 }

@@ -19,21 +19,9 @@ pub fn illuminate(
     };
     let [mut diffuse, mut highlight] = [Vec3::ZERO; 2];
     for light in lights {
-        let (color, to_light) = match *light {
-            Light::Directional { color, direction } => (color, -direction),
-            Light::Point { color, position, falloff, cone } => {
-                let (way, distance) = (position - at).normalize_and_length();
-                let spot = cone.map_or(1.0, |cone| {
-                    let edge = (cone.cos_inner - cone.cos_outer).max(0.001);
-                    ((-way.dot(cone.direction) - cone.cos_outer) / edge).clamp(0.0, 1.0)
-                });
-                (color * strength(falloff, distance.max(1e-6)) * spot * spot, way)
-            }
-            Light::Ambient { color } => {
-                diffuse += color;
-                continue;
-            }
-            _ => unimplemented!("{light:?}"),
+        let Some((color, to_light)) = arriving(light, at) else {
+            diffuse += sky(light, 0.0);
+            continue;
         };
         let incidence = if surface.facing == Facing::Light { 1.0 } else { cosine(to_light) };
         diffuse += color * incidence * surface.diffuse;
@@ -45,11 +33,40 @@ pub fn illuminate(
     [diffuse, highlight]
 }
 
+/// The light that reaches a point, and the way to it. `None` if it comes from all around.
+pub fn arriving(light: &Light, at: Vec3) -> Option<(Vec3, Vec3)> {
+    match *light {
+        Light::Directional { color, direction } => Some((color, -direction)),
+        Light::Point { color, position, falloff, cone } => {
+            let (way, distance) = (position - at).normalize_and_length();
+            let spot = cone.map_or(1.0, |cone| {
+                let edge = (cone.cos_inner - cone.cos_outer).max(0.001);
+                ((-way.dot(cone.direction) - cone.cos_outer) / edge).clamp(0.0, 1.0)
+            });
+            Some((color * strength(falloff, distance.max(1e-6)) * spot * spot, way))
+        }
+        _ => None,
+    }
+}
+
+/// Light from all around, from a direction whose y is `height`.
+pub fn sky(light: &Light, height: f32) -> Vec3 {
+    match *light {
+        Light::Ambient { color } => color,
+        Light::Sky { above, below } => below.lerp(above, 0.5 + 0.5 * height),
+        _ => unimplemented!("{light:?}"),
+    }
+}
+
 fn strength(falloff: Falloff, distance: f32) -> f32 {
     let window = |range: f32, power| (1.0 - libm::powf(distance / range, power)).max(0.0);
     match falloff {
         Falloff::InverseSquare { range } => window(range, 4.0) / (distance * distance),
         Falloff::Soft => 2.0 / (1.0 + 0.1 * distance * distance),
+        Falloff::SoftBounded { range } => {
+            strength(Falloff::Soft, distance)
+                * (range * range / (distance * distance) - 1.0).clamp(0.0, 1.0)
+        }
         Falloff::Bounded { range } => window(range, 32.0),
         _ => 1.0,
     }
@@ -63,6 +80,10 @@ pub fn fogged(fog: &Fog, distance: f32, color: Vec4) -> Vec4 {
         FogCurve::InCircle => 1.0 - (1.0 - s * s).sqrt(),
         _ => s,
     };
+    let amount = fog.window.map_or(amount, |[from, to]| {
+        let t = ((amount - from) / (to - from)).clamp(0.0, 1.0);
+        t * t * (3.0 - 2.0 * t)
+    });
     let tint = Vec4::from(fog.color.to_array());
     match fog.mode {
         FogMode::Mix => color.lerp(tint, amount).with_w(color.w),

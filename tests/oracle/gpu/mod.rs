@@ -1,19 +1,28 @@
 //! The reference rasterizer's pipeline, with every choice that the specifications leave open made
 //! a [`Habits`] field, and with [`Fault`]s to inject. The tests and `examples/oracle-study` share it.
 
-mod dice;
 mod fault;
 mod fragment;
 mod habits;
 mod light;
+mod pbr;
+mod target;
+mod texture;
+mod thin;
 mod triangle;
 
+use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
+
 use refrast::{
-    draw::{Color, DrawList, Image, State},
+    draw::{Color, DrawList, Image, Samples, State},
     glam::{Affine3, Vec2, Vec3, Vec4},
 };
 
-pub use {dice::Dice, fault::Fault, habits::Habits};
+pub use {
+    crate::random::Dice,
+    fault::Fault,
+    habits::{Chain, Habits},
+};
 
 /// One run of the draw list, copied so that a fault can change it.
 #[derive(Clone)]
@@ -31,7 +40,8 @@ struct Draw {
 struct Vertex {
     position: Vec3,
     normal: Option<Vec3>,
-    uv: Vec2,
+    tangent: Option<Vec4>,
+    uvs: [Vec2; 2],
     color: Vec4,
 }
 
@@ -44,11 +54,18 @@ struct Cell {
     earlier: (u32, f32),
 }
 
+type LevelKey = (*const Image, bool, usize);
+
 struct Gpu<'a> {
     list: &'a DrawList,
     habits: &'a Habits,
     fault: Option<Fault>,
+    /// Where the samples are, from a pixel's top left corner.
+    positions: Vec<Vec2>,
+    /// Each pixel's samples, in turn.
     cells: Vec<Cell>,
+    /// The levels that it has made: by image, whether that is sRGB, and level.
+    levels: RefCell<BTreeMap<LevelKey, Arc<Image>>>,
 }
 
 /// The target's own codes: premultiplied, and RGB565 widened to 8 bits.
@@ -73,17 +90,21 @@ fn draws(list: &DrawList, index_mask: u32) -> Vec<Draw> {
             Vertex {
                 position: all.positions[index].into(),
                 normal: all.normals.get(index).map(|&normal| normal.into()),
-                uv: all.uvs.get(index).map_or(Vec2::ZERO, |&uv| uv.into()),
+                tangent: geometry.tangents().get(index).map(|&tangent| tangent.into()),
+                uvs: [0, 1]
+                    .map(|set| geometry.uv_set(set).get(index).map_or(Vec2::ZERO, |&uv| uv.into())),
                 color: all.colors.get(index).map_or(Vec4::ONE, |&color| color.into()),
             }
         };
         let newly_begun = last_call.map_or(0, |last| last + 1)..=item.call;
         last_call = last_call.max(Some(item.call));
+        let mut state = list.state(item).clone();
+        state.texture = list.texture(item).cloned();
         Draw {
             call: item.call,
             clear_stencil: newly_begun
                 .fold(0, |bits, call| bits | list.calls()[call as usize].clear_stencil),
-            state: list.state(item).clone(),
+            state,
             transform: item.transform,
             color: item.color,
             mirrored: item.mirrored,
@@ -96,11 +117,17 @@ fn draws(list: &DrawList, index_mask: u32) -> Vec<Draw> {
 }
 
 fn rasterize(list: &DrawList, habits: &Habits, fault: Option<Fault>, draws: &[Draw]) -> Image {
-    let mut gpu = Gpu { list, habits, fault, cells: Vec::new() };
-    let codes = gpu.store(list.background().premultiplied().to_array().into());
+    let positions = match list.samples() {
+        Samples::Four if fault != Some(Fault::NotMultisampled) => habits.samples.into(),
+        _ => vec![Vec2::splat(0.5)],
+    };
+    let mut gpu =
+        Gpu { list, habits, fault, positions, cells: Vec::new(), levels: RefCell::default() };
+    let background = gpu.for_target(list.background().to_array().into());
+    let codes = gpu.store((background * background.w).with_w(background.w));
     gpu.cells = vec![
         Cell { codes, depth: 1.0, stencil: 0, earlier: (u32::MAX, 1.0) };
-        list.size().pixels()
+        list.size().pixels() * gpu.positions.len()
     ];
     for draw in draws {
         if draw.clear_stencil != 0 {
@@ -112,5 +139,6 @@ fn rasterize(list: &DrawList, habits: &Habits, fault: Option<Fault>, draws: &[Dr
         true => [r << 3 | r >> 2, g << 2 | g >> 4, b << 3 | b >> 2, a],
         false => [r, g, b, a],
     };
-    Image::new(list.size(), gpu.cells.iter().map(|cell| widen(cell.codes)).collect()).unwrap()
+    let pixels = gpu.cells.chunks(gpu.positions.len()).map(|samples| widen(gpu.resolve(samples)));
+    Image::new(list.size(), pixels.collect()).unwrap()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use refrast::{
-    draw::{Cull, Space},
+    draw::{Cull, Space, Topology},
     glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles},
 };
 
@@ -11,9 +11,9 @@ use super::{Draw, Fault, Gpu, Vertex, fragment::Face};
 
 /// A corner in clip space, with the weights of the original second and third corners.
 #[derive(Clone, Copy)]
-struct Corner {
-    clip: Vec4,
-    shares: Vec2,
+pub struct Corner {
+    pub clip: Vec4,
+    pub shares: Vec2,
 }
 
 /// Depth, 1/w and the two shares over w, which are all linear on the screen.
@@ -52,6 +52,10 @@ impl Gpu<'_> {
                 };
                 Corner { clip, shares: [Vec2::ZERO, Vec2::X, Vec2::Y][i] }
             });
+            if draw.state.topology != Topology::Triangles {
+                self.draw_thin(draw, vertices, corners);
+                continue;
+            }
             let polygon = self.clipped(corners);
             // A polygon has one facing, so a piece that snapping has turned over is left out.
             let [a, b, c] = corners.map(|corner| corner.clip.xyw().as_dvec3());
@@ -66,22 +70,20 @@ impl Gpu<'_> {
         }
     }
 
-    fn clipped(&self, corners: [Corner; 3]) -> Vec<Corner> {
+    /// The near plane comes first.
+    pub(super) fn clip_planes(&self) -> [Vec4; 6] {
         let near = if self.habits.signed_depth { Vec4::Z + Vec4::W } else { Vec4::Z };
+        let band = Vec4::W * self.habits.guard_band;
+        [near, Vec4::W - Vec4::Z, band + Vec4::X, band - Vec4::X, band + Vec4::Y, band - Vec4::Y]
+    }
+
+    fn clipped(&self, corners: [Corner; 3]) -> Vec<Corner> {
+        let planes @ [near, ..] = self.clip_planes();
         if self.has(Fault::NearPlaneDropsTriangles)
             && corners.iter().any(|c| near.dot(c.clip) < 0.0)
         {
             return Vec::new();
         }
-        let band = Vec4::W * self.habits.guard_band;
-        let planes = [
-            near,
-            Vec4::W - Vec4::Z,
-            band + Vec4::X,
-            band - Vec4::X,
-            band + Vec4::Y,
-            band - Vec4::Y,
-        ];
         let mut polygon = corners.to_vec();
         for plane in planes {
             let distance = |corner: &Corner| plane.dot(corner.clip);
@@ -94,11 +96,7 @@ impl Gpu<'_> {
                 if (distance(from) >= 0.0) != (distance(to) >= 0.0) {
                     let (inner, outer) =
                         if distance(from) >= 0.0 { (from, to) } else { (to, from) };
-                    let t = distance(inner) / (distance(inner) - distance(outer));
-                    polygon.push(Corner {
-                        clip: inner.clip + (outer.clip - inner.clip) * t,
-                        shares: inner.shares + (outer.shares - inner.shares) * t,
-                    });
+                    polygon.push(between(inner, outer, plane));
                 }
             }
         }
@@ -106,7 +104,7 @@ impl Gpu<'_> {
     }
 
     /// Pixels from the top left, and depth.
-    fn project(&self, clip: Vec4) -> Vec3 {
+    pub(super) fn project(&self, clip: Vec4) -> Vec3 {
         let (size, device) = (self.list.size(), clip.xyz() * (1.0 / clip.w));
         let half = Vec2::new(size.width() as f32, size.height() as f32) * 0.5;
         let shift = match self.fault {
@@ -156,14 +154,25 @@ impl Gpu<'_> {
         });
         for y in rows {
             for x in columns.clone() {
-                let center = [x, y].map(|pixel| pixel * steps + steps / 2);
-                if edges.iter().all(|&edge| self.is_inside(edge, center)) {
+                for sample in 0..self.positions.len() {
+                    let offset = self.positions[sample];
+                    let at = [(x, offset.x), (y, offset.y)]
+                        .map(|(pixel, within)| pixel * steps + (within * steps as f32) as i64);
+                    if !edges.iter().all(|&edge| self.is_inside(edge, at)) {
+                        continue;
+                    }
                     let face =
                         faces[usize::from(front)].get_or_insert_with(|| new_face(self, front));
-                    let shares = |x: i64, y: i64| planes.at(x, y).zw() / planes.at(x, y).y;
+                    let shares = |x: i64, y: i64| {
+                        let center = planes.at(x, y, Vec2::splat(0.5));
+                        center.zw() / center.y
+                    };
                     let near = [shares(x, y), shares(x ^ 1, y), shares(x, y ^ 1)];
-                    let place = (y * i64::from(size[0]) + x) as usize;
-                    self.fragment(draw, face, place, planes.at(x, y).x, near);
+                    let place =
+                        (y * i64::from(size[0]) + x) as usize * self.positions.len() + sample;
+                    let within =
+                        if self.has(Fault::DepthAtTheCentre) { Vec2::splat(0.5) } else { offset };
+                    self.fragment(draw, face, place, planes.at(x, y, within).x, near);
                 }
             }
         }
@@ -214,9 +223,18 @@ impl Gpu<'_> {
 }
 
 impl Planes {
-    fn at(&self, x: i64, y: i64) -> Vec4 {
-        let offset = Vec2::new(x as f32 + 0.5, y as f32 + 0.5) - self.origin;
+    fn at(&self, x: i64, y: i64, within: Vec2) -> Vec4 {
+        let offset = Vec2::new(x as f32, y as f32) + within - self.origin;
         self.value + self.across * offset.x + self.down * offset.y
+    }
+}
+
+/// Where `plane` cuts the way from a corner inside it to one outside.
+pub fn between(inner: &Corner, outer: &Corner, plane: Vec4) -> Corner {
+    let t = plane.dot(inner.clip) / (plane.dot(inner.clip) - plane.dot(outer.clip));
+    Corner {
+        clip: inner.clip + (outer.clip - inner.clip) * t,
+        shares: inner.shares + (outer.shares - inner.shares) * t,
     }
 }
 
