@@ -10,3 +10,4 @@ pub mod golden;
 pub mod oracle;
 #[cfg(feature = "cli")]
 pub(crate) mod shrink;
+pub(crate) mod words;

@@ -64,7 +64,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
             profile = profile.with_device(&verdict.assumed);
             story.seen = image.get(x, y).map(|color| (color, verdict.status(x, y)));
         }
-        let allowed = args.judging.on_threads(|| oracle::allowed_at(list, &profile, &[[x, y]]))?;
+        let allowed = args.judging.on_threads(|| oracle::allowed_at(list, &profile, &[[x, y]], &Default::default()))?;
         story.allowed = allowed.ok().map(|ranges| match hearing.mask.covers(x, y) {
             true => (args.judging.profile_name(), Vec::new()),
             false => (args.judging.profile_name(), ranges.concat()),

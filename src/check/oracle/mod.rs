@@ -19,6 +19,7 @@ mod picture;
 mod profile;
 mod profile_file;
 mod replay;
+pub(crate) mod text;
 mod verdict;
 
 pub use device::{DeviceTraits, MipChain, SamplePositions};
@@ -26,15 +27,13 @@ pub use engine::{Brdf, DepthTies, Engine, TransparentOrder};
 pub use mask::Mask;
 pub use profile::{Profile, Rules};
 pub use profile_file::EngineProfile;
-pub(crate) use verdict::hex;
 pub use verdict::{ColorRange, Decision, Finding, Hint, PixelStatus, Verdict};
+pub(crate) use {picture::Picture, replay::Memory, verdict::hex};
 
-use self::{
-    exact::Exact, fit::Fit, guess::Choices, jet::Jet, judge::Judge, picture::Picture,
-    replay::Survey,
-};
+use self::{exact::Exact, fit::Fit, guess::Choices, jet::Jet, judge::Judge, replay::Survey};
 use crate::{
     draw::{DrawList, Image, Size},
+    format::framebuffer::{Layout, LayoutError},
     raster::{RasterError, Renderer},
 };
 
@@ -57,6 +56,9 @@ pub enum OracleError {
     /// The fixed-point rasterizer cannot draw the list.
     #[error(transparent)]
     Raster(#[from] RasterError),
+    /// A raw framebuffer does not fit its layout.
+    #[error(transparent)]
+    Layout(#[from] LayoutError),
 }
 
 /// Judges `image` as a rendering of `list`, on the threads of the current rayon pool.
@@ -76,6 +78,28 @@ pub enum OracleError {
 /// ```
 pub fn verify(list: &DrawList, image: &Image, profile: &Profile) -> Result<Verdict, OracleError> {
     verify_masked(list, image, profile, &Mask::default())
+}
+
+/// The same as [`verify`], for the bytes of a raw framebuffer. `layout` also tells the oracle what
+/// kind of target they come from, so `profile` need not.
+///
+/// ```
+/// use refrast::check::oracle::{Profile, verify_raw};
+/// use refrast::{draw::DrawList, format::framebuffer::{Layout, PixelFormat}};
+///
+/// let list = DrawList::default();
+/// let bytes = vec![0; 2 * list.size().pixels()];
+/// let verdict = verify_raw(&list, &bytes, &Layout::new(PixelFormat::Rgb565Le), &Profile::default())?;
+/// assert!(verdict.passed(), "{verdict}");
+/// # Ok::<(), refrast::check::oracle::OracleError>(())
+/// ```
+pub fn verify_raw(
+    list: &DrawList,
+    bytes: &[u8],
+    layout: &Layout,
+    profile: &Profile,
+) -> Result<Verdict, OracleError> {
+    verify(list, &layout.decode(bytes, list.size())?, &profile.with_layout(layout))
 }
 
 /// The same as [`verify`], leaving out the pixels of `mask`.
@@ -100,18 +124,24 @@ pub fn verify_masked(
         Rules::Jet => judge.verdict(&Jet::fitted(list, profile.jet_options(), image)?),
         Rules::Gl | Rules::Vulkan | Rules::D3d11 => {
             let choices = Choices::new(list, profile);
-            Fit::new(&judge, &Survey::new(list, profile, choices.widest()), &choices).verdict()
+            Fit::new(
+                &judge,
+                &Survey::new(list, profile, choices.widest(), &Memory::default()),
+                &choices,
+            )
+            .verdict()
         }
     })
 }
 
 /// For each of `pixels`, which lie in the frame, the colours that `profile` lets it have on any
 /// device that it admits. They are empty where a stand-in shader leaves them unknown.
-#[cfg(feature = "cli")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "causes need it"))]
 pub(crate) fn allowed_at(
     list: &DrawList,
     profile: &Profile,
     pixels: &[[u32; 2]],
+    memory: &Memory,
 ) -> Result<Vec<Vec<ColorRange>>, OracleError> {
     let at = |model: &dyn model::Model| model::ranges_of(model, pixels);
     if profile.rules != Rules::Exact {
@@ -126,7 +156,7 @@ pub(crate) fn allowed_at(
         });
     }
     let choices = Choices::new(list, profile);
-    let survey = Survey::new(list, profile, choices.widest());
+    let survey = Survey::new(list, profile, choices.widest(), memory);
     let mut all = vec![Vec::new(); pixels.len()];
     for guess in choices.alternatives() {
         let found = at(&replay::Replay::new(&survey, guess));
@@ -137,23 +167,6 @@ pub(crate) fn allowed_at(
         ranges.dedup();
     }
     Ok(all)
-}
-
-/// For each of `pixels`, whether `image` is legal there on some device that `profile` admits. It
-/// costs little more than setting up the list's triangles, so it suits trying many lists.
-#[cfg(feature = "cli")]
-pub(crate) fn legal_at(
-    list: &DrawList,
-    image: &Image,
-    profile: &Profile,
-    pixels: &[[u32; 2]],
-) -> Result<Vec<bool>, OracleError> {
-    let picture = Picture::new(list, profile);
-    let is_legal = |(ranges, &[x, y]): (&Vec<ColorRange>, &[u32; 2])| {
-        let seen = picture.seen(image.get(x, y).unwrap_or_default());
-        ranges.is_empty() || ranges.iter().any(|range| range.contains(seen))
-    };
-    Ok(allowed_at(list, profile, pixels)?.iter().zip(pixels).map(is_legal).collect())
 }
 
 /// For each of `pixels`, what a GPU may leave there as the pick. `None` where that is not known.
@@ -177,7 +190,7 @@ pub(crate) fn legal_picks(
     }
     // A pick may be made at any sample, or at the centre in a pass of its own.
     let choices = Choices::new(list, profile);
-    let survey = Survey::new(list, profile, choices.widest());
+    let survey = Survey::new(list, profile, choices.widest(), &Memory::default());
     let mut guesses = choices.alternatives();
     guesses.extend(guesses.clone().into_iter().map(|all| guess::Guess { positions: None, ..all }));
     guesses.dedup();

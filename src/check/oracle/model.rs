@@ -1,5 +1,7 @@
 //! What every set of rules comes down to: the colours that each pixel may have.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::{ColorRange, PixelStatus};
@@ -29,9 +31,7 @@ pub(super) trait Model: Sync {
 }
 
 /// The colours that each of `pixels` may have. Those that lie together are worked out together.
-#[cfg(feature = "cli")]
 pub(super) fn ranges_of(model: &dyn Model, pixels: &[[u32; 2]]) -> Vec<Vec<ColorRange>> {
-    use std::collections::BTreeMap;
     let mut blocks = BTreeMap::<_, BTreeMap<_, Vec<ColorRange>>>::new();
     let keys = |&[x, y]: &[u32; 2]| ([y / 8, x / 8], (x as u16, y as u16));
     for (block, pixel) in pixels.iter().map(keys) {

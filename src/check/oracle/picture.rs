@@ -8,7 +8,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-pub(super) struct Picture {
+pub(crate) struct Picture {
     pub space: ColorSpace,
     pub rgb565: bool,
     /// Whether alpha is ignored.

@@ -99,8 +99,8 @@ impl Hint {
     }
 }
 
-/// The oracle's decision, with its evidence.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The oracle's decision, with its evidence. It prints as `refrast verify` does.
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verdict {
     /// Pass, fail or inconclusive.

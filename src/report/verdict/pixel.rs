@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{describe, ranges_json, ranges_text, source_json};
+use super::{describe, ranges_json, source_json};
 use crate::{
-    check::oracle::{ColorRange, PixelStatus, hex},
+    check::oracle::{ColorRange, PixelStatus, hex, text::ranges_text},
     draw::{Blend, DrawList, State},
     raster::{
         Frame,

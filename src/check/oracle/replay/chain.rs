@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use rayon::prelude::*;
@@ -18,15 +18,22 @@ use crate::{
     draw::{ColorSpace, DrawList, Image, Size, Texture},
 };
 
+/// By an image's address, and whether it is decoded.
+type Shelf = BTreeMap<(usize, bool), Arc<Known>>;
+
+/// What has been worked out about images, which lists that share them need not repeat.
+#[derive(Default)]
+pub(crate) struct Memory(Mutex<Shelf>);
+
 /// What is worked out once for each image of a frame, when it is first needed.
 pub(super) struct Textures<'a> {
     list: &'a DrawList,
-    /// By the image's address, and whether it is decoded.
-    known: BTreeMap<(usize, bool), Known>,
+    known: Shelf,
 }
 
-#[derive(Default)]
 struct Known {
+    /// Holding it keeps its address from being used again.
+    image: Arc<Image>,
     /// The least and the greatest code of each channel.
     extremes: OnceLock<[[u8; 4]; 2]>,
     /// For each reduction, the least and the greatest that each level after the first may be.
@@ -34,10 +41,15 @@ struct Known {
 }
 
 impl<'a> Textures<'a> {
-    pub fn new(list: &'a DrawList) -> Self {
+    pub fn new(list: &'a DrawList, memory: &Memory) -> Self {
         let mut all = Self { list, known: BTreeMap::new() };
+        let mut remembered = memory.0.lock().unwrap_or_else(PoisonError::into_inner);
         for texture in textures(list) {
-            all.known.entry(all.key(texture)).or_default();
+            let known = remembered.entry(all.key(texture)).or_insert_with(|| {
+                let (extremes, generated) = Default::default();
+                Arc::new(Known { image: texture.image.clone(), extremes, generated })
+            });
+            all.known.insert(all.key(texture), known.clone());
         }
         all
     }
@@ -56,9 +68,10 @@ impl<'a> Textures<'a> {
         let curve = self.curve(texture);
         let [least, greatest] = match (chain, level.checked_sub(1)) {
             (Chain::Generated(reduction), Some(smaller)) => {
-                let made = &self.known[&self.key(texture)].generated[reduction as usize];
+                let known = &self.known[&self.key(texture)];
+                let made = &known.generated[reduction as usize];
                 // Other threads wait for this, so it must not wait for them.
-                made.get_or_init(|| generate(&texture.image, reduction, curve))[smaller].each_ref()
+                made.get_or_init(|| generate(&known.image, reduction, curve))[smaller].each_ref()
             }
             _ => [texture.level(self.list.color_space(), level); 2],
         };

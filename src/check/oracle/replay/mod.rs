@@ -30,6 +30,7 @@ mod tile;
 mod tint;
 mod weights;
 
+pub(crate) use chain::Memory;
 pub(super) use survey::{Probe, Survey};
 
 use self::{

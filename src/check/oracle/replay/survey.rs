@@ -5,7 +5,7 @@
 use rayon::prelude::*;
 
 use super::{
-    chain::Textures,
+    chain::{Memory, Textures},
     lens::{Camera, Lens},
     setup::Setup,
 };
@@ -48,7 +48,7 @@ pub(in crate::check::oracle) struct Probe {
 
 impl<'a> Survey<'a> {
     /// `widest` lets triangles reach as far as any later guess will.
-    pub fn new(list: &'a DrawList, profile: &Profile, widest: Guess) -> Self {
+    pub fn new(list: &'a DrawList, profile: &Profile, widest: Guess, memory: &Memory) -> Self {
         let clears = (0..).zip(list.calls()).map(|(index, call)| (index, call.clear_stencil));
         let mut survey = Self {
             list,
@@ -56,7 +56,7 @@ impl<'a> Survey<'a> {
             entries: Vec::new(),
             bands: vec![Vec::new(); list.size().height().div_ceil(BAND_HEIGHT.into()) as usize],
             stencil_clears: clears.filter(|&(_, bits)| bits != 0).collect(),
-            textures: Textures::new(list),
+            textures: Textures::new(list, memory),
             world: Camera::new(list, Space::World, &profile.engine),
             screen: Camera::new(list, Space::Screen, &profile.engine),
         };

@@ -61,8 +61,7 @@ pub(super) fn read(context: &Context, path: &Path, bytes: Vec<u8>) -> Result<Con
     let animations = Animations::read(&file);
     let library = Library::new(file, dialect, animations)?;
     let roots = roots(&library, chosen)?;
-    let (library, found) =
-        Builder::new(&mut scene, library).build(&roots)?;
+    let (library, found) = Builder::new(&mut scene, library).build(&roots)?;
     scene.keeps_alpha = library.materials.any_cuts_holes();
     let Library { file, animations, .. } = library;
     let camera = camera::choose(&file, &found.cameras)?;
