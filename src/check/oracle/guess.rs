@@ -1,10 +1,12 @@
 //! One value for everything that a profile leaves open, and the values that there are to try.
 
 use super::{Brdf, DeviceTraits, MipChain, Profile, Rules, SamplePositions};
-use crate::draw::{Blend, BlendFactor, DepthTest, DrawList, Mipmaps, Samples, Shading, Texture};
+use crate::draw::{
+    Blend, BlendFactor, ColorSpace, DepthTest, DrawList, Mipmaps, Samples, Shading, State, Texture,
+};
 
 /// One device, and one engine's shading.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Guess {
     pub subpixel_bits: u8,
     /// Vertices go to the nearest step, and attributes come from there.
@@ -17,11 +19,16 @@ pub(super) struct Guess {
     pub brdf: Brdf,
     /// `None` for one sample, at the centre.
     pub positions: Option<SamplePositions>,
+    /// Each sample has the depth of its mirror image in the pixel's middle column, as on SwiftShader.
+    pub mirrors_depth: bool,
     pub chain: Chain,
+    /// A material that has more layers than refrast draws is drawn without them. If not, it may
+    /// have any colour.
+    pub omits_layers: bool,
 }
 
 /// How a texture's scale is reckoned. Each band holds those before it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum DetailBand {
     /// The longer of the two derivative vectors.
     Ideal,
@@ -31,7 +38,7 @@ pub(super) enum DetailBand {
     Specified,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Chain {
     Exported,
     Generated(Reduction),
@@ -39,7 +46,7 @@ pub(super) enum Chain {
 }
 
 /// How a driver makes a level from the one before.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reduction {
     /// One bilinear sample at each texel's centre, which for even sides is a box.
     Bilinear,
@@ -59,7 +66,8 @@ pub(super) struct Choices {
     loosest: Guess,
     /// Each takes one trait. They are tried in order, and the first that fits stays.
     pub tightenings: Vec<Vec<Tightening>>,
-    positions: Vec<Option<SamplePositions>>,
+    /// Each with whether depths are mirrored.
+    positions: Vec<(Option<SamplePositions>, bool)>,
     chains: Vec<Chain>,
     /// The traits that are not declared and bear on the frame. The values mean nothing.
     undeclared: DeviceTraits,
@@ -73,11 +81,14 @@ pub(super) enum Tightening {
     Rounding,
     Detail(DetailBand),
     Brdf(Brdf),
+    Layers,
 }
 
 impl Guess {
     pub fn with(mut self, tightening: Tightening) -> Self {
         match tightening {
+            // Only a device with a coarse grid has been seen to mirror depths.
+            Tightening::Subpixel { .. } if self.mirrors_depth => self.snaps_to_nearest = true,
             Tightening::Subpixel { bits, to_nearest } => {
                 (self.subpixel_bits, self.snaps_to_nearest) = (bits, to_nearest);
             }
@@ -86,6 +97,7 @@ impl Guess {
             Tightening::Rounding => self.rounds_to_nearest = true,
             Tightening::Detail(band) => self.detail = band,
             Tightening::Brdf(brdf) => self.brdf = brdf,
+            Tightening::Layers => self.omits_layers = true,
         }
         self
     }
@@ -124,7 +136,9 @@ impl Choices {
             detail: DetailBand::Specified,
             brdf: profile.engine.brdf,
             positions: None,
+            mirrors_depth: false,
             chain: Chain::Exported,
+            omits_layers: false,
         };
         let subpixel = |bits, to_nearest| Tightening::Subpixel { bits, to_nearest };
         let is_coarse = is_free && loosest.subpixel_bits < 8;
@@ -136,6 +150,7 @@ impl Choices {
                 is_coarse.then_some(subpixel(loosest.subpixel_bits, true)),
             ],
             vec![(is_pbr && brdf != loosest.brdf).then_some(Tightening::Brdf(brdf))],
+            vec![any_state(is_partial).then_some(Tightening::Layers)],
             vec![undeclared.subtexel_bits.map(|_| Tightening::Subtexel(8))],
             [DetailBand::Ideal, DetailBand::Cheap]
                 .map(|band| has_mipmaps.then_some(Tightening::Detail(band)))
@@ -146,18 +161,34 @@ impl Choices {
         ];
         let tightenings = tightenings.map(|each| each.into_iter().flatten().collect::<Vec<_>>());
         use SamplePositions::{Flipped, Standard, Unknown};
-        let generated = Reduction::ALL.map(Chain::Generated);
+        let positions = match profile.sample_positions {
+            _ if !is_multisampled => vec![None],
+            None | Some(Unknown) => [Standard, Flipped, Unknown].map(Some).into(),
+            known => vec![known],
+        };
+        let may_mirror = is_coarse && any_state(|state| state.depth.test != DepthTest::Off);
+        let positions = positions.into_iter().flat_map(|at| {
+            let mirrored = may_mirror && matches!(at, Some(Standard | Flipped));
+            [(at, false)].into_iter().chain(mirrored.then_some((at, true)))
+        });
+        let generated = Reduction::ALL.iter().filter(|reduction| match reduction {
+            Reduction::Bilinear => true,
+            Reduction::Area => mipmapped().any(|texture| {
+                let size = texture.image.size();
+                !(size.width() * size.height()).is_power_of_two()
+            }),
+            Reduction::BilinearOfCodes => {
+                mipmapped().any(|texture| texture.space(list.color_space()) == ColorSpace::Linear)
+            }
+        });
+        let generated = generated.copied().map(Chain::Generated);
         let may_omit = mipmapped().any(|texture| texture.mipmaps_optional);
         Self {
             loosest,
             tightenings: tightenings.into_iter().filter(|each| !each.is_empty()).collect(),
-            positions: match profile.sample_positions {
-                _ if !is_multisampled => vec![None],
-                None | Some(Unknown) => [Standard, Flipped, Unknown].map(Some).into(),
-                known => vec![known],
-            },
+            positions: positions.collect(),
             chains: match profile.mip_chain.filter(|_| has_mipmaps) {
-                Some(MipChain::Generated) => generated.into(),
+                Some(MipChain::Generated) => generated.collect(),
                 Some(MipChain::Omitted) => vec![Chain::Omitted],
                 None if has_mipmaps => {
                     let built = [Chain::Exported].into_iter().chain(generated);
@@ -172,15 +203,20 @@ impl Choices {
     /// The loosest guess for each way of choosing the traits in which no value holds the others.
     /// There is at least one, and the likeliest comes first.
     pub fn alternatives(&self) -> Vec<Guess> {
-        let with_chains = |&positions: &_| {
-            self.chains.iter().map(move |&chain| Guess { positions, chain, ..self.loosest })
+        let with_chains = |&(positions, mirrors_depth): &_| {
+            self.chains.iter().map(move |&chain| Guess {
+                positions,
+                mirrors_depth,
+                chain,
+                ..self.loosest
+            })
         };
         self.positions.iter().flat_map(with_chains).collect()
     }
 
     /// A guess whose triangles reach every pixel that any other's do.
     pub fn widest(&self) -> Guess {
-        Guess { positions: self.positions.last().copied().flatten(), ..self.loosest }
+        Guess { positions: self.positions.last().and_then(|last| last.0), ..self.loosest }
     }
 
     pub fn tightest(&self, alternative: Guess) -> Guess {
@@ -203,6 +239,11 @@ impl Choices {
             anisotropy: None,
         }
     }
+}
+
+/// Whether a state's material has a layer that refrast leaves out.
+pub(super) fn is_partial(state: &State) -> bool {
+    state.surface.shading == Shading::Pbr && state.pbr.as_ref().is_some_and(|pbr| pbr.is_partial)
 }
 
 fn adds(blend: Blend) -> bool {

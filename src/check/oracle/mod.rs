@@ -192,7 +192,11 @@ pub(crate) fn legal_picks(
     let choices = Choices::new(list, profile);
     let survey = Survey::new(list, profile, choices.widest(), &Memory::default());
     let mut guesses = choices.alternatives();
-    guesses.extend(guesses.clone().into_iter().map(|all| guess::Guess { positions: None, ..all }));
+    guesses.extend(guesses.clone().into_iter().map(|all| guess::Guess {
+        positions: None,
+        mirrors_depth: false,
+        ..all
+    }));
     guesses.dedup();
     let replays: Vec<_> = guesses.into_iter().map(|g| replay::Replay::new(&survey, g)).collect();
     let picks = |&[x, y]: &[u32; 2]| {

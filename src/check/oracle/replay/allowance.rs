@@ -80,6 +80,8 @@ pub(super) struct SamplePlaces {
     count: usize,
     /// How far each may be from its offset, in pixels along each axis.
     pub doubt: f64,
+    /// Whether each has the depth of the place with the opposite x.
+    pub mirrors_depth: bool,
 }
 
 impl Allowance {
@@ -100,7 +102,12 @@ impl Allowance {
             blend: 0.5,
             depth: DEPTH + if guess.depth_bits < 24 { step(guess.depth_bits) } else { 0.0 },
             line_half_width: 0.5,
-            samples: SamplePlaces { offsets: offsets.map(DVec2::from), count, doubt },
+            samples: SamplePlaces {
+                offsets: offsets.map(DVec2::from),
+                count,
+                doubt,
+                mirrors_depth: guess.mirrors_depth,
+            },
         };
         match profile.rules {
             Rules::D3d11 => Self {

@@ -161,15 +161,19 @@ impl Outline {
             true => self.near_edges([a, b, c], point)?,
             false => Coverage::Certain,
         };
-        let depth = self.depth(point, self.errors.depth);
+        let depth = self.depth(point, self.errors.depth, false);
+        let stored = match self.samples.mirrors_depth {
+            true => self.depth(point - DVec2::X * (2.0 * offset.x), self.errors.depth, true),
+            false => depth,
+        };
         if self.footprint.meets_depth_limits && (depth.lo < 0.0 || depth.hi > 1.0) {
-            let within = self.depth(point, self.errors.depth_range);
+            let within = self.depth(point, self.errors.depth_range, false);
             if within.lo >= 0.0 && within.hi < FURTHEST.hi {
-                return Some((coverage, depth.clamped(FURTHEST)));
+                return Some((coverage, stored.clamped(FURTHEST)));
             }
-            return (within.hi >= 0.0 && within.lo <= 1.0).then_some((Coverage::Possible, depth));
+            return (within.hi >= 0.0 && within.lo <= 1.0).then_some((Coverage::Possible, stored));
         }
-        Some((coverage, depth))
+        Some((coverage, stored))
     }
 
     /// The margins near one point, which far from the eye are less than elsewhere.
@@ -222,17 +226,18 @@ impl Outline {
     }
 
     #[inline]
-    fn depth(&self, point: DVec2, error: f64) -> Interval {
+    fn depth(&self, point: DVec2, error: f64, may_be_outside: bool) -> Interval {
         if let Some(extrapolation) = self.footprint.sliver {
+            let extrapolation = if may_be_outside { UNBOUNDED } else { extrapolation };
             let Footprint { depths, nearness, .. } = self.footprint;
             let depths = depths.widened(error * nearness + self.depth_error);
             return depths.widened(depths.width() * extrapolation);
         }
         let (nearness, reach) = self.nearness_and_reach(point);
-        let radius = self.depth.steepness() * (reach + self.samples.doubt)
-            + error * nearness
-            + self.depth_error;
-        Interval::around(self.depth.at(point), radius)
+        let radius = self.depth.steepness() * (reach + self.samples.doubt) + error * nearness;
+        let is_outside = may_be_outside && self.edges.iter().any(|edge| edge.at(point) < 0.0);
+        let radius = if is_outside { radius * self.magnification(point, reach) } else { radius };
+        Interval::around(self.depth.at(point), radius + self.depth_error)
     }
 
     /// How much further than its corners the triangle's plane may have moved at `point`, which

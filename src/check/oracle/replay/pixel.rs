@@ -4,10 +4,11 @@ use super::{
     history::{Answer, Depth, History, Paint},
     outline::Coverage,
     painter::Painter,
+    setup::Setup,
     shade::Shades,
 };
 use crate::{
-    check::oracle::{ColorRange, DepthTies},
+    check::oracle::{ColorRange, DepthTies, guess::is_partial},
     draw::{Blend, State},
 };
 
@@ -32,6 +33,8 @@ pub(super) struct Stroke<'a> {
     pub pick: Option<u32>,
     /// Whether a fragment that passes the depth test just replaces the colour.
     pub is_opaque: bool,
+    /// Whether it may have any colour, or none.
+    is_unknown: bool,
     ties: DepthTies,
 }
 
@@ -55,15 +58,20 @@ pub(super) struct Scratch {
 
 impl<'a> Stroke<'a> {
     pub fn new(
+        setup: &Setup<'_>,
         entry: u32,
         state: &'a State,
         call: u32,
         pick: Option<u32>,
-        ties: DepthTies,
     ) -> Self {
-        let is_opaque =
-            state.blend == Blend::Replace && state.stencil.set == 0 && !can_discard(state);
-        Self { entry, state, call, pick, is_opaque, ties }
+        let is_unknown =
+            state.stands_in_for.is_some() || !setup.guess.omits_layers && is_partial(state);
+        let is_opaque = state.blend == Blend::Replace
+            && state.stencil.set == 0
+            && !can_discard(state)
+            && !is_unknown;
+        let ties = setup.survey.profile.engine.depth_ties;
+        Self { entry, state, call, pick, is_opaque, is_unknown, ties }
     }
 
     #[inline]
@@ -89,9 +97,7 @@ impl<'a> Stroke<'a> {
 }
 
 fn can_discard(state: &State) -> bool {
-    state.texel_alpha_threshold.is_some()
-        || state.alpha_cutoff.is_some()
-        || state.stands_in_for.is_some()
+    state.texel_alpha_threshold.is_some() || state.alpha_cutoff.is_some()
 }
 
 impl Sample {
@@ -139,7 +145,7 @@ impl Sample {
         }
         let (state, Fragment { x, y, .. }) = (stroke.state, *fragment);
         let mut survives = Answer::Yes;
-        if state.stands_in_for.is_some() {
+        if stroke.is_unknown {
             survives = Answer::Maybe;
         } else if can_discard(state) || state.blend != Blend::Replace {
             if shaded.replace((stroke.entry, x, y)) != *shaded {
@@ -196,7 +202,7 @@ impl Sample {
         }
         self.is_drawn = true;
         let shows_through = state.blend != Blend::Replace && history.paint == Paint::Unknown;
-        if state.stands_in_for.is_some() || shows_through {
+        if stroke.is_unknown || shows_through {
             stroke.write_depth(&mut history, fragment);
             history.paint = Paint::Unknown;
             history.pick = history.pick.filter(|_| stroke.pick.is_none());

@@ -11,10 +11,7 @@ use super::{
     weights::{Varying, Weights},
 };
 use crate::{
-    check::oracle::{
-        Rules,
-        guess::{Chain, DetailBand},
-    },
+    check::oracle::guess::{Chain, DetailBand},
     draw::{Filter, Mipmaps, Texture},
 };
 
@@ -94,13 +91,12 @@ impl<'a> Sampler<'a> {
             }
             DetailBand::Cheap => (Interval { lo: largest, hi: longest }, LEVEL_LOGARITHM * 2.0),
             DetailBand::Specified => {
-                let opengl = most(ux.hi, uy.hi) + most(vx.hi, vy.hi);
-                let vulkan = SQRT_2 * most(ux.hi + vx.hi, uy.hi + vy.hi);
-                let hi = match self.setup.survey.profile.rules {
-                    _ if !mipmapped => SQRT_2 * opengl,
-                    Rules::Gl => most(opengl, vulkan),
-                    _ => vulkan,
-                };
+                // Vulkan's band, which the conformance tests hold OpenGL to as well.
+                let hi = SQRT_2
+                    * match mipmapped {
+                        true => most(ux.hi + vx.hi, uy.hi + vy.hi),
+                        false => most(ux.hi, uy.hi) + most(vx.hi, vy.hi),
+                    };
                 let error = if mipmapped { LEVEL_FRACTION } else { Interval::ZERO };
                 (Interval { lo: largest, hi }.blurred(TEXTURE_SCALE), error)
             }

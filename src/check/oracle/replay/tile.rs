@@ -81,7 +81,7 @@ impl<'a> Tile<'a> {
         };
         let (item, state) = (lens.item, survey.list.state(lens.item));
         let pick = self.follows_picks.then(|| item.id(triangle).0);
-        let stroke = Stroke::new(entry, state, item.call, pick, survey.profile.engine.depth_ties);
+        let stroke = Stroke::new(setup, entry, state, item.call, pick);
         let bias = lens.depth_offset(state);
         let owner = mix(shape.identity(), bias.to_bits()) | 1;
         let (Region { left, top, .. }, width) = (self.region, self.region.width());
