@@ -68,6 +68,11 @@ pub(super) fn print_json(document: &impl serde::Serialize) -> Result<(), Failure
     print_bytes(&bytes)
 }
 
+/// As [`print_json`], for a document whose keys have no order of their own.
+pub(super) fn print_json_value(document: &serde_json::Value) -> Result<(), Failure> {
+    print_bytes(crate::format::json_text::readable(document).as_bytes())
+}
+
 /// A reader that has left, as `head` does, changes neither the work nor the exit status.
 pub(super) fn print_bytes(bytes: &[u8]) -> Result<(), Failure> {
     let mut stdout = io::stdout().lock();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{
     batch::ReportFlags,
-    common::{Failure, Status, print, print_json, warn},
+    common::{Failure, Status, print, print_json_value, warn},
     verify::flags::JudgeFlags,
 };
 use crate::{
@@ -70,7 +70,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
             false => (args.judging.profile_name(), ranges.concat()),
         });
         match args.json {
-            true => print_json(&story.to_json())?,
+            true => print_json_value(&story.to_json())?,
             false => print(story.lines().join("\n"))?,
         }
         let summary = format!("pixel ({x}, {y})");

@@ -11,8 +11,8 @@ use super::{
     flags::{RasterFlags, SceneFlags},
 };
 use crate::{
-    check::{backend::Scratch, generate, shrink::scene_text},
-    format::output::Claim,
+    check::{backend::Scratch, generate},
+    format::{json_text, output::Claim},
     report::{
         conformance,
         review::{Review, counted},
@@ -57,7 +57,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
     }
     args.check_output()?;
     for seed in args.seeds() {
-        let text = scene_text(&generate::scene(seed, |_| true));
+        let text = json_text::readable(&generate::scene(seed, |_| true));
         guard().write_now(args.output.join(file_name(seed)), text, Claim::Own)?;
     }
     print(format_args!("Wrote {} to {}", counted(args.count, "scene"), args.output.display()))?;
@@ -75,7 +75,8 @@ fn review(args: &Args) -> Result<Review, Failure> {
     let (scratch, bar) = (Scratch::new()?, progress_bar(args.count.get() as usize));
     let one = |index| {
         let seed = args.seed_at(index);
-        let (name, text) = (file_name(seed), scene_text(&generate::scene(seed, |f| run.has(f))));
+        let (name, text) =
+            (file_name(seed), json_text::readable(&generate::scene(seed, |f| run.has(f))));
         let (tried, kept) = (scratch.path().join(&name), args.output.join(&name));
         fs::write(&tried, &text)?;
         let (mut outcome, totals) = run.scene(&name, &tried);

@@ -3,6 +3,7 @@
 pub mod export;
 pub mod framebuffer;
 pub mod input;
+pub(crate) mod json_text;
 pub mod model;
 pub mod output;
 pub mod scene_file;

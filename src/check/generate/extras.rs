@@ -93,7 +93,7 @@ fn pbr(dice: &Dice, scene: &mut Value) {
 }
 
 fn pbr_material(dice: &Dice, material: &mut Value) {
-    material.as_object_mut().map(|keys| keys.shift_remove("shininess"));
+    material.as_object_mut().map(|keys| keys.remove("shininess"));
     material["shading"] = "pbr".into();
     let map = |names| {
         let mut map = json!({ "name": dice.word(names) });

@@ -13,8 +13,7 @@ mod sprites;
 use serde_json::{Value, json};
 
 use self::dice::Dice;
-use super::shrink::scene_text;
-use crate::format::export::Feature;
+use crate::format::{export::Feature, json_text};
 
 const SIZES: [[u32; 2]; 7] =
     [[64, 48], [64, 64], [96, 64], [65, 63], [128, 96], [47, 81], [130, 33]];
@@ -38,13 +37,13 @@ pub(crate) fn scene(seed: u64, has: impl Fn(Feature) -> bool) -> Value {
 
 /// Whether `text` is the file that [`scene`] gives for `seed` and some backend, unedited.
 pub(crate) fn is_scene(text: &str, seed: u64) -> bool {
-    text == scene_text(&scene(seed, |feature| text.contains(&format!(", with {feature}"))))
+    text == json_text::readable(&scene(seed, |feature| text.contains(&format!(", with {feature}"))))
 }
 
 fn plain_scene(seed: u64) -> Value {
     let dice = &Dice::new(seed);
     let size = dice.pick(&SIZES);
-    let mut scene = json!({ "version": 1, "description": null, "size": size });
+    let mut scene = json!({ "version": 1, "size": size });
     dice.maybe(25, &mut scene, "color_space", || "linear".into());
     dice.maybe(70, &mut scene, "background", || dice.color(15));
     scene["textures"] = looks::textures(dice);

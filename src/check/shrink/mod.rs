@@ -19,7 +19,7 @@ use super::backend::Scratch;
 use crate::format::{
     export,
     input::{LoadError, LoadOptions, folder_of},
-    model,
+    json_text, model,
     output::{Claim, Guard, WriteError, write_png},
     scene_file::{self, NamedFrame, write},
 };
@@ -81,8 +81,8 @@ impl Draft {
             if keys.get("camera").is_none_or(Value::is_string) && frame.scene.model_count() > 0 {
                 keys.insert("camera".into(), write::camera(&frame.scene.effective_camera()));
             }
-            keys.shift_remove("$schema");
-            keys.shift_remove("description");
+            keys.remove("$schema");
+            keys.remove("description");
         }
         let options = LoadOptions { asset_root: options.asset_root.clone(), ..Default::default() };
         Ok(Self { scene, scratch, options })
@@ -127,9 +127,9 @@ impl Draft {
         let mut changes = assets::relocate(&mut self.scene, self.scratch.path(), path, guard)?;
         let described = |mut scene: Value, description: String| {
             if let Some(keys) = scene.as_object_mut() {
-                keys.shift_insert(keys.len().min(1), "description".into(), description.into());
+                keys.insert("description".into(), description.into());
             }
-            scene_text(&scene)
+            json_text::readable(&scene)
         };
         let sum = export::checksum(
             described(self.scene.clone(), format!("{description}{SEAL}")).as_bytes(),
@@ -153,28 +153,4 @@ pub(crate) fn is_unedited(path: &Path) -> bool {
 fn on_file(folder: &Path, mut test: impl FnMut(&Path) -> bool) -> impl FnMut(&Value) -> bool {
     let path = folder.join("candidate.json");
     move |scene| std::fs::write(&path, scene.to_string()).is_ok() && test(&path)
-}
-
-/// JSON as a person would lay it out: whatever fits on a line stays on one.
-pub(crate) fn scene_text(scene: &Value) -> String {
-    laid_out(scene, 0) + "\n"
-}
-
-fn laid_out(value: &Value, depth: usize) -> String {
-    const WIDTH: usize = 88;
-    let inner = |value| laid_out(value, depth + 1);
-    let (open, parts, close): (_, Vec<_>, _) = match value {
-        Value::Array(items) => ("[", items.iter().map(inner).collect(), "]"),
-        Value::Object(keys) if !keys.is_empty() => {
-            ("{ ", keys.iter().map(|(k, v)| format!("{}: {}", json!(k), inner(v))).collect(), " }")
-        }
-        _ => return value.to_string(),
-    };
-    let line = parts.join(", ");
-    if depth > 0 && 2 * depth + line.len() <= WIDTH && !line.contains('\n') || parts.is_empty() {
-        return format!("{open}{line}{close}");
-    }
-    let indent = "  ".repeat(depth);
-    let lines = parts.join(&format!(",\n{indent}  "));
-    format!("{}\n{indent}  {lines}\n{indent}{}", open.trim(), close.trim())
 }

@@ -100,8 +100,7 @@ impl<T: FnMut(&Value) -> bool> Reducer<T> {
         let names: Vec<_> = names.into_iter().flat_map(|keys| keys.keys().cloned()).collect();
         for name in names.iter().take(MOST_VISITED) {
             let inner = format!("{place}/{}", name.replace('~', "~0").replace('/', "~1"));
-            let remove =
-                |object: &mut Value| drop(object.as_object_mut().map(|o| o.shift_remove(name)));
+            let remove = |object: &mut Value| drop(object.as_object_mut().map(|o| o.remove(name)));
             if keys && !KEPT_KEYS.contains(&name.as_str()) && self.edit(place, remove) {
                 continue;
             }

@@ -7,7 +7,7 @@ use std::{ffi::OsString, path::PathBuf, time::Instant};
 use self::flags::{Hearing, JudgeFlags};
 use super::{
     batch::ReportFlags,
-    common::{Failure, Status, command_line, print, print_json},
+    common::{Failure, Status, command_line, print, print_json_value},
 };
 use crate::{
     check::oracle::{Decision, Verdict},
@@ -48,7 +48,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         let mut outcome = args.outcome(&verdict);
         outcome.duration = started.elapsed();
         if args.json {
-            print_json(&verdict::to_json(&verdict))?;
+            print_json_value(&verdict::to_json(&verdict))?;
         } else {
             print(format_args!("{}: {}", verdict.decision, outcome.summary))?;
             outcome.details.iter().try_for_each(|line| print(format_args!("  {line}")))?;

@@ -25,7 +25,10 @@ pub(crate) use {earlier::checksum, feature::Feature};
 
 use crate::{
     draw::DrawList,
-    format::output::{self, Claim, Guard, WriteError},
+    format::{
+        json_text,
+        output::{self, Claim, Guard, WriteError},
+    },
 };
 
 /// The version of the files. It rises only when a reader of the last version would go wrong.
@@ -151,12 +154,14 @@ fn manifest(
 
 /// One line for each key, and for each record of a list: compact, yet fit for `diff` and `grep`.
 fn lay_out(manifest: &Value) -> String {
-    let entries = manifest.as_object().into_iter().flatten().map(|(key, value)| match value {
-        Value::Array(records) if records.first().is_some_and(Value::is_object) => {
-            let lines: Vec<_> = records.iter().map(Value::to_string).collect();
-            format!("\"{key}\": [\n {}\n]", lines.join(",\n "))
-        }
-        _ => format!("\"{key}\": {value}"),
-    });
+    let entries = manifest.as_object().into_iter().flat_map(json_text::entries).map(
+        |(key, value)| match value {
+            Value::Array(records) if records.first().is_some_and(Value::is_object) => {
+                let lines: Vec<_> = records.iter().map(Value::to_string).collect();
+                format!("\"{key}\": [\n {}\n]", lines.join(",\n "))
+            }
+            _ => format!("\"{key}\": {value}"),
+        },
+    );
     format!("{{\n{}\n}}\n", entries.collect::<Vec<_>>().join(",\n"))
 }

@@ -149,7 +149,7 @@ impl Keys {
 pub(crate) fn unit_rotation(quaternion: Vec4) -> Quat {
     match quaternion == Vec4::ZERO {
         true => Quat::IDENTITY,
-        false => Quat::from_vec4(quaternion / quaternion.length()),
+        false => Quat::from_vec4(quaternion.as_dvec4().normalize_or(DVec4::NAN).as_vec4()),
     }
 }
 

@@ -164,10 +164,8 @@ impl Shape {
             layer.paint(canvas, &mut colors);
         }
         let image = Image::from_fn(canvas.size, |x, y| {
-            match colors[(y * canvas.size.width() + x) as usize] {
-                Vec4::ZERO => [0; 4],
-                color => space.codes(color.to_array().into()),
-            }
+            let color = colors[(y * canvas.size.width() + x) as usize];
+            if color == Vec4::ZERO { [0; 4] } else { space.codes(color.to_array().into()) }
         });
         Ok(Self { ink: Some((Arc::new(image), canvas.corner)) })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use glam::{Affine3, Mat4, Vec3};
+use glam::{Affine3, Vec3};
 
 use super::{
     file::File,
@@ -86,10 +86,16 @@ impl Hierarchy {
     }
 }
 
+/// A matrix in columns without its bottom row, whatever that holds.
+pub(super) fn affine_part(matrix: &[f32; 16]) -> Affine3 {
+    let [x, y, z, w] = [0, 4, 8, 12].map(|start| Vec3::from_slice(&matrix[start..]));
+    Affine3::from_cols(x, y, z, w)
+}
+
 /// The transform from a node to its parent, which need not be finite.
 pub(super) fn stored_transform(node: &Node) -> Transform {
     match &node.matrix {
-        Some(matrix) => Affine3::from_mat4(Mat4::from_cols_array(matrix)).into(),
+        Some(matrix) => affine_part(matrix).into(),
         None => compose(node.translation, node.rotation, node.scale),
     }
 }

@@ -2,13 +2,14 @@
 
 use std::fmt::Display;
 
-use glam::{Affine3, Mat4};
+use glam::Affine3;
 
 use super::{
     accessor::{Accessor, Rows},
     attributes::Attributes,
     file::File,
     geometry::{Colors, Reading, Tangents},
+    hierarchy::affine_part,
     json::Int,
 };
 use crate::{
@@ -89,9 +90,7 @@ pub(super) fn skin(file: &File, index: Int, at: impl Display) -> Result<Skin, Lo
     }
     let joint = |(position, &node): (usize, &Int)| {
         file.item(&file.json.nodes, "node", node, at)?;
-        let bind =
-            matrices.as_ref().map_or(Mat4::IDENTITY, |all| Mat4::from_cols_array(&all[position]));
-        Ok((node.0, Affine3::from_mat4(bind)))
+        Ok((node.0, matrices.as_ref().map_or(Affine3::IDENTITY, |all| affine_part(&all[position]))))
     };
     skin.joints.iter().enumerate().map(joint).collect()
 }

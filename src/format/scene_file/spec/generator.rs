@@ -154,9 +154,11 @@ impl Repeat {
         let times = index as f32;
         let sign = if turning == Turning::Clockwise { -1.0 } else { 1.0 };
         let swing = degrees(&self.orbit).as_dvec3() * f64::from(index) * sign;
-        let DVec3 { x, y, z } = swing.map(f64::to_radians);
-        let swing =
-            DQuat::from_rotation_z(z) * DQuat::from_rotation_y(y) * DQuat::from_rotation_x(x);
+        let about = |axis: DVec3| {
+            let (sin, cos) = libm::sincos(swing.dot(axis).to_radians() / 2.0);
+            DQuat::from_vec4((axis * sin).extend(cos))
+        };
+        let swing = about(DVec3::Z) * about(DVec3::Y) * about(DVec3::X);
         Pose {
             position: (swing * own.position.as_dvec3()).as_vec3() + self.offset.0 * times,
             degrees: own.degrees + degrees(&self.rotation) * times,

@@ -82,7 +82,7 @@ impl<'a> Extras<'a> {
 
     /// The value, unless it is absent or, with a warning, of the wrong type.
     pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Option<T> {
-        let value = serde_json::from_value(self.values.shift_remove(key)?);
+        let value = serde_json::from_value(self.values.remove(key)?);
         value.map_err(|error| self.warn(format_args!("{key} is ignored: {error}"))).ok()
     }
 
