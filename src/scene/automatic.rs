@@ -50,8 +50,8 @@ impl Scene {
             self.tree[index].unsettled = false;
         }
         for index in models {
-            // One that is hidden or empty still waits to be merged.
-            if self.tree[index].model.auto_batch == AutoBatch::Static {
+            // One that only an ancestor hides still waits. Any other needs an edit of its own first.
+            if self.is_ready_to_merge(index) {
                 self.unsettle(index);
             }
         }
@@ -67,13 +67,21 @@ impl Scene {
 
     /// Where a model is, if it is to be merged now. A hidden one waits, since merging would show it.
     fn static_pose(&mut self, index: u32) -> Option<Affine3> {
-        let model = &self.tree[index].model;
-        let wanted = model.auto_batch == AutoBatch::Static && model.mesh_visible;
-        if !wanted || !self.has_triangles(index) || self.batched_by_hand(index) {
+        if !self.is_ready_to_merge(index) {
             return None;
         }
         let pose = self.tree.pose(index);
         pose.visible.then_some(pose.world)
+    }
+
+    /// Whether nothing of a model's own keeps it from being merged.
+    fn is_ready_to_merge(&self, index: u32) -> bool {
+        let model = &self.tree[index].model;
+        model.auto_batch == AutoBatch::Static
+            && model.visible
+            && model.mesh_visible
+            && self.has_triangles(index)
+            && !self.batched_by_hand(index)
     }
 
     fn batched_by_hand(&self, index: u32) -> bool {
