@@ -30,7 +30,7 @@ export function hello() {
   return {
     ...device(`PixiJS ${PIXI.VERSION}`, gl),
     input: "scene",
-    // PROFILE
+    profile: "pixi",
     textures_per_call: renderer.limits.maxBatchableTextures,
     unsupported: [
       "models",

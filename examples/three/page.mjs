@@ -20,7 +20,7 @@ export function hello() {
     ...device(`three.js r${THREE.REVISION}`, plain.getContext()),
     input: "scene",
     scene_formats: ["gltf", "glb"],
-    // PROFILE
+    profile: "three",
     supports: ["pbr", "mipmaps", "multisampling", "encoded_blending", "lines", "points"],
     // Tetra3D's levels are glTF files too, and these are what marks one.
     unsupported: ["depth_between_calls", "fog", "transparent_background"],

@@ -10,12 +10,10 @@ use std::{
 use super::{
     common::{Failure, command_line, guard, warn},
     flags::{RasterFlags, SceneFlags, argument, in_frame},
+    verify::flags::DeviceFlags,
 };
 use crate::{
-    check::{
-        backend::{Backend, CommandLine, Examiner, KnownFailures, Subject},
-        oracle::Rules,
-    },
+    check::backend::{Backend, CommandLine, Examiner, KnownFailures, Subject},
     format::{export::Feature, scene_file},
     report::{
         conformance::{self, Account, Totals},
@@ -37,12 +35,15 @@ pub(super) struct BackendFlags {
     /// How long to wait for each answer [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "backend")]
     timeout: Option<Duration>,
-    /// Replace the rules that the backend declares: gl, vulkan, d3d11, exact or jet
+    /// Replace the rules that the backend declares: gl, vulkan, d3d11, exact, jet, three, pixi,
+    /// tetra3d, or a JSON file
     #[arg(long, value_name = "NAME", requires = "backend")]
-    profile: Option<Rules>,
+    profile: Option<String>,
     /// Fail frames whose draw calls are not reported, or are more than are needed
     #[arg(long, requires = "backend")]
     exact_calls: bool,
+    #[command(flatten)]
+    device: DeviceFlags,
 }
 
 pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -54,11 +55,10 @@ impl BackendFlags {
     pub fn start(&self, scene: &SceneFlags) -> Result<Examiner, Failure> {
         let command = self.backend.as_ref().ok_or_else(|| Failure::new("--backend is needed"))?;
         command.words().for_each(|word| guard().protect(Path::new(word)));
-        let mut examiner =
-            Examiner::new(Backend::start(command, self.timeout.unwrap_or(DEFAULT_TIMEOUT))?);
-        examiner.profile.rules = self.profile.unwrap_or(examiner.profile.rules);
+        let backend = Backend::start(command, self.timeout.unwrap_or(DEFAULT_TIMEOUT))?;
+        let (profile, device) = (self.profile.as_deref(), self.device.traits());
+        let mut examiner = Examiner::new(backend, profile, &device, scene.load_options())?;
         examiner.planning = scene.plan_options();
-        examiner.overrides = scene.load_options().overrides;
         examiner.exact_calls = self.exact_calls;
         Ok(examiner)
     }
@@ -68,17 +68,16 @@ impl BackendFlags {
         let backend = self.backend.iter().flat_map(|line| ["--backend".into(), line.to_string()]);
         let rest = [
             argument("timeout", self.timeout.map(|timeout| timeout.as_secs_f64())),
-            argument("profile", self.profile),
+            argument("profile", self.profile.as_ref()),
             self.exact_calls.then(|| "--exact-calls".into()),
         ];
-        backend.chain(rest.into_iter().flatten()).collect()
+        backend.chain(rest.into_iter().flatten()).chain(self.device.arguments()).collect()
     }
 }
 
 /// A run of many scenes past one backend.
 pub(super) struct Examination<'a> {
     examiner: Examiner,
-    scene: &'a SceneFlags,
     raster: &'a RasterFlags,
     arguments: Vec<String>,
     breakdowns: AtomicUsize,
@@ -91,12 +90,11 @@ pub(super) struct Examination<'a> {
 impl<'a> Examination<'a> {
     pub fn start(
         backend: &BackendFlags,
-        scene: &'a SceneFlags,
+        scene: &SceneFlags,
         raster: &'a RasterFlags,
     ) -> Result<Self, Failure> {
         Ok(Self {
             examiner: backend.start(scene)?,
-            scene,
             raster,
             arguments: [backend.arguments(), scene.arguments(), raster.arguments()].concat(),
             breakdowns: AtomicUsize::new(0),
@@ -163,7 +161,7 @@ impl<'a> Examination<'a> {
     }
 
     fn frames(&self, name: &str, path: &Path) -> Result<Account, Failure> {
-        let reel = scene_file::open(path, &self.scene.load_options())?;
+        let reel = scene_file::open(path, &self.examiner.loading)?;
         reel.document().warnings.iter().filter(|_| self.warns).for_each(warn);
         let rasterizer = &self.raster.rasterizer(reel.document());
         let mut account = Account::new(reel.frame_names().len(), self.wants_exhibits);

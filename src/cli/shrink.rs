@@ -59,8 +59,6 @@ struct Trials<'a> {
 
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
     let (started, file) = (Instant::now(), args.path.display());
-    let reel = args.scene.open(&args.path)?;
-    args.frame.take(&args.path, &reel)?;
     let (output, claim) = args.output();
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
         return Err(Failure::new("the output is a scene file, so its name must end in .json"));
@@ -69,13 +67,16 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
     if !trials.examiner.hello().loads("json") {
         return Err(Failure::new("shrinking makes scene files, and the backend loads none"));
     }
+    let reel = scene_file::open(&args.path, &trials.examiner.loading)?;
+    reel.document().warnings.iter().for_each(warn);
+    args.frame.take(&args.path, &reel)?;
     guard().check(output, claim)?;
     let Some((frame, symptom)) = trials.first(&args.path, &reel, None)? else {
         return Err(Failure::new(format_args!("the backend does not fail on {file}")));
     };
     let way = conformance::symptom(symptom);
 
-    let mut draft = Draft::open(&args.path, &frame, &args.scene.load_options())?;
+    let mut draft = Draft::open(&args.path, &frame, &trials.examiner.loading)?;
     let (bar, mut tries) = (ProgressBar::new_spinner(), 0);
     let before = objects(&frame.scene);
     let mut after = before;
@@ -105,6 +106,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
     let planning = SceneFlags {
         no_culling: args.scene.no_culling,
         no_batching: args.scene.no_batching,
+        textures_per_call: args.scene.textures_per_call,
         asset_root: args.scene.asset_root.clone(),
         ..SceneFlags::default()
     };
@@ -163,7 +165,9 @@ impl Trials<'_> {
     fn objects_if_it_shows(&self, path: &Path, symptom: Symptom) -> Option<usize> {
         let options =
             SceneFlags { asset_root: self.args.scene.asset_root.clone(), ..SceneFlags::default() };
-        let reel = scene_file::open(path, &options.load_options()).ok()?;
+        let mut options = options.load_options();
+        self.examiner.engine.apply(&mut options);
+        let reel = scene_file::open(path, &options).ok()?;
         let (frame, _) = self.first(path, &reel, Some(symptom)).ok()??;
         Some(objects(&frame.scene))
     }

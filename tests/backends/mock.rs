@@ -99,7 +99,10 @@ fn load_options(request: &Value) -> LoadOptions {
     overrides.background = (clear[3] == 255).then_some(clear);
     overrides.no_mipmaps = request["mipmaps"] == false;
     overrides.textures_per_call = number("textures_per_call").try_into().ok();
-    overrides.blend_space = (request["blend_space"] == "linear").then_some(BlendSpace::Linear);
+    overrides.blend_space = Some(match request["blend_space"] == "linear" {
+        true => BlendSpace::Linear,
+        false => BlendSpace::Encoded,
+    });
     let lacks_pbr = request["without"].as_array().unwrap().contains(&json!("pbr"));
     overrides.shading = lacks_pbr.then_some(Shading::Phong);
     options

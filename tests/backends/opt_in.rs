@@ -79,7 +79,7 @@ fn a_frame_with_no_nearest_is_skipped_and_named() {
 }
 
 #[test]
-fn textures_per_call_come_from_the_flag_then_the_hello_then_the_scene() {
+fn textures_per_call_come_from_the_flag_the_hello_the_profile_or_the_scene() {
     let three = with(striped(), "limits", json!({ "textures": 3 }));
     for (scene, hello, flag, calls) in [
         (striped(), json!({}), None, 4),
@@ -88,6 +88,9 @@ fn textures_per_call_come_from_the_flag_then_the_hello_then_the_scene() {
         (three.clone(), json!({ "textures_per_call": 2 }), None, 2),
         (three.clone(), json!({ "supports": ["item_textures"] }), None, 1),
         (three, json!({}), None, 4),
+        (striped(), json!({ "profile": "pixi" }), None, 1),
+        (striped(), json!({ "profile": "pixi", "textures_per_call": 2 }), None, 2),
+        (striped(), json!({}), Some("--textures-per-call=2"), 2),
     ] {
         let backend = mock(json!({ "hello": with(hello, "input", json!("scene")) }));
         let flags: Vec<_> = flag.into_iter().chain(["--exact-calls"]).collect();
@@ -110,6 +113,35 @@ fn random_scenes_hold_only_what_the_backend_asked_for() {
     let mut extras: Vec<_> = folder.list("out/fuzz").iter().filter_map(extras).collect();
     extras.dedup();
     assert_eq!(extras, ["multisampling."]);
+}
+
+#[test]
+fn a_profile_may_be_a_file_and_opts_in_to_its_blend_space() {
+    let folder = Folder::with_corpus(&[("a", with(sprites(), "color_space", json!("linear")))]);
+    folder.write("mine.json", json!({ "scene": { "blend_space": "encoded", "exposure": 2 } }));
+    let backend = mock(json!({ "hello": { "profile": "mine.json" } }));
+    folder.conform(&backend, &[]).expect(0, &["Profile: mine.json"]);
+    let request = &requests(&folder)[1];
+    assert_eq!(json!([request["blend_space"], request["exposure"]]), json!(["encoded", 2.0]));
+    folder.conform(&backend, &["--junit=mine.json"]).expect(2, &["mine.json"]);
+    assert_eq!(folder.json("mine.json")["scene"]["exposure"], 2);
+}
+
+#[test]
+fn what_is_assumed_of_the_device_is_said() {
+    let folder = Folder::with_corpus(&[("a", sprites())]);
+    folder.conform(&mock(json!({})), &[]).expect(0, &["subpixel_bits 8 (1 frame)"]);
+    let declared = mock(json!({ "hello": { "subpixel_bits": 8 } }));
+    assert!(!folder.conform(&declared, &[]).expect(0, &[]).text.contains("subpixel_bits"));
+}
+
+#[test]
+fn a_shader_that_is_stood_in_for_is_named_and_its_pixels_go_unchecked() {
+    let mut scene = sprites();
+    scene["sprites"][3]["shader"] = json!({ "name": "outline", "stand_in": "position_color" });
+    let folder = Folder::with_corpus(&[("a", scene)]);
+    folder.conform(&mock(json!({})), &[]).expect(0, &["PASS  a.json: 120 unchecked pixels"]);
+    assert_eq!(folder.json("last_draw_list.json")["states"][2]["stands_in_for"], "outline");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::protocol::ReportedCall;
 use crate::{
-    draw::{DepthTest, DrawCall, DrawList, Name, Reason},
+    draw::{DepthTest, DrawCall, DrawList, Name, Reason, State},
     format::export::stretches,
 };
 
@@ -192,6 +192,16 @@ pub(super) fn unjoined(list: &DrawList) -> DrawList {
         item.call = index;
     }
     unjoined
+}
+
+/// Gives each call of an [`unjoined`] list a state with its item's texture.
+pub(super) fn textures_into_states(list: &mut DrawList) {
+    for (item, call) in list.items.iter_mut().zip(&mut list.calls) {
+        if let texture @ Some(_) = item.texture.take() {
+            list.states.push(State { texture, ..list.states[call.state as usize].clone() });
+            call.state = list.states.len() as u32 - 1;
+        }
+    }
 }
 
 /// The plan's calls, as a backend would report them.

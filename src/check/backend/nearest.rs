@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeSet, num::NonZeroU32};
 
-use super::protocol::Hello;
+use super::protocol::{Hello, Input};
 use crate::{
     draw::{
         Blend, BlendFactor, BlendSpace, DrawList, Falloff, Fog, FogCurve, Light, Samples, State,
@@ -20,7 +20,8 @@ pub(super) struct Nearest {
     pub textures_per_call: u32,
 }
 
-/// `textures_per_call` replaces the backend's own number, as that replaces the scene's.
+/// `textures_per_call` replaces the scene's number. It holds for a backend that batches for itself
+/// even without [`Feature::ItemTextures`], since that one is never sent such a call.
 pub(super) fn plan(
     scene: &Scene,
     options: &plan::Options,
@@ -33,16 +34,19 @@ pub(super) fn plan(
             scene.to_mut().limits = limits;
         }
     };
-    if let Some(most) = textures_per_call.or(hello.textures_per_call) {
+    if let Some(most) = textures_per_call {
         set_textures(&mut scene, most.get());
     }
     let mut list = plan::draw_list(&scene, options)?;
     let mut lacking = Feature::needed_by(&list);
     lacking.retain(|&feature| !hello.has(feature));
+    if textures_per_call.is_some() && hello.input == Input::Scene {
+        lacking.remove(&Feature::ItemTextures);
+    }
     // These two are settled in planning, and the rest can be changed in its result.
     if lacking.contains(&Feature::Mipmaps) || lacking.contains(&Feature::ItemTextures) {
         scene.to_mut().mipmaps &= hello.has(Feature::Mipmaps);
-        if !hello.has(Feature::ItemTextures) {
+        if lacking.contains(&Feature::ItemTextures) {
             set_textures(&mut scene, 1);
         }
         list = plan::draw_list(&scene, options)?;

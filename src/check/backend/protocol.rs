@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Value, json};
 
 use crate::{
-    check::oracle::{DeviceTraits, MipChain, Rules, SamplePositions},
+    check::oracle::{DeviceTraits, MipChain, SamplePositions},
     draw::Name,
     format::{
         export::Feature,
@@ -31,8 +31,8 @@ pub(crate) struct Hello {
     pub format: FrameFormat,
     #[serde(default, deserialize_with = "by_name")]
     pub origin: Origin,
-    #[serde(default, deserialize_with = "by_name")]
-    pub profile: Rules,
+    /// The name of some rules or of a preset, or a file's path.
+    pub profile: Option<String>,
     subpixel_bits: Option<u8>,
     subtexel_bits: Option<u8>,
     depth_bits: Option<u8>,

@@ -17,11 +17,11 @@ use super::{
     session::{self, Answer, Backend, Job},
 };
 use crate::{
-    check::oracle::{self, Decision, Profile, Verdict},
-    draw::{DrawList, Image},
+    check::oracle::{self, Decision, DeviceTraits, EngineProfile, Profile, Verdict},
+    draw::{BlendSpace, DrawList, Image},
     format::{
         export::{self, Feature},
-        input::{Choice, Exposure, Overrides, extension},
+        input::{Choice, Exposure, LoadError, LoadOptions, extension},
     },
     plan::{self, PlanError},
     raster::{Rasterizer, Renderer, fixed},
@@ -91,22 +91,38 @@ pub(crate) enum Symptom {
 pub(crate) struct Examiner {
     backend: Mutex<Backend>,
     hello: Hello,
-    /// As the backend declared it, until the caller says otherwise.
-    pub profile: Profile,
+    pub engine: EngineProfile,
+    /// What scenes are loaded with: the caller's options, and where those are silent the engine's.
+    pub loading: LoadOptions,
     pub planning: plan::Options,
-    /// Those that the scenes were loaded with.
-    pub overrides: Overrides,
     /// Whether draw calls must be reported, and be no more than are needed.
     pub exact_calls: bool,
 }
 
 impl Examiner {
-    pub fn new(backend: Backend) -> Self {
-        let hello = backend.hello().clone();
-        let profile = Profile::new(hello.profile).with_device(&hello.device());
-        let (backend, planning, overrides) =
-            (Mutex::new(backend), Default::default(), Default::default());
-        Self { backend, hello, profile, planning, overrides, exact_calls: false }
+    /// `profile` and `device` replace what the backend declares.
+    pub fn new(
+        backend: Backend,
+        profile: Option<&str>,
+        device: &DeviceTraits,
+        mut loading: LoadOptions,
+    ) -> Result<Self, LoadError> {
+        let mut hello = backend.hello().clone();
+        let name = profile.or(hello.profile.as_deref());
+        let mut engine =
+            name.map(|name| EngineProfile::load(name, &loading)).transpose()?.unwrap_or_default();
+        engine.profile = engine.profile.with_device(&hello.device()).with_device(device);
+        let textures = &mut loading.overrides.textures_per_call;
+        *textures = textures.or(hello.textures_per_call);
+        engine.apply(&mut loading);
+        // An engine that is said to blend encoded values need not say so again.
+        let mut own = LoadOptions::default();
+        engine.apply(&mut own);
+        if own.overrides.blend_space == Some(BlendSpace::Encoded) {
+            hello.supports.insert(Feature::EncodedBlending);
+        }
+        let (backend, planning) = (Mutex::new(backend), plan::Options::default());
+        Ok(Self { backend, hello, engine, loading, planning, exact_calls: false })
     }
 
     pub fn hello(&self) -> &Hello {
@@ -114,7 +130,7 @@ impl Examiner {
     }
 
     pub fn examine(&self, subject: &Subject<'_>) -> Result<Trial, PlanError> {
-        let asked = self.overrides.textures_per_call;
+        let asked = self.loading.overrides.textures_per_call;
         let frame = nearest::plan(subject.scene, &self.planning, &self.hello, asked)?;
         let list = &frame.list;
         // A GPU's rules have no fixed-point options, so to it such a scene is like any other.
@@ -125,10 +141,16 @@ impl Examiner {
         } else {
             None
         };
-        if let Some(reason) = self.why_not(list, subject) {
+        let submissions = (self.hello.input == Input::Scene).then(|| {
+            let mut submissions = calls::unjoined(list);
+            if !self.hello.has(Feature::ItemTextures) {
+                calls::textures_into_states(&mut submissions);
+            }
+            submissions
+        });
+        if let Some(reason) = self.why_not(submissions.as_ref().unwrap_or(list), subject) {
             return Ok(Trial::Skipped(Skip { reason, is_declared: true }));
         }
-        let submissions = (self.hello.input == Input::Scene).then(|| calls::unjoined(list));
         let pixels = self.pick_pixels(list);
         let job = Job {
             name: subject.name,
@@ -186,12 +208,12 @@ impl Examiner {
             mipmaps: scene.mipmaps && self.hello.has(Feature::Mipmaps),
             shading: scene.shading.map(export::shading),
             textures_per_call: *textures_per_call,
-            time: self.overrides.time_seconds,
-            animation: self.overrides.animation.as_ref().map(|choice| match choice {
+            time: self.loading.overrides.time_seconds,
+            animation: self.loading.overrides.animation.as_ref().map(|choice| match choice {
                 Choice::Index(index) => (*index).into(),
                 Choice::Name(name) => name.as_str().into(),
             }),
-            exposure: match self.overrides.exposure {
+            exposure: match self.loading.overrides.exposure {
                 Some(Exposure::Factor(factor)) => Some(factor),
                 _ => None,
             },
@@ -200,7 +222,7 @@ impl Examiner {
     }
 
     fn profile_for(&self, fixed: Option<fixed::Options>) -> Profile {
-        let profile = Profile { fixed, ..self.profile };
+        let profile = Profile { fixed, ..self.engine.profile };
         session::layout(&self.hello, fixed).map_or(profile, |layout| profile.with_layout(&layout))
     }
 

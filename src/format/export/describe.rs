@@ -68,7 +68,7 @@ pub(super) fn call(call: &DrawCall, states: &States) -> Value {
 
 /// Whether a batcher that sees only textures and blending would miss this break.
 fn is_barrier(rule: &SpriteBreak) -> bool {
-    !matches!(rule, SpriteBreak::State { shader: false, .. })
+    !matches!(rule, SpriteBreak::State { shader: false, .. } | SpriteBreak::TextureLimit(_))
 }
 
 pub(crate) fn color_space(space: ColorSpace) -> &'static str {

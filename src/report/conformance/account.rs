@@ -69,6 +69,8 @@ impl Account {
             frames: u64::from(!is_undecided),
             inconclusive: u64::from(is_undecided),
             spared: judged.without.iter().map(|&feature| (feature, 1)).collect(),
+            assumed: words::traits(&verdict.assumed).map(|value| (value, 1)).collect(),
+            unchecked_pixels: verdict.unchecked_pixels,
             sharp_pixels,
             drawn_pixels: verdict.drawn_pixels,
             illegal_pixels: verdict.illegal_pixels,

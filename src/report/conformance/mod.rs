@@ -24,7 +24,7 @@ pub(crate) fn review(examiner: &Examiner, results: Vec<(Outcome, Totals)>) -> Re
     };
     review.facts = vec![
         ("Backend", format!("{}, given {input}", examiner.hello().name)),
-        ("Profile", examiner.profile.rules.to_string()),
+        ("Profile", examiner.engine.to_string()),
     ];
     review.facts.extend(totals.facts());
     // With more shards than scenes, some have nothing to do and nothing to skip.

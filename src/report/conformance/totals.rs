@@ -1,6 +1,6 @@
 //! How much a run checked, and whether that is enough to call it a pass.
 
-use std::{collections::BTreeMap, ops::AddAssign};
+use std::{collections::BTreeMap, fmt::Display, ops::AddAssign};
 
 use crate::{
     format::export::Feature,
@@ -22,12 +22,15 @@ pub(crate) struct Totals {
     pub unanswered: u64,
     /// For each feature, the frames that were drawn without it.
     pub spared: BTreeMap<Feature, u64>,
+    /// For each value of an undeclared trait, the frames that were judged with it.
+    pub assumed: BTreeMap<String, u64>,
     pub drawn_pixels: u64,
     /// Drawn pixels that were not weakly checked, in frames that the oracle decided.
     pub sharp_pixels: u64,
     pub illegal_pixels: u64,
     pub legal_differences: u64,
     pub weakly_checked: u64,
+    pub unchecked_pixels: u64,
     pub draw_calls: u64,
     pub picks: u64,
 }
@@ -39,9 +42,9 @@ impl AddAssign for Totals {
         self.undeclared_skips += other.undeclared_skips;
         self.inconclusive += other.inconclusive;
         self.unanswered += other.unanswered;
-        for (feature, frames) in other.spared {
-            *self.spared.entry(feature).or_default() += frames;
-        }
+        add_counts(&mut self.spared, other.spared);
+        add_counts(&mut self.assumed, other.assumed);
+        self.unchecked_pixels += other.unchecked_pixels;
         self.drawn_pixels += other.drawn_pixels;
         self.sharp_pixels += other.sharp_pixels;
         self.illegal_pixels += other.illegal_pixels;
@@ -69,18 +72,18 @@ impl Totals {
             let kinds: Vec<_> = kinds.map(|(n, why)| format!("{} {why}", grouped(n))).collect();
             facts.push(("Skipped", format!("{}: {}", counted(skipped, "frame"), kinds.join(", "))));
         }
-        if !self.spared.is_empty() {
-            let each =
-                self.spared.iter().map(|(what, n)| format!("{what} ({})", counted(n, "frame")));
-            facts.push(("Drawn without", each.collect::<Vec<_>>().join(", ")));
-        }
-        let pixels = format!(
+        facts.extend(by_frames(&self.spared).map(|list| ("Drawn without", list)));
+        facts.extend(by_frames(&self.assumed).map(|list| ("Assumed", list)));
+        let mut pixels = format!(
             "{} drawn, {} illegal, {} legally different, {} weakly checked",
             grouped(self.drawn_pixels),
             grouped(self.illegal_pixels),
             grouped(self.legal_differences),
             grouped(self.weakly_checked),
         );
+        if self.unchecked_pixels > 0 {
+            pixels += &format!(", {} unchecked", grouped(self.unchecked_pixels));
+        }
         facts.push(("Pixels", pixels));
         facts
     }
@@ -102,4 +105,15 @@ impl Totals {
             [(self.sharp_pixels == 0, blind.to_owned()), (2 * unforeseen > all, skipping)];
         reasons.into_iter().filter_map(|(holds, why)| holds.then_some(why)).collect()
     }
+}
+
+fn add_counts<K: Ord>(counts: &mut BTreeMap<K, u64>, more: BTreeMap<K, u64>) {
+    for (key, count) in more {
+        *counts.entry(key).or_default() += count;
+    }
+}
+
+fn by_frames(counts: &BTreeMap<impl Display, u64>) -> Option<String> {
+    let each = counts.iter().map(|(what, count)| format!("{what} ({})", counted(count, "frame")));
+    (!counts.is_empty()).then(|| each.collect::<Vec<_>>().join(", "))
 }

@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    check::backend::{
-        Judged, PickReply, Symptom,
-        calls::{CallCheck, CallFault},
+    check::{
+        backend::{
+            Judged, PickReply, Symptom,
+            calls::{CallCheck, CallFault},
+        },
+        oracle::{Decision, DeviceTraits},
     },
     draw::Provenance,
     report::{
@@ -53,7 +56,16 @@ pub(super) fn summary(judged: &Judged, symptoms: &[Symptom]) -> String {
             .then(|| "no draw calls were reported, and --exact-calls needs them".to_owned()));
     let wrong_picks = judged.wrong_picks.len();
     let picks = (wrong_picks > 0).then(|| counted(wrong_picks, "wrong pick"));
-    [pixels, calls, picks].into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let unchecked = judged.verdict.unchecked_pixels;
+    let is_unsaid = unchecked > 0 && judged.verdict.decision != Decision::Inconclusive;
+    let unchecked = is_unsaid.then(|| counted(unchecked, "unchecked pixel"));
+    [pixels, calls, picks, unchecked].into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+/// Each trait that has a value, as the hello would declare it.
+pub(super) fn traits(device: &DeviceTraits) -> impl Iterator<Item = String> {
+    let keys = serde_json::json!(device).as_object().cloned().unwrap_or_default();
+    keys.into_iter().map(|(key, value)| format!("{key} {value}"))
 }
 
 pub(super) fn details(judged: &Judged) -> Vec<String> {
