@@ -57,7 +57,8 @@ fn real_folder(file: &Path) -> Result<PathBuf, ShrinkError> {
     fs::canonicalize(&path).map_err(|cause| ShrinkError::Path { path, cause })
 }
 
-fn relative(from: &Path, to: &Path) -> String {
+/// The path that leads from the folder `from` to `to`. Both are absolute.
+pub(crate) fn relative(from: &Path, to: &Path) -> String {
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {
         return to.to_string_lossy().into_owned();
@@ -69,7 +70,7 @@ fn relative(from: &Path, to: &Path) -> String {
 }
 
 /// The value of every `file` key.
-fn references(scene: &mut Value) -> Vec<&mut String> {
+pub(crate) fn references(scene: &mut Value) -> Vec<&mut String> {
     let (mut pending, mut found) = (vec![scene], Vec::new());
     while let Some(value) = pending.pop() {
         match value {

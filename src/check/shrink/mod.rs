@@ -3,7 +3,7 @@
 //! The work is done on the file's JSON, so the result is an ordinary scene in its author's terms.
 //! Most edits need no knowledge of the format: one that spoils the scene just fails the test.
 
-mod assets;
+pub(crate) mod assets;
 mod reduce;
 mod tidy;
 
