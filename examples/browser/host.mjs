@@ -17,6 +17,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
  * @property {number} samples
  * @property {boolean} mipmaps
  * @property {string | null} shading
+ * @property {number | null} exposure
  * @property {number | null} time
  * @property {string | number | null} animation
  */

@@ -13,6 +13,7 @@ from pathlib import Path
 from PIL import Image
 
 import batcher
+import picking
 from draw_list import DrawList, Json
 from programs import why_not
 from renderer import Device, Uploaded
@@ -20,6 +21,8 @@ from renderer import Device, Uploaded
 PROTOCOL_VERSION = 1
 SUPPORTS = ["mipmaps", "lines", "points", "encoded_blending", "pbr", "item_textures"]
 SUPPORTS += ["premultiply", "soft_bounded_falloff", "fog_window"]
+# No format has both a stencil and 16 bits of depth.
+NEED_STENCIL = ["stencil", "depth_between_calls"]
 
 
 def hello(device: Device, options: argparse.Namespace) -> Json:
@@ -32,11 +35,11 @@ def hello(device: Device, options: argparse.Namespace) -> Json:
         "origin": "bottom-left",
         "subpixel_bits": min(device.context.info["GL_SUBPIXEL_BITS"], 8),
         "subtexel_bits": 8,
-        "depth_bits": 24,
+        "depth_bits": options.depth_bits,
         "sample_positions": device.sample_positions,
         "mip_chain": "exported",
         "supports": SUPPORTS + (["multisampling"] if device.sample_positions else []),
-        "unsupported": ["custom_shader"],
+        "unsupported": ["custom_shader"] + (NEED_STENCIL if options.depth_bits == 16 else []),
         "max_size": list(device.context.info["GL_MAX_VIEWPORT_DIMS"]),
         "picks": not options.no_picks,
     }
@@ -53,7 +56,7 @@ def draw(device: Device, options: argparse.Namespace, request: Json) -> Json:
         uploaded.draw()
         Path(request["output"]).write_bytes(uploaded.pixels())
         if request["picks"]:
-            ordinals = uploaded.ordinals(request["picks"])
+            ordinals = picking.ordinals(device, uploaded, request["picks"])
             reply["picks"] = batcher.pick(frame, runs, ordinals, options.bug)
     if options.input == "scene":
         reply["draw_calls"] = batcher.report(frame, runs)
@@ -63,7 +66,7 @@ def draw(device: Device, options: argparse.Namespace, request: Json) -> Json:
 
 
 def serve(options: argparse.Namespace) -> None:
-    device = Device(options.device)
+    device = Device(options.device, options.depth_bits)
     for line in sys.stdin.buffer:
         request = json.loads(line)
         if request["type"] == "hello":
@@ -77,7 +80,7 @@ def measure(options: argparse.Namespace) -> None:
     frame = DrawList(options.time / "draw_list.json")
     runs = batcher.batch(frame, options.bug, joining=False)
     started = time.perf_counter()
-    device = Device(options.device)
+    device = Device(options.device, options.depth_bits)
     with Uploaded(device, frame, runs) as uploaded:
         uploaded.draw()
         marks = [time.perf_counter()]
@@ -104,6 +107,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--device", type=int, default=0, metavar="N", help="which EGL device to use")
+    add("--depth-bits", type=int, choices=[16, 24], default=24, help="the depth buffer's size")
     add("--input", choices=["draw_list", "scene"], default="draw_list", help="what to ask for")
     add("--no-picks", action="store_true", help="answer no picks, which saves a pass")
     add("--bug", choices=batcher.BUGS, action="append", default=[], help="make this mistake")

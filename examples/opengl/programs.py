@@ -7,6 +7,8 @@ import numpy as np
 
 from draw_list import DrawList, Geometry, Json, uv_name
 
+Weights = tuple[int, int, int]
+
 # The least that OpenGL 3.3 promises for a uniform block is 16 KiB.
 MAX_LIGHTS = 256
 # It promises 16 vertex attributes, and the rest are taken.
@@ -90,7 +92,7 @@ def features(frame: DrawList, state: Json, geometry: Geometry, textured: bool) -
     return frozenset(name for name, on in wanted.items() if on)
 
 
-def uniforms(frame: DrawList, state: Json) -> Json:
+def uniforms(frame: DrawList, state: Json, weights: Weights) -> Json:
     """Every uniform that any program may want for this state."""
     surface, view, fog = state["surface"], frame.json["view"], frame.json["fog"]
     backward = view["world_to_view"][2]
@@ -108,7 +110,8 @@ def uniforms(frame: DrawList, state: Json) -> Json:
         "texel_threshold": -1.0 if threshold is None else threshold,
         "cutoff": -3e38 if cutoff is None else cutoff,
         "depth_offset": state["depth"]["offset"],
-        "shows": _shows(state["blend"]),
+        "replaces": state["blend"]["kind"] == "replace",
+        "source_weights": _source_weights(source_factor(state), weights),
     }
     if fog:
         values["fog_color"] = tuple(fog["color"])
@@ -128,11 +131,16 @@ def uniforms(frame: DrawList, state: Json) -> Json:
     return values
 
 
-def _shows(blend: Json) -> int:
-    """What a fragment without alpha needs to be picked: 2 nothing, 1 colour, 0 it never is."""
-    if blend["kind"] != "equations":
-        return 2 if blend["kind"] == "replace" else 1
-    return int(blend["color"]["source"] not in ("zero", "source_alpha"))
+def source_factor(state: Json) -> str:
+    """What a fragment's colour is multiplied by as it is blended."""
+    return str(state["blend"]["color"]["source"]) if "color" in state["blend"] else "one"
+
+
+def _source_weights(factor: str, from_target: Weights) -> tuple[int, ...]:
+    if "destination" in factor:
+        return (*from_target, 0)
+    weight = int(factor not in ("zero", "source_alpha"))
+    return (weight, weight, weight, int(factor == "one_minus_source_color"))
 
 
 def light_block(lights: list[Json]) -> bytes:

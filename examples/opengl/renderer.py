@@ -30,7 +30,8 @@ _CLOSED = 0x80
 class Device:
     """An OpenGL 3.3 context on an EGL device, with no window."""
 
-    def __init__(self, index: int) -> None:
+    def __init__(self, index: int, depth_bits: int = 24) -> None:
+        self.depth_bits = depth_bits
         settings: Json = {"backend": "egl", "device_index": index}
         self.context = moderngl.create_context(require=330, standalone=True, **settings)
         self.name = f"{self.context.info['GL_RENDERER']}, {self.context.info['GL_VERSION']}"
@@ -54,7 +55,7 @@ class Uploaded(ExitStack):
 
     def __init__(self, device: Device, frame: DrawList, runs: list[Run]) -> None:
         super().__init__()
-        self._device, self._frame = device, frame
+        self._device, self.frame, self.runs = device, frame, runs
         self._draws = draws.plan(frame, runs)
         self._buffers: dict[object, moderngl.Buffer] = {}
         self._derived: dict[object, Geometry] = {}
@@ -63,17 +64,17 @@ class Uploaded(ExitStack):
 
     @cached_property
     def _color(self) -> tuple[Target, list[_Step]]:
-        return self._target(self._frame.srgb_target), self._steps(picking=False)
+        return self._target(self.frame.srgb_target), self._steps(picking=False)
 
     def _target(self, srgb: bool) -> Target:
-        frame = self._frame
+        frame = self.frame
         spare = "xor_blend" in frame.json["features"]
-        return Target(self, frame.size, srgb, frame.json["samples"], spare)
+        return Target(self, frame.size, srgb, frame.json["samples"], self._device.depth_bits, spare)
 
     def draw(self) -> None:
         """Clears, draws, resolves, and waits for the device."""
         target, steps = self._color
-        target.begin(self._frame.json["clear"])
+        target.begin(self.frame.json["clear"])
         self._play(target, steps, picking=False)
         target.resolve()
         self._device.context.finish()
@@ -82,13 +83,16 @@ class Uploaded(ExitStack):
         """The stored RGBA codes of the last `draw`, bottom row first."""
         return self._color[0].read()
 
-    def ordinals(self, pixels: list[list[int]]) -> list[int]:
-        """For each pixel, the place in the drawing order of the triangle seen there, or -1."""
+    def ordinals(self, pixels: list[list[int]], weights: programs.Weights) -> list[int]:
+        """For each pixel, the place in the drawing order of the triangle seen there, or -1.
+
+        `weights` stand in for the blend factors that come from the target.
+        """
         target = self._target(srgb=False)
-        steps = self._steps(picking=True)
+        steps = self._steps(picking=True, weights=weights)
         target.begin([0, 0, 0, 0])
         self._play(target, steps, picking=True)
-        width, height = self._frame.size
+        width, height = self.frame.size
         samples = b"".join(target.each_sample(self._device.context))
         numbers = np.frombuffer(samples, "<u4").reshape(-1, height, width)[:, ::-1] & 0xFFFFFF
         seen = ([n for n in numbers[:, y, x].tolist() if n] for x, y in pixels)
@@ -96,7 +100,7 @@ class Uploaded(ExitStack):
 
     def _item_rows(self, space: str) -> NDArray[np.float32]:
         """What `_ITEM_INPUTS` hold for every item."""
-        items, to_clip = self._frame.items, self._frame.json["view"][f"{space}_to_clip"]
+        items, to_clip = self.frame.items, self.frame.json["view"][f"{space}_to_clip"]
         matrix = _TO_GL @ np.array(to_clip)
         clip = matrix[:, :3] @ items["transform"]
         clip[:, :, 3] += matrix[:, 3]
@@ -109,7 +113,7 @@ class Uploaded(ExitStack):
         gl.bind_texture(0, name)
         storage = gl.SRGB8_ALPHA8 if record["srgb"] else gl.RGBA8
         for number, level in enumerate([record, *record["levels"]]):
-            with Image.open(self._frame.folder / level["image"]) as image:
+            with Image.open(self.frame.folder / level["image"]) as image:
                 gl.upload(number, storage, image.size, image.tobytes())
         for which, value in (
             (gl.TEXTURE_MIN_FILTER, gl.MIN_FILTERS[record["mipmaps"]][record["min_filter"]]),
@@ -127,7 +131,7 @@ class Uploaded(ExitStack):
         return self._buffers[key]
 
     def _geometry(self, number: int, state: Json) -> Geometry:
-        geometry, shading = self._frame.geometries[number], state["surface"]["shading"]
+        geometry, shading = self.frame.geometries[number], state["surface"]["shading"]
         if shading == "flat" or (shading != "unlit" and "normals" not in geometry.attributes):
             if geometry not in self._derived:
                 self._derived[geometry] = draws.faceted(geometry)
@@ -140,9 +144,9 @@ class Uploaded(ExitStack):
             geometry = self._derived[key]
         return geometry
 
-    def _steps(self, picking: bool) -> list[_Step]:
+    def _steps(self, picking: bool, weights: programs.Weights = (1, 1, 1)) -> list[_Step]:
         extra = {"PICK"} if picking else set()
-        frame, steps, ordinal, last = self._frame, [], 0, None
+        frame, steps, ordinal, last = self.frame, [], 0, None
         lights = self._buffer("lights", programs.light_block(frame.json["lights"]))
         lights.bind_to_uniform_block(0)
         for draw in self._draws:
@@ -156,7 +160,7 @@ class Uploaded(ExitStack):
                 indices = geometry.triangles
             values = {"ordinals": (ordinal, triangles), "handedness": -1 if draw.mirrored else 1}
             if last != (program, draw.call.state):
-                values |= programs.uniforms(frame, state)
+                values |= programs.uniforms(frame, state, weights)
             members = ((program.get(name, None), value) for name, value in values.items())
             uniforms = [(u, value) for u, value in members if isinstance(u, moderngl.Uniform)]
             steps.append(_Step(draw, self._array(draw, geometry, indices, program), uniforms))
@@ -167,7 +171,7 @@ class Uploaded(ExitStack):
     def _array(
         self, draw: draws.Draw, geometry: Geometry, indices: Words, program: moderngl.Program
     ) -> moderngl.VertexArray:
-        state = self._frame.states[draw.call.state]
+        state = self.frame.states[draw.call.state]
         mode, corners = gl.TOPOLOGIES[state["topology"]]
         content: list[tuple[Any, ...]] = [
             (self._buffer((geometry, name), values), f"{values.shape[1]}f", name)
@@ -187,7 +191,7 @@ class Uploaded(ExitStack):
     def _play(self, target: Target, steps: list[_Step], picking: bool) -> None:
         last = None
         for step in steps:
-            draw, state = step.draw, self._frame.states[step.draw.call.state]
+            draw, state = step.draw, self.frame.states[step.draw.call.state]
             stale = _CLOSED if last and last.backwards and not draw.backwards else 0
             if bits := stale | (draw.call.clear_stencil if draw.opens else 0):
                 gl.call("StencilMask", bits)
@@ -226,7 +230,7 @@ class Uploaded(ExitStack):
         gl.call("StencilOp", gl.KEEP, gl.KEEP, gl.INVERT if draw.backwards else gl.REPLACE)
         gl.call("StencilMask", stencil["set"])
         gl.call("ColorMask", paints, paints, paints, paints)
-        gl.switch(gl.FRAMEBUFFER_SRGB, self._frame.srgb_target and blend["kind"] != "xor")
+        gl.switch(gl.FRAMEBUFFER_SRGB, self.frame.srgb_target and blend["kind"] != "xor")
         gl.switch(gl.BLEND, blend["kind"] == "equations")
         if blend["kind"] == "equations":
             both = blend["color"], blend["alpha"]

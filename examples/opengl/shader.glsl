@@ -105,7 +105,9 @@ uniform vec3 emissive, fog_color;
 uniform vec2 fog_span, fog_window;  // A window of no width is none.
 uniform int fog_mode;  // Mix, add, subtract, fade.
 uniform int fog_curve;  // Linear, smooth, out circle, in circle.
-uniform int shows;
+uniform bool replaces;
+// Without alpha, the blend factor of a colour c is above 0 where rgb - a * c is.
+uniform vec4 source_weights;
 out vec4 result;
 
 #ifdef TWO_SIDED
@@ -183,7 +185,8 @@ void main() {
 #ifdef PICK
     // The number is blended over the last by an alpha of 0 or 1, so depth is written either way.
     int number = ordinal + 1;
-    bool seen = shows == 2 || c.a > 0.0 || (shows == 1 && any(greaterThan(c.rgb, vec3(0))));
+    c = clamp(c, 0.0, 1.0);
+    bool seen = replaces || c.a + dot(c.rgb, source_weights.rgb - source_weights.a * c.rgb) > 0.0;
     c = vec4(vec3(ivec3(number, number >> 8, number >> 16) & 255) / 255.0, seen ? 1.0 : 0.0);
 #elif defined(ENCODED_XOR)
     // A logic op does nothing while the target converts to sRGB, so the conversion is made here.

@@ -7,7 +7,17 @@ import moderngl
 
 import gl
 
-_DEPTH_STENCIL, _UNSIGNED_INT_24_8 = 0x84F9, 0x84FA
+# By the bits of depth: an attachment point and a storage format.
+_DEPTHS = {
+    16: (gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT16),
+    24: (gl.DEPTH_STENCIL_ATTACHMENT, gl.DEPTH24_STENCIL8),
+}
+# By attachment point: the format and type that glTexImage2D asks for, even without data.
+_LAYOUTS = {
+    gl.COLOR_ATTACHMENT0: (gl.RGBA, gl.UNSIGNED_BYTE),
+    gl.DEPTH_ATTACHMENT: (gl.DEPTH_COMPONENT, gl.UNSIGNED_BYTE),
+    gl.DEPTH_STENCIL_ATTACHMENT: (gl.DEPTH_STENCIL, gl.UNSIGNED_INT_24_8),
+}
 # In sixteenths of a pixel, from its top left corner.
 _STANDARD = {(6, 2), (14, 6), (2, 10), (10, 14)}
 _COVER = """#version 330 core
@@ -24,7 +34,7 @@ def sample_positions(context: moderngl.Context) -> str | None:
     if context.max_samples < 4:
         return None
     with ExitStack() as owner:
-        Target(owner, (1, 1), srgb=False, samples=4, spare=False)
+        Target(owner, (1, 1), srgb=False, samples=4, depth_bits=24, spare=False)
         places = {(16 * x, 16 * y) for x, y in map(gl.sample_position, range(4))}
     # OpenGL counts from the bottom.
     if places == _STANDARD:
@@ -34,19 +44,25 @@ def sample_positions(context: moderngl.Context) -> str | None:
 
 class Target:
     def __init__(
-        self, owner: ExitStack, size: tuple[int, int], srgb: bool, samples: int, spare: bool
+        self,
+        owner: ExitStack,
+        size: tuple[int, int],
+        srgb: bool,
+        samples: int,
+        depth_bits: int,
+        spare: bool,
     ) -> None:
         """`spare` makes room for a copy of the depth."""
         self._owner, self._size, self._srgb, self._samples = owner, size, srgb, samples
         color = gl.SRGB8_ALPHA8 if srgb else gl.RGBA8
         self._spare = self._framebuffer()
         if spare:
-            self._attach(gl.DEPTH_STENCIL_ATTACHMENT, gl.DEPTH24_STENCIL8, samples)
+            self._attach(*_DEPTHS[depth_bits], samples)
         self._resolved = self._main = self._framebuffer()
         if samples > 1:
             self._attach(gl.COLOR_ATTACHMENT0, color, 1)
             self._main = self._framebuffer()
-        self._attach(gl.DEPTH_STENCIL_ATTACHMENT, gl.DEPTH24_STENCIL8, samples)
+        self._attach(*_DEPTHS[depth_bits], samples)
         self._color = self._attach(gl.COLOR_ATTACHMENT0, color, samples)
         if gl.call("CheckFramebufferStatus", gl.FRAMEBUFFER) != gl.FRAMEBUFFER_COMPLETE:
             raise RuntimeError(f"the driver cannot draw to {size[0]}x{size[1]} pixels")
@@ -62,12 +78,10 @@ class Target:
         self._owner.callback(gl.delete, "Textures", name)
         kind = gl.TEXTURE_2D_MULTISAMPLE if samples > 1 else gl.TEXTURE_2D
         gl.bind_texture(0, name, kind)
-        is_color = point == gl.COLOR_ATTACHMENT0
-        layout = (gl.RGBA, gl.UNSIGNED_BYTE) if is_color else (_DEPTH_STENCIL, _UNSIGNED_INT_24_8)
         if samples > 1:
             gl.call("TexImage2DMultisample", kind, samples, storage, *self._size, 1)
         else:
-            gl.call("TexImage2D", kind, 0, storage, *self._size, 0, *layout, None)
+            gl.call("TexImage2D", kind, 0, storage, *self._size, 0, *_LAYOUTS[point], None)
         gl.call("FramebufferTexture2D", gl.FRAMEBUFFER, point, kind, name, 0)
         gl.bind_texture(0, 0, kind)
         return name

@@ -21,6 +21,7 @@ export function hello() {
     input: "scene",
     scene_formats: ["gltf", "glb"],
     profile: "three",
+    mip_chain: "generated",
     supports: ["pbr", "mipmaps", "multisampling", "encoded_blending", "lines", "points"],
     // Tetra3D's levels are glTF files too, and these are what marks one.
     unsupported: ["depth_between_calls", "fog", "transparent_background"],
@@ -38,7 +39,9 @@ export async function draw(request) {
   }
   const gltf = await loader.loadAsync(request.scene);
   const scene = new THREE.Scene().add(gltf.scene);
-  if (scene.getObjectsByProperty("isLight", true).length === 0) light(scene, frame.lights);
+  const lights = /** @type {THREE.Light[]} */ (scene.getObjectsByProperty("isLight", true));
+  lights.forEach((own) => (own.intensity *= request.exposure ?? 1));
+  if (lights.length === 0) light(scene, frame.lights);
   const { time, animation } = request;
   const clip = gltf.animations.find(({ name }, index) => [name, index].includes(animation ?? 0));
   if (clip && time !== null) {

@@ -10,13 +10,14 @@ use crate::pipeline::Pipelines;
 pub struct Gpu {
     pub name: String,
     pub subpixel_bits: u8,
+    pub depth_format: TextureFormat,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub pipelines: Pipelines,
 }
 
 impl Gpu {
-    pub fn open() -> Result<Self> {
+    pub fn open(depth_bits: u8) -> Result<Self> {
         let mut settings = wgpu::InstanceDescriptor::new_without_display_handle();
         settings.flags = wgpu::InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER;
         let instance = wgpu::Instance::new(settings);
@@ -34,7 +35,12 @@ impl Gpu {
         // wgpu does not pass on Vulkan's subPixelPrecisionBits. These are what the drivers report.
         let subpixel_bits = if info.name.starts_with("SwiftShader") { 4 } else { 8 };
         let name = format!("{} {}", info.name, info.driver_info).trim_end().to_owned();
-        Ok(Self { name, subpixel_bits, pipelines: Pipelines::new(&device), device, queue })
+        let depth_format = match depth_bits {
+            16 => TextureFormat::Depth16Unorm,
+            _ => TextureFormat::Depth32FloatStencil8,
+        };
+        let pipelines = Pipelines::new(&device);
+        Ok(Self { name, subpixel_bits, depth_format, device, queue, pipelines })
     }
 
     /// A texture to sample, from its levels.

@@ -299,6 +299,29 @@ pub enum Blend {
     Equations { color: Equation, alpha: Equation },
 }
 
+impl Blend {
+    /// What a fragment's colour is multiplied by.
+    pub fn source_factor(self) -> Factor {
+        match self {
+            Self::Replace => Factor::One,
+            Self::Equations { color, .. } => color.source,
+        }
+    }
+}
+
+impl Factor {
+    pub fn reads_target(self) -> bool {
+        use Factor::*;
+        matches!(
+            self,
+            DestinationColor
+                | OneMinusDestinationColor
+                | DestinationAlpha
+                | OneMinusDestinationAlpha
+        )
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 pub struct Equation {
     pub source: Factor,

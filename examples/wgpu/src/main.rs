@@ -5,6 +5,7 @@
 mod batcher;
 mod device;
 mod export;
+mod picking;
 mod pipeline;
 mod renderer;
 mod uniforms;
@@ -31,6 +32,9 @@ struct Options {
     /// What to ask refrast for
     #[arg(long, default_value = "draw_list")]
     input: Input,
+    /// The depth buffer's size
+    #[arg(long, default_value = "32")]
+    depth_bits: DepthBits,
     /// Answer no picks, which saves a pass
     #[arg(long)]
     no_picks: bool,
@@ -45,6 +49,14 @@ struct Options {
 enum Input {
     DrawList,
     Scene,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum DepthBits {
+    #[value(name = "16")]
+    Sixteen = 16,
+    #[value(name = "32")]
+    ThirtyTwo = 32,
 }
 
 #[derive(Deserialize)]
@@ -65,7 +77,7 @@ struct Draw {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let mut gpu = Gpu::open()?;
+    let mut gpu = Gpu::open(options.depth_bits as u8)?;
     for line in io::stdin().lock().lines() {
         let reply = match serde_json::from_str(&line?)? {
             Request::Hello => hello(&gpu, &options),
@@ -81,6 +93,11 @@ fn main() -> Result<()> {
 
 fn hello(gpu: &Gpu, options: &Options) -> Value {
     let side = gpu.device.limits().max_texture_dimension_2d;
+    // WebGPU has no logic ops.
+    let mut unsupported = vec!["xor_blend", "custom_shader"];
+    if !gpu.depth_format.has_stencil_aspect() {
+        unsupported.extend(["stencil", "depth_between_calls"]);
+    }
     json!({
         "type": "hello",
         "version": PROTOCOL_VERSION,
@@ -91,15 +108,14 @@ fn hello(gpu: &Gpu, options: &Options) -> Value {
         "profile": "vulkan",
         "subpixel_bits": gpu.subpixel_bits,
         "subtexel_bits": 8,
-        "depth_bits": 32,
+        "depth_bits": options.depth_bits as u8,
         "sample_positions": "standard",
         "mip_chain": "exported",
         "supports": [
             "mipmaps", "multisampling", "lines", "points", "encoded_blending", "pbr",
             "item_textures", "premultiply", "soft_bounded_falloff", "fog_window",
         ],
-        // WebGPU has no logic ops.
-        "unsupported": ["xor_blend", "custom_shader"],
+        "unsupported": unsupported,
         "max_size": [side, side],
         "picks": !options.no_picks,
     })
@@ -108,18 +124,14 @@ fn hello(gpu: &Gpu, options: &Options) -> Value {
 fn draw(gpu: &mut Gpu, options: &Options, request: &Draw) -> Result<Value> {
     let mut list = DrawList::read(&request.draw_list)?;
     let runs = batcher::batch(&mut list, &options.bug, request.batching);
-    let uploaded = Uploaded::new(gpu, &list, &runs)?;
+    let uploaded = Uploaded::new(gpu, &list, &runs, picking::HOPEFUL)?;
     fs::write(&request.output, renderer::draw(gpu, &list, &uploaded, &runs, Pass::Color)?)?;
 
     let mut reply = json!({ "type": "frame", "id": request.id });
     if !request.picks.is_empty() {
-        let numbers = renderer::draw(gpu, &list, &uploaded, &runs, Pass::Pick)?;
-        let pick = |&[x, y]: &[usize; 2]| {
-            let [r, g, b, _] = numbers.as_chunks().0[y * list.size[0] as usize + x];
-            let ordinal = u32::from_le_bytes([r, g, b, 0]).checked_sub(1);
-            batcher::pick(&list, &runs, ordinal, &options.bug)
-        };
-        reply["picks"] = request.picks.iter().map(pick).collect();
+        let ordinals = picking::ordinals(gpu, &list, &uploaded, &runs, &request.picks)?;
+        let pick = |ordinal| batcher::pick(&list, &runs, ordinal, &options.bug);
+        reply["picks"] = ordinals.into_iter().map(pick).collect();
     }
     if options.input == Input::Scene {
         reply["draw_calls"] = batcher::report(&list, &runs);

@@ -9,7 +9,6 @@ use wgpu::{
 
 use crate::export::{Blend, Cull, DepthTest, Equation, Factor, Op, Shading, State, Topology};
 
-pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32FloatStencil8;
 /// The stencil bit that marks a sample whose depth a backwards draw has stored.
 pub const CLOSED: u8 = 0x80;
 
@@ -17,6 +16,7 @@ pub const CLOSED: u8 = 0x80;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Target {
     pub format: TextureFormat,
+    pub depth_format: TextureFormat,
     pub samples: u32,
 }
 
@@ -128,7 +128,7 @@ impl Key {
         let (read_mask, write_mask) = (self.stencil_read.into(), self.stencil_write.into());
         let compare = if self.depth_less { CompareFunction::Less } else { CompareFunction::Always };
         wgpu::DepthStencilState {
-            format: DEPTH_FORMAT,
+            format: self.target.depth_format,
             depth_write_enabled: Some(self.depth_write),
             depth_compare: Some(compare),
             stencil: wgpu::StencilState { front: face, back: face, read_mask, write_mask },

@@ -9,7 +9,7 @@ use crate::{
     batcher::Run,
     device::Gpu,
     export::{DepthTest, DrawList},
-    pipeline::{CLOSED, DEPTH_FORMAT, Key, Target},
+    pipeline::{CLOSED, Key, Target},
     upload::{Uploaded, group},
 };
 
@@ -33,9 +33,9 @@ pub fn draw(
         Pass::Color => (uploaded.format, list.clear),
         Pass::Pick => (TextureFormat::Rgba8Unorm, [0; 4]),
     };
-    let target = Target { format, samples: list.samples() };
+    let target = Target { format, depth_format: gpu.depth_format, samples: list.samples() };
     let color = gpu.target(list.size, format, target.samples);
-    let depth = gpu.target(list.size, DEPTH_FORMAT, target.samples);
+    let depth = gpu.target(list.size, target.depth_format, target.samples);
     let resolved = (target.samples > 1).then(|| gpu.target(list.size, format, 1));
     let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
     let mut commands = gpu.device.create_command_encoder(&Default::default());
@@ -136,7 +136,8 @@ fn begin<'a>(
         depth_stencil_attachment: depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
             depth_ops: Some(Operations { load: LoadOp::Clear(1.0), store: StoreOp::Discard }),
-            stencil_ops: Some(Operations { load: LoadOp::Clear(0), store: StoreOp::Discard }),
+            stencil_ops: (view.texture().format().has_stencil_aspect())
+                .then_some(Operations { load: LoadOp::Clear(0), store: StoreOp::Discard }),
         }),
         ..Default::default()
     })

@@ -29,6 +29,8 @@ struct State {
     to_clip: mat4x4f, // Its columns are the export's rows.
     backward: vec4f,
     viewer: vec4f,
+    // Without alpha, the blend factor of a colour c is above 0 where rgb - a * c is.
+    source_weights: vec4f,
     emissive: vec3f,
     diffuse: f32,
     fog_color: vec3f,
@@ -47,8 +49,7 @@ struct State {
     fog_mode: u32,
     fog_curve: u32,
     corners: u32,
-    // What a fragment without alpha needs to be picked: 2 nothing, 1 colour, 0 it never is.
-    shows: u32,
+    replaces: u32,
     head_on_reflection: vec3f,
     metallic: f32,
     roughness: f32,
@@ -248,7 +249,8 @@ fn paint(in: Fragment) -> @location(0) vec4f {
 @fragment
 fn pick(in: Fragment) -> @location(0) vec4f {
     let color = shade(in);
-    let seen = state.shows == 2 || color.a > 0 || (state.shows == 1 && any(color.rgb > vec3f()));
+    let added = dot(color.rgb, state.source_weights.rgb - state.source_weights.a * color.rgb);
+    let seen = state.replaces != 0 || color.a + added > 0;
     return vec4f(unpack4x8unorm(in.ordinal + 1).rgb, f32(seen));
 }
 

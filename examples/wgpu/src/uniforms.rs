@@ -28,6 +28,7 @@ pub struct Uniforms {
     to_clip: [[f32; 4]; 4],
     backward: [f32; 4],
     viewer: [f32; 4],
+    source_weights: [f32; 4],
     emissive: [f32; 3],
     diffuse: f32,
     fog_color: [f32; 3],
@@ -46,7 +47,7 @@ pub struct Uniforms {
     fog_mode: u32,
     fog_curve: u32,
     corners: u32,
-    shows: u32,
+    replaces: u32,
     head_on_reflection: [f32; 3],
     metallic: f32,
     roughness: f32,
@@ -60,7 +61,8 @@ pub struct Uniforms {
 }
 
 impl Uniforms {
-    pub fn of(list: &DrawList, state: &State) -> Self {
+    /// `weights` stand in, while picking, for the blend factors that come from the target.
+    pub fn of(list: &DrawList, state: &State, weights: [f32; 3]) -> Self {
         let (view, surface) = (&list.view, state.surface);
         let backward @ [x, y, z, _] = view.world_to_view[2];
         let fog = list.fog.as_ref().filter(|_| state.fogged);
@@ -105,11 +107,12 @@ impl Uniforms {
                     map.transform.map(|row| extend(row, map.uv_set.into()))
                 })
             }),
-            shows: match state.blend {
-                Blend::Replace => 2,
-                Blend::Equations { color, .. } => {
-                    (!matches!(color.source, Factor::Zero | Factor::SourceAlpha)).into()
-                }
+            replaces: (state.blend == Blend::Replace).into(),
+            source_weights: match state.blend.source_factor() {
+                Factor::Zero | Factor::SourceAlpha => [0.0; 4],
+                Factor::OneMinusSourceColor => [1.0; 4],
+                factor if factor.reads_target() => extend(weights, 0.0),
+                _ => [1.0, 1.0, 1.0, 0.0],
             },
         }
     }

@@ -22,14 +22,15 @@ pub struct Uploaded {
 }
 
 impl Uploaded {
-    pub fn new(gpu: &Gpu, list: &DrawList, runs: &[Run]) -> Result<Self> {
+    pub fn new(gpu: &Gpu, list: &DrawList, runs: &[Run], weights: [f32; 3]) -> Result<Self> {
         let textures = list.textures.iter().map(|record| texture(gpu, list, record));
         let textures = textures.collect::<Result<Vec<_>>>()?;
         let white = gpu.image([1, 1], format(false), &[vec![255; 4]]);
         let white = (white, gpu.device.create_sampler(&Default::default()));
         let bind = |&(state, texture): &(usize, Option<usize>)| {
             let state = &list.states[state];
-            let uniforms = buffer(gpu, &[Uniforms::of(list, state)], BufferUsages::UNIFORM);
+            let uniforms =
+                buffer(gpu, &[Uniforms::of(list, state, weights)], BufferUsages::UNIFORM);
             let maps = state.pbr.unwrap_or_default().maps().map(|map| map.map(|map| map.texture));
             let sampled = [texture].into_iter().chain(maps).flat_map(|index| {
                 let (view, sampler) = index.map_or(&white, |index| &textures[index]);
