@@ -136,6 +136,18 @@ def source_factor(state: Json) -> str:
     return str(state["blend"]["color"]["source"]) if "color" in state["blend"] else "one"
 
 
+def is_picked_by_color(state: Json) -> bool:
+    """Whether a fragment's colour, and not just its alpha, may decide if it is picked."""
+    adds = source_factor(state) not in ("zero", "source_alpha")
+    is_moot = state["blend"]["kind"] == "replace" or state["force_opaque"] or state["premultiply"]
+    return adds and not is_moot
+
+
+def unlit(state: Json) -> Json:
+    """The state for a pass that needs no colour. It has far fewer programs to compile."""
+    return state | {"surface": state["surface"] | {"shading": "unlit"}, "pbr": None}
+
+
 def _source_weights(factor: str, from_target: Weights) -> tuple[int, ...]:
     if "destination" in factor:
         return (*from_target, 0)

@@ -151,6 +151,8 @@ class Uploaded(ExitStack):
         lights.bind_to_uniform_block(0)
         for draw in self._draws:
             state = frame.states[draw.call.state]
+            if draw.backwards or (picking and not programs.is_picked_by_color(state)):
+                state = programs.unlit(state)
             geometry = self._geometry(draw.geometry, state)
             macros = programs.features(frame, state, geometry, draw.texture is not None)
             program, indices = self._device.programs.get(macros | extra), draw.indices(geometry)

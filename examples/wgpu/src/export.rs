@@ -299,6 +299,14 @@ pub enum Blend {
     Equations { color: Equation, alpha: Equation },
 }
 
+impl State {
+    /// Whether a fragment's colour, and not just its alpha, may decide if it is picked.
+    pub fn is_picked_by_color(&self) -> bool {
+        let adds = !matches!(self.blend.source_factor(), Factor::Zero | Factor::SourceAlpha);
+        adds && self.blend != Blend::Replace && !self.force_opaque && !self.premultiply
+    }
+}
+
 impl Blend {
     /// What a fragment's colour is multiplied by.
     pub fn source_factor(self) -> Factor {

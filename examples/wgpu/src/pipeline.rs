@@ -26,7 +26,7 @@ pub struct Key {
     entry_points: [&'static str; 2],
     target: Target,
     topology: Topology,
-    is_pbr: bool,
+    shading: Shading,
     cull: Option<wgpu::Face>,
     blend: Option<BlendState>,
     paints: bool,
@@ -45,7 +45,11 @@ impl Key {
             entry_points: ["place", if picking { "pick" } else { "paint" }],
             target,
             topology: state.topology,
-            is_pbr: state.surface.shading == Shading::Pbr,
+            shading: match state.surface.shading {
+                _ if picking && !state.is_picked_by_color() => Shading::Unlit,
+                Shading::Flat => Shading::Gouraud,
+                shading => shading,
+            },
             cull: match state.cull {
                 Cull::None => None,
                 Cull::Back => Some(wgpu::Face::Back),
@@ -76,7 +80,7 @@ impl Key {
     pub fn storing_depth(state: &State, target: Target) -> Self {
         Self {
             entry_points: ["place_backwards", "paint"],
-            is_pbr: false,
+            shading: Shading::Unlit,
             blend: None,
             paints: false,
             depth_write: true,
@@ -93,7 +97,7 @@ impl Key {
             entry_points: ["cover", "nothing"],
             target,
             topology: Topology::Triangles,
-            is_pbr: false,
+            shading: Shading::Unlit,
             cull: None,
             blend: None,
             paints: false,
@@ -193,7 +197,7 @@ impl Pipelines {
             let target =
                 wgpu::ColorTargetState { format: key.target.format, blend: key.blend, write_mask };
             let options = wgpu::PipelineCompilationOptions {
-                constants: &[("is_pbr", u8::from(key.is_pbr).into())],
+                constants: &[("shading", (key.shading as u8).into())],
                 ..Default::default()
             };
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

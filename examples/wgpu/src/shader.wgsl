@@ -2,13 +2,16 @@
 
 enable clip_distances;
 
-override is_pbr: bool;
+// Flat shading counts as Gouraud here. A CPU driver is quicker to compile just what is used.
+override shading: u32;
 
 const ABSENT = 0xffffffffu;
 const ITEM_WORDS = 23u;
 const UNLIT = 0u;
 const FLAT = 1u;
+const GOURAUD = 2u;
 const PHONG = 3u;
+const PBR = 4u;
 const SEEN = 0u;
 const NORMAL = 1u;
 const BOTH = 2u;
@@ -167,7 +170,7 @@ fn corner_of(ordinal: u32, corner: u32) -> Corner {
     out.color = vec4f(1);
     if geometry.colors != ABSENT { out.color = read4(geometry.colors + 4 * index); }
     out.uv = uv_at(geometry, 0, index);
-    if state.shading == UNLIT { return out; }
+    if shading == UNLIT { return out; }
 
     let a = world_position(geometry, rows, words[triangle]);
     let b = world_position(geometry, rows, words[triangle + 1]);
@@ -178,7 +181,7 @@ fn corner_of(ordinal: u32, corner: u32) -> Corner {
     }
     out.front = unit(select(normal, -normal, mirrored));
     out.back = select(out.front, -out.front, state.facing == SEEN);
-    if is_pbr {
+    if shading == PBR {
         out.maps01 = vec4f(map_uv(geometry, 0, index), map_uv(geometry, 1, index));
         out.maps23 = vec4f(map_uv(geometry, 2, index), map_uv(geometry, 3, index));
         out.maps45 = vec4f(map_uv(geometry, 4, index), map_uv(geometry, 5, index));
@@ -187,7 +190,7 @@ fn corner_of(ordinal: u32, corner: u32) -> Corner {
             let given = read4(geometry.tangents + 4 * index);
             out.tangent = vec4f(unit(vec4f(given.xyz, 0) * rows), select(given.w, -given.w, mirrored));
         }
-    } else if state.shading < PHONG {
+    } else if shading == GOURAUD {
         let at = select(out.position, (a + b + c) / 3, state.shading == FLAT);
         out.front = illuminate(at, out.front).diffuse;
         out.back = illuminate(at, out.back).diffuse;
@@ -223,15 +226,15 @@ fn encoded(light: vec3f) -> vec3f {
 fn shade(in: Fragment) -> vec4f {
     let texel = textureSample(image, image_sampler, in.uv);
     var material = Material();
-    if is_pbr { material = material_at(in); }
+    if shading == PBR { material = material_at(in); }
     var color = in.color * in.tint * select(texel, texel.aaaa, state.alpha_only != 0);
     if texel.a <= state.texel_threshold || color.a < state.cutoff { discard; }
     if state.force_opaque != 0 { color.a = 1; }
-    if is_pbr {
+    if shading == PBR {
         color = vec4f(physically_lit(material, color.rgb, in.position), color.a);
-    } else if state.shading != UNLIT {
+    } else if shading != UNLIT {
         var lit = Lit(select(in.back, in.front, in.is_front), vec3f());
-        if state.shading == PHONG { lit = illuminate(in.position, unit(lit.diffuse)); }
+        if shading == PHONG { lit = illuminate(in.position, unit(lit.diffuse)); }
         color = vec4f(color.rgb * lit.diffuse + lit.highlight + state.emissive, color.a);
     }
     color = fogged(color, in.position);
