@@ -27,17 +27,17 @@
 //! Without default features the crate is `no_std + alloc`, and has [`scene`], [`plan`], [`draw`]
 //! and [`raster::fixed`]. The `std` feature adds the rest of the library, and `cli` the command.
 
-#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(not(feature = "hosted"), no_std)]
 
 extern crate alloc;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 pub mod draw;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub mod format;
 pub mod plan;
 pub mod raster;

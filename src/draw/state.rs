@@ -57,7 +57,7 @@ impl State {
     }
 
     /// Equality with images compared by identity, as a GPU would, and never by their pixels.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         let image =
             |state: &Self| state.texture.as_ref().map(|texture| Arc::as_ptr(&texture.image));

@@ -6,7 +6,7 @@ use core::fmt;
 use super::{ColorSpace, Name, Size};
 use crate::Arc;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 #[path = "mip.rs"]
 mod mip;
 
@@ -15,7 +15,7 @@ mod mip;
 pub struct Image {
     size: Size,
     pixels: Vec<[u8; 4]>,
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     chains: mip::Chains,
 }
 
@@ -32,7 +32,7 @@ impl Image {
         Self {
             size,
             pixels,
-            #[cfg(feature = "std")]
+            #[cfg(feature = "hosted")]
             chains: mip::Chains::default(),
         }
     }
@@ -55,7 +55,7 @@ impl Image {
     }
 
     /// An image whose row y is filled in by `fill(y, row)`.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(crate) fn from_rows(size: Size, mut fill: impl FnMut(u32, &mut [[u8; 4]])) -> Self {
         let mut pixels = alloc::vec![[0; 4]; size.pixels()];
         (0..).zip(pixels.chunks_mut(size.width() as usize)).for_each(|(y, row)| fill(y, row));

@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use hashbrown::HashTable;
+
 use super::{
     error::PlanError, memo::Memo, mipmaps::BaseFilters, premultiply::PremultipliedTextures,
 };
@@ -95,26 +97,30 @@ impl Coat<'_> {
 
 type Key = (u64, u64, u64);
 
+#[inline(always)]
+fn hash(key: Key) -> u64 {
+    let mix =
+        |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let hash = <[u64; 3]>::from(key).into_iter().fold(0, mix);
+    // The table reads the low bits too, which a product mixes least.
+    hash ^ hash >> 32
+}
+
 /// Finds a coat's state among those of this frame. States are numbered by first use, so the
 /// addresses in the keys decide nothing but where a search starts.
 #[derive(Debug, Default)]
 pub(super) struct States {
-    /// By state index.
-    keys: Vec<Key>,
-    /// An open-addressed table of state indices, at most half full.
-    slots: Vec<u32>,
-    latest: usize,
+    indices: HashTable<(Key, u32)>,
+    latest: Option<(Key, u32)>,
     has_alpha: Memo<Image, (), bool>,
     premultiplied: PremultipliedTextures,
     base_filters: BaseFilters,
 }
 
-const VACANT: u32 = u32::MAX;
-
 impl States {
     pub fn reset(&mut self) {
-        self.keys.clear();
-        self.slots.fill(VACANT);
+        self.indices.clear();
+        self.latest = None;
         self.has_alpha.sweep();
         self.premultiplied.sweep();
         self.base_filters.sweep();
@@ -131,49 +137,20 @@ impl States {
         states: &mut Vec<State>,
     ) -> Result<u32, PlanError> {
         let key = coat.key(geometry);
-        if self.keys.get(self.latest) != Some(&key) {
-            self.latest = self.find_or_add(key);
-            if self.latest == states.len() {
+        if let Some((_, index)) = self.latest.filter(|(latest, _)| *latest == key) {
+            return Ok(index);
+        }
+        let index = match self.indices.find(hash(key), |(known, _)| *known == key) {
+            Some(&(_, index)) => index,
+            None => {
+                let index = states.len() as u32;
                 states.push(self.state(coat, geometry, scene, view)?);
+                self.indices.insert_unique(hash(key), (key, index), |&(key, _)| hash(key));
+                index
             }
-        }
-        Ok(self.latest as u32)
-    }
-
-    #[inline(always)]
-    fn find_or_add(&mut self, key: Key) -> usize {
-        if self.keys.len() * 2 >= self.slots.len() {
-            self.grow();
-        }
-        let slot = self.slot(key);
-        if self.slots[slot] == VACANT {
-            self.slots[slot] = self.keys.len() as u32;
-            self.keys.push(key);
-        }
-        self.slots[slot] as usize
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.slots = alloc::vec![VACANT; (self.slots.len() * 2).max(16)];
-        for index in 0..self.keys.len() {
-            let slot = self.slot(self.keys[index]);
-            self.slots[slot] = index as u32;
-        }
-    }
-
-    /// The slot that holds `key`, or the vacant one where it belongs.
-    #[inline(always)]
-    fn slot(&self, key: Key) -> usize {
-        let mix = |hash: u64, word: &u64| {
-            (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         };
-        let mut slot =
-            ([key.0, key.1, key.2].iter().fold(0, mix) >> (64 - self.slots.len().ilog2())) as usize;
-        while self.slots[slot] != VACANT && self.keys[self.slots[slot] as usize] != key {
-            slot = (slot + 1) & (self.slots.len() - 1);
-        }
-        slot
+        self.latest = Some((key, index));
+        Ok(index)
     }
 
     #[cold]

@@ -5,32 +5,32 @@
 
 pub mod fixed;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod clip;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod fast;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod frame;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod outline;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub(crate) mod reference;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod renderer;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod sample;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod shading;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod simd;
-#[cfg(all(test, feature = "std"))]
+#[cfg(all(test, feature = "hosted"))]
 mod tests;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod triangle;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod work;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub use {
     frame::Frame,
     renderer::{RasterError, Rasterizer, Renderer},

@@ -225,7 +225,7 @@ impl Instances {
     }
 
     /// The bytes of records that these hold and `earlier` does not share.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(super) fn bytes_apart_from(&self, earlier: &Self) -> usize {
         let Some(own) = self.0.as_ref().filter(|_| !self.is_same(earlier)) else { return 0 };
         let earlier = earlier.0.clone().unwrap_or_default();

@@ -121,7 +121,7 @@ impl Merged {
     }
 
     /// About the bytes that this holds and `earlier` does not share.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(super) fn bytes_apart_from(&self, earlier: Option<&Self>) -> usize {
         if earlier.is_some_and(|earlier| core::ptr::eq(self, earlier)) {
             return 0;

@@ -23,7 +23,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub(crate) mod animation;
 mod automatic;
 mod bake;

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 
 use glam::Affine3;
 
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 use super::material::identity;
 use super::{
     detail::Level,
@@ -200,7 +200,7 @@ impl Node {
     }
 
     /// About the bytes that it points to and that `earlier`, a clone of it, does not share.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(super) fn bytes_apart_from(&self, earlier: Option<&Self>) -> usize {
         let blank = Self::new(Model::new(""));
         let earlier = earlier.unwrap_or(&blank);

@@ -42,7 +42,7 @@ impl<T: Clone, const N: usize> Paged<T, N> {
     }
 
     /// The values, with their indices, on the pages that `earlier` does not share.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub fn changed_since(&self, earlier: &Self) -> impl Iterator<Item = (usize, &T)> {
         let shared =
             |at: usize, page| earlier.pages.get(at).is_some_and(|old| Arc::ptr_eq(old, page));
@@ -51,7 +51,7 @@ impl<T: Clone, const N: usize> Paged<T, N> {
     }
 
     /// The bytes that this holds and `earlier` does not share, without what its values point to.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub fn bytes_apart_from(&self, earlier: &Self) -> usize {
         size_of_val(&self.pages[..]) + self.changed_since(earlier).count() * size_of::<T>()
     }
@@ -114,7 +114,7 @@ impl<T: Clone> Names<T> {
     }
 
     /// About the bytes that this holds and `earlier` does not share.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub fn bytes_apart_from(&self, earlier: &Self) -> usize {
         let own = self.shards.iter().zip(&earlier.shards).filter_map(|(shard, old)| {
             shard.as_ref().filter(|shard| !old.as_ref().is_some_and(|old| Arc::ptr_eq(old, shard)))

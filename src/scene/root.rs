@@ -191,7 +191,7 @@ impl Scene {
     }
 
     /// The camera that a frame is seen with: the scene's own, or one that frames the models.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(crate) fn effective_camera(&self) -> Camera {
         self.camera.unwrap_or_else(|| Camera::framing(self.bounds(), self.size))
     }
@@ -215,7 +215,7 @@ impl Scene {
 
     /// About the bytes of models, placements and merged geometry that this scene holds and that
     /// `earlier`, a clone of it, does not share.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(crate) fn model_bytes_apart_from(&self, earlier: &Self) -> u64 {
         (size_of::<Self>() + self.tree.bytes_apart_from(&earlier.tree)) as u64
     }

@@ -178,7 +178,7 @@ impl Tree {
     }
 
     /// About the bytes that this holds and `earlier`, a clone of it, does not share.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub fn bytes_apart_from(&self, earlier: &Self) -> usize {
         let changed = self.nodes.changed_since(&earlier.nodes);
         let held = changed.map(|(at, node)| node.bytes_apart_from(earlier.nodes.get(at)));

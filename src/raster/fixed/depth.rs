@@ -34,7 +34,7 @@ impl DepthFormat {
     }
 
     /// From 0 (near) to 1 (far).
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     #[inline(always)]
     pub(super) fn to_float(self, code: u16) -> f32 {
         if self != Self::Floating {

@@ -17,7 +17,7 @@ impl Options {
 
     /// The sampled pixel that stands in for one of a frame's. Half width moves x down to even, and
     /// a field moves y to its next row.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(crate) fn sample_for(&self, size: Size, x: u32, y: u32) -> Option<[u32; 2]> {
         let layout = Layout::new(self, size);
         let row = size.contains(x, y).then(|| layout.row_for(y))??;

@@ -25,7 +25,7 @@ mod depth;
 mod error;
 mod fog;
 mod fragment;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod frame_drawer;
 mod interpolate;
 mod jet;
@@ -55,7 +55,7 @@ pub use options::{ByteOrder, Convention, Field, Options, Texturing, TriangleDept
 pub use parts::Parts;
 pub use pipeline::{Pipeline, Prepared};
 pub use rgb565::expand;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub(crate) use {
     frame_drawer::FrameDrawer,
     jet::{Outcome, outcomes},

@@ -170,7 +170,7 @@ impl SpriteFrame {
         if self.rotated { Vec2::new(self.size.y, self.size.x) } else { self.size }
     }
 
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(crate) fn lies_in_texture(&self) -> bool {
         let far_corner = self.origin + self.stored_size();
         self.origin.min_element() >= 0.0 && far_corner.cmple(self.texture.size()).all()
@@ -200,7 +200,7 @@ pub struct SpriteSheet {
 }
 
 impl SpriteSheet {
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(crate) fn new(
         pages: Vec<SpriteTexture>,
         frames: BTreeMap<Name, SpriteFrame>,

@@ -23,10 +23,10 @@
 
 mod bitmap_font;
 mod content;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod coverage;
 mod error;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod figure;
 mod frame;
 mod mesh;
@@ -35,20 +35,20 @@ mod state;
 mod text;
 mod tile_map;
 mod tree;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod typeface;
 
 pub use bitmap_font::{BitmapFont, BitmapLabel, Glyph};
 pub use content::{Clip, Content, Gradient, Shape, Sprite, Triangles, TrueTypeLabel};
 pub use error::SpriteError;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub use figure::{Figure, Outline, PathStep, Stroke};
 pub(crate) use frame::Quad;
 pub use frame::{SpriteFrame, SpriteSheet, SpriteTexture};
 pub(crate) use mesh::SpriteMesh;
 pub use mesh::{Borders, Polygon};
 pub use node::Node;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub(crate) use node::sin_cos;
 pub(crate) use state::CheckedUniforms;
 pub use state::{BlendMode, NamedShader, RenderState, Shader, StateId};
@@ -56,5 +56,5 @@ pub use text::Align;
 pub use tile_map::{Cell, Grid, Orientation, Tile, TileLayer, TileMap, TileObject};
 pub(crate) use tree::Entry;
 pub use tree::{NodeId, Parent, SpriteTree};
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub use typeface::Typeface;

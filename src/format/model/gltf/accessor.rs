@@ -172,6 +172,7 @@ impl<'a> Accessor<'a> {
 
     /// An accessor whose values come from a decompressor, which is told the width and returns
     /// the stored values, before any normalization.
+    #[cfg(feature = "draco")]
     pub fn decoded(
         file: &'a File,
         index: Int,

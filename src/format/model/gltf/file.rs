@@ -10,7 +10,6 @@ use std::{
 use super::{
     container, extensions,
     json::{self, Int},
-    meshopt,
     uri::{self, Target},
 };
 use crate::format::{
@@ -55,6 +54,13 @@ impl<'a> File<'a> {
 
     pub fn over_limit(&self, at: impl Display, cause: impl Display) -> LoadError {
         LoadError::new(ErrorKind::OverLimit, &self.path, cause).at(at.to_string())
+    }
+
+    #[cfg(not(all(feature = "draco", feature = "meshopt")))]
+    pub fn needs_feature(&self, at: impl Display, feature: &str) -> LoadError {
+        let cause =
+            format!("it is compressed, and refrast was built without its `{feature}` feature");
+        LoadError::new(ErrorKind::Unsupported, &self.path, cause).at(at.to_string())
     }
 
     pub fn warn(&self, at: impl Display, message: impl Display) {
@@ -114,11 +120,31 @@ impl<'a> File<'a> {
                     self.slice(stream.buffer, stream.byte_offset, stream.byte_length, at)?;
                 let length = u64::from(stream.count.0) * u64::from(stream.byte_stride.0);
                 self.context.spend(length, &self.path, at)?;
-                meshopt::decode(stream, packed).map_err(|cause| self.invalid(at, cause))
+                self.decompress(stream, packed, at)
             })?,
         };
         // Some exporters write a stride of 0 for tightly packed data.
         Ok((bytes, view.byte_stride.map(Int::get).filter(|&stride| stride > 0)))
+    }
+
+    #[cfg(feature = "meshopt")]
+    fn decompress(
+        &self,
+        stream: &json::Meshopt,
+        packed: &[u8],
+        at: impl Display,
+    ) -> Result<Vec<u8>, LoadError> {
+        super::meshopt::decode(stream, packed).map_err(|cause| self.invalid(at, cause))
+    }
+
+    #[cfg(not(feature = "meshopt"))]
+    fn decompress(
+        &self,
+        _: &json::Meshopt,
+        _: &[u8],
+        at: impl Display,
+    ) -> Result<Vec<u8>, LoadError> {
+        Err(self.needs_feature(at, "meshopt"))
     }
 
     fn slice(

@@ -9,6 +9,7 @@ mod attributes;
 mod camera;
 mod collection;
 mod container;
+#[cfg_attr(not(feature = "draco"), path = "without_draco.rs")]
 mod draco;
 mod exposure;
 mod extensions;
@@ -20,6 +21,7 @@ mod json;
 mod library;
 mod light;
 mod material;
+#[cfg(feature = "meshopt")]
 mod meshopt;
 mod pliable;
 mod tetra3d;

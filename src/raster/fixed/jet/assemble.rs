@@ -29,7 +29,7 @@ pub(in super::super) struct Ink {
     pub(super) writes_depth: bool,
     pub(super) layer: Layer,
     /// Which of the things that a build may make of a triangle this is.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(super) variant: u16,
     /// What the depth buffer and the buckets each take from a depth.
     pub(super) depth_bias: i32,
@@ -57,7 +57,7 @@ impl Ink {
             writes_depth: pass.material.writes_depth
                 || (ordered && tested && rank.layer != Layer::Background),
             layer: rank.layer,
-            #[cfg(feature = "std")]
+            #[cfg(feature = "hosted")]
             variant: 0,
             depth_bias,
             sort_bias: depth_bias.saturating_mul(buckets).clamp(-DEPTH_LIMIT, DEPTH_LIMIT),
@@ -88,7 +88,7 @@ pub(in super::super) struct Assembler {
     /// One mesh's triangles while they are sorted.
     spare: Vec<Triangle>,
     slots: Vec<u32>,
-    #[cfg(feature = "std")]
+    #[cfg(feature = "hosted")]
     pub(super) doubts: Option<super::doubt::Doubts>,
 }
 
@@ -137,7 +137,7 @@ impl Assembler {
         let ink = Ink::new(job, ordered);
         let pen = queue.add_pen(Pen { item: job.index, state: job.state, ink });
         let sink = Sink { job, pose, lens, ink, pen, keyed };
-        #[cfg(feature = "std")]
+        #[cfg(feature = "hosted")]
         if let Some(doubts) = &mut self.doubts {
             return doubts.add_item(&sink, matt, queue);
         }

@@ -10,11 +10,11 @@
 
 mod assemble;
 mod corner;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod doubt;
 mod light;
 mod order;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 mod outcomes;
 mod paint;
 mod plane;
@@ -24,7 +24,7 @@ mod shade;
 mod turn;
 
 pub(super) use assemble::{Assembler, Ink};
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub(crate) use outcomes::{Outcome, outcomes};
 pub(super) use paint::draw;
 pub(super) use setting::Setting;

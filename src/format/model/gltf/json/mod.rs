@@ -275,6 +275,7 @@ pub(super) struct PrimitiveExtensions {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(not(feature = "draco"), expect(dead_code, reason = "only the decoder reads it all"))]
 pub(super) struct Draco {
     pub buffer_view: Int,
     pub attributes: Attributes,
@@ -351,6 +352,7 @@ pub(super) struct BufferViewExtensions {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(not(feature = "meshopt"), expect(dead_code, reason = "only the decoder reads it all"))]
 pub(super) struct Meshopt {
     pub buffer: Int,
     #[serde(default)]
