@@ -261,3 +261,12 @@ fn a_bad_animation_warns_and_is_an_error_when_played() {
         assert_eq!(&gltf.load().warnings[0].place, error.place());
     }
 }
+
+#[test]
+fn an_animation_lasts_until_the_last_key_of_any_channel() {
+    let mut gltf = keyed("translation", "STEP", &[1.0, 2.5], &along_x([0.0, 1.0]));
+    gltf.channel((0, "scale"), "LINEAR", &[0.0, 2.0], &[[1.0; 3]; 2]);
+    let nodes = gltf.load().nodes;
+    assert_eq!([0, 1].map(|index| nodes.duration_seconds(index)), [Some(2.5), None]);
+    assert_eq!(nodes.animated().count(), 1);
+}

@@ -190,3 +190,21 @@ fn glass_shows_what_is_behind_it_and_warns() {
         [code(191.0 / 255.0), 0]
     );
 }
+
+#[test]
+fn a_material_is_partial_only_if_a_layer_that_shows_is_left_out() {
+    for (name, json, expected) in [
+        ("KHR_materials_clearcoat", json!({"clearcoatFactor": 0.1}), true),
+        ("KHR_materials_clearcoat", json!({"clearcoatRoughnessFactor": 1}), false),
+        ("KHR_materials_sheen", json!({"sheenColorFactor": [0, 0, 1]}), true),
+        ("KHR_materials_sheen", json!({"sheenColorFactor": [0, 0, 0]}), false),
+        ("KHR_materials_transmission", json!({"transmissionFactor": 1}), true),
+        ("KHR_materials_volume", json!({"thicknessFactor": 1}), false),
+        ("KHR_materials_ior", json!({"ior": 2}), false),
+        ("EXT_materials_bump", json!({}), true),
+        ("KHR_xmp_json_ld", json!({"packet": 0}), false),
+    ] {
+        let loaded = sunlit(black_dielectric(json!({name: json})), WHITE).load();
+        assert_eq!(loaded.material().pbr.as_ref().unwrap().is_partial, expected, "{name} {json}");
+    }
+}

@@ -111,6 +111,19 @@ impl Included {
         self.clips.iter().map(|clip| clip.name.as_deref())
     }
 
+    /// The time of the last key of the animation with this index, unless it cannot be played.
+    pub fn duration_seconds(&self, animation: usize) -> Option<f32> {
+        let playable = self.clips.get(animation)?.playable.as_ref().ok()?;
+        let all = playable.animation.values().flat_map(|channels| channels.all());
+        Some(all.map(|keys| keys.end_seconds()).fold(0.0, f32::max))
+    }
+
+    /// The models that any of the file's animations moves, hides or deforms, each once. What is
+    /// below them moves too.
+    pub fn animated(&self) -> impl Iterator<Item = ModelId> {
+        self.cast.changed().into_iter()
+    }
+
     /// The most vertices that one call of [`animate`](Self::animate) moves.
     pub fn posed_vertices(&self) -> u64 {
         self.cast.vertices()

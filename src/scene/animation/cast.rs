@@ -62,6 +62,12 @@ impl Cast {
         }
     }
 
+    /// The models that posing can change.
+    pub fn changed(&self) -> BTreeSet<ModelId> {
+        let holders = self.actors.values().filter_map(|actor| Some(actor.mesh.as_ref()?.0));
+        self.actors.keys().copied().chain(holders).collect()
+    }
+
     /// The vertices that posing all of it deforms.
     pub fn vertices(&self) -> u64 {
         let deformers = self.actors.values().filter_map(|actor| actor.mesh.as_ref());

@@ -79,6 +79,11 @@ impl Keys {
         }
     }
 
+    /// The time of the last key.
+    pub fn end_seconds(&self) -> f32 {
+        self.times.0[self.times.0.len() - 1]
+    }
+
     /// The least number in any key's value.
     pub fn least(&self) -> f32 {
         let values = (0..self.times.0.len()).flat_map(|key| self.value(key));

@@ -31,6 +31,13 @@ pub(crate) struct Channels {
     pub visible: Option<Keys>,
 }
 
+impl Channels {
+    pub fn all(&self) -> impl Iterator<Item = &Keys> {
+        let Self { translation, rotation, scale, weights, visible } = self;
+        [translation, rotation, scale, weights, visible].into_iter().flatten()
+    }
+}
+
 /// A rig at one time of one animation. Only the nodes that are asked about are worked out.
 pub(crate) struct Moment {
     rig: Rig,

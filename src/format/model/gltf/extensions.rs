@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use serde_json::Value;
+
+use super::json::MaterialExtensions;
 use crate::format::{
     input::{ErrorKind, LoadError},
     model::context::Context,
@@ -47,6 +50,33 @@ const INVISIBLE: &[&str] = &[
     "MSFT_lod",
     "MSFT_texture_dds",
 ];
+
+/// Extensions of a material that do nothing while this factor is 0, as it is by default.
+const LAYERS: &[(&str, &str)] = &[
+    ("KHR_materials_anisotropy", "anisotropyStrength"),
+    ("KHR_materials_clearcoat", "clearcoatFactor"),
+    ("KHR_materials_diffuse_transmission", "diffuseTransmissionFactor"),
+    ("KHR_materials_iridescence", "iridescenceFactor"),
+    ("KHR_materials_sheen", "sheenColorFactor"),
+];
+
+/// Extensions of a material that act only on light that it transmits.
+const INTERIORS: &[&str] =
+    &["KHR_materials_dispersion", "KHR_materials_volume", "KHR_materials_volume_scatter"];
+
+/// Whether a material has a layer that another renderer may draw, and that is not drawn in full.
+pub(super) fn leaves_a_layer_out(extensions: &MaterialExtensions) -> bool {
+    let is_positive = |number: &Value| number.as_f64().is_some_and(|number| number > 0.0);
+    let shows = |(name, json): (&String, &Value)| match LAYERS.iter().find(|(n, _)| n == name) {
+        Some((_, factor)) => match &json[factor] {
+            Value::Array(color) => color.iter().any(is_positive),
+            number => is_positive(number),
+        },
+        None => name.contains("_materials_") && !INTERIORS.contains(&name.as_str()),
+    };
+    extensions.transmission.as_ref().is_some_and(|json| json.transmission_factor > 0.0)
+        || extensions.others.iter().any(shows)
+}
 
 pub(super) fn check_required(path: &Path, required: &[String]) -> Result<(), LoadError> {
     let missing: Vec<&str> =

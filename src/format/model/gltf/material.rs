@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, fmt::Display, sync::Arc};
 use glam::Vec3;
 
 use super::{
+    extensions,
     file::File,
     json::{self, AlphaMode, Int, TextureUse},
     tetra3d::{self, Dialect},
@@ -176,6 +177,7 @@ impl<'a> Recipe<'a> {
             Some(older) => recipe.specular_glossiness(older),
             None => recipe.metallic_roughness(json),
         };
+        pbr.is_partial = extensions::leaves_a_layer_out(&json.extensions);
         let (normal, occlusion) = (&json.normal_texture, &json.occlusion_texture);
         pbr.normal_scale = normal.as_ref().and_then(|usage| usage.scale).unwrap_or(1.0);
         pbr.occlusion_strength = unit(occlusion.as_ref().and_then(|usage| usage.strength));

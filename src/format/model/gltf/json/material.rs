@@ -1,5 +1,7 @@
 //! Materials and their textures.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer, de};
 
 use super::{Extras, Int};
@@ -59,6 +61,8 @@ pub(crate) struct MaterialExtensions {
     pub specular: Option<Box<Specular>>,
     #[serde(rename = "KHR_materials_transmission")]
     pub transmission: Option<Transmission>,
+    #[serde(flatten)]
+    pub others: BTreeMap<String, serde_json::Value>,
 }
 
 #[derive(Deserialize)]
