@@ -18,4 +18,5 @@ mod observe;
 mod physical;
 mod poses;
 mod sectors;
+mod subdivision;
 mod tetra3d;

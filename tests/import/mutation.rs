@@ -22,6 +22,7 @@ use crate::{
     observe::{BLUE, RED, corpus},
     physical::bumped,
     sectors::corridor,
+    subdivision::floor,
     tetra3d::with_collection,
 };
 
@@ -58,6 +59,7 @@ fn documents() -> Vec<Gltf> {
         waving(),
         with_tangents,
         corridor(json!({"t3dSectorRendering__": 1})),
+        floor([1.0; 3], json!([{"distance": 4, "maximumTriangleSize": 3}]), 2),
         with_collection(json!({"objects": ["Leaf"], "offset": [1, 2, 3]})),
     ];
     let files = ["gltf/instancing.gltf", "gltf/photometric-lights.gltf", "tetra3d/level.gltf"];

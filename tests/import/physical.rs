@@ -199,6 +199,7 @@ fn a_material_is_partial_only_if_a_layer_that_shows_is_left_out() {
         ("KHR_materials_sheen", json!({"sheenColorFactor": [0, 0, 1]}), true),
         ("KHR_materials_sheen", json!({"sheenColorFactor": [0, 0, 0]}), false),
         ("KHR_materials_transmission", json!({"transmissionFactor": 1}), true),
+        ("KHR_materials_pbrSpecularGlossiness", json!({}), true),
         ("KHR_materials_volume", json!({"thicknessFactor": 1}), false),
         ("KHR_materials_ior", json!({"ior": 2}), false),
         ("EXT_materials_bump", json!({}), true),

@@ -102,3 +102,13 @@ fn no_transform_of_its_node_or_mirror_of_its_joints_hides_a_skinned_mesh() {
         }
     }
 }
+
+#[test]
+fn each_joint_turns_a_normal_before_they_are_blended() {
+    let mut gltf = skinned();
+    gltf.attribute("NORMAL", &[[0.6, 0.0, 0.8]; 3]);
+    let normals = |gltf: &Gltf| gltf.load().geometry().vertices().normals.clone();
+    assert_near(normals(&gltf)[2], Vec3::new(0.3, 0.3, 0.8).normalize().into());
+    gltf.json["nodes"][1]["scale"] = json!([1, 1, 4]);
+    assert_near(normals(&gltf)[1], Vec3::new(0.0, 0.6, 0.2).normalize().into());
+}

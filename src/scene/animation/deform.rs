@@ -2,13 +2,13 @@
 
 use alloc::vec::Vec;
 
-use glam::{Affine3, Vec3};
+use glam::{Affine3, DMat3, Mat3, Vec3};
 
 use super::rig::Moment;
 use crate::{
     Arc,
     draw::{Geometry, GeometryError, Topology},
-    scene::{Mesh, Part, transform::Turn},
+    scene::{Mesh, Part},
 };
 
 /// What a weight of 1 adds to each vertex. Any of the lists may be empty.
@@ -61,11 +61,12 @@ impl Deformer {
         // A mesh that its joints mirror still shows its outside.
         let mirrored = joints.iter().filter(|joint| joint.matrix3.determinant() < 0.0).count();
         let is_mirrored = mirrored * 2 > joints.len();
+        let for_normals: Vec<Mat3> = joints.iter().map(normal_matrix).collect();
         let shape = |(part, pliable): (&Part, &Pliable)| {
             let mut geometry = Geometry::clone(part.geometry());
             morph(&mut geometry, &pliable.targets, weights);
             if !pliable.influences.is_empty() {
-                skin(&mut geometry, &pliable.influences, &joints);
+                skin(&mut geometry, &pliable.influences, &joints, &for_normals);
                 if is_mirrored && geometry.topology == Topology::Triangles {
                     geometry.triangles.iter_mut().for_each(|corners| corners.swap(1, 2));
                 }
@@ -102,14 +103,27 @@ fn add<const N: usize, const M: usize>(values: &mut [[f32; N]], changes: &[[f32;
     }
 }
 
-fn skin(geometry: &mut Geometry, influences: &[Influences], joints: &[Affine3]) {
+/// The inverse transpose. A joint that flattens space leaves the normals to the others.
+fn normal_matrix(joint: &Affine3) -> Mat3 {
+    let inverse = joint.matrix3.as_dmat3().try_inverse().unwrap_or(DMat3::ZERO);
+    Some(inverse.transpose().as_mat3()).filter(Mat3::is_finite).unwrap_or(Mat3::ZERO)
+}
+
+/// Normals are blended after each joint has turned them, as engines do it.
+fn skin(
+    geometry: &mut Geometry,
+    influences: &[Influences],
+    joints: &[Affine3],
+    for_normals: &[Mat3],
+) {
     let Geometry { vertices, tangents, .. } = geometry;
     for (vertex, position) in vertices.positions.iter_mut().enumerate() {
-        let (mut blend, mut total) = (Affine3::ZERO, 0.0);
+        let (mut blend, mut turn, mut total) = (Affine3::ZERO, Mat3::ZERO, 0.0);
         for (joint, weight) in influences.iter().flat_map(|set| set[vertex]) {
             if weight != 0.0 {
                 blend.matrix3 += joints[joint as usize].matrix3 * weight;
                 blend.translation += joints[joint as usize].translation * weight;
+                turn += for_normals[joint as usize] * weight;
                 total += weight;
             }
         }
@@ -119,11 +133,11 @@ fn skin(geometry: &mut Geometry, influences: &[Influences], joints: &[Affine3]) 
         }
         *position = (blend.transform_point3(Vec3::from(*position)) / total).into();
         let Some(normal) = vertices.normals.get_mut(vertex) else { continue };
-        let turn = Turn::of(blend.matrix3.as_dmat3());
-        *normal = turn.normal(*normal);
+        let turned = (turn * Vec3::from(*normal)).as_dvec3().try_normalize();
+        *normal = turned.map_or(*normal, |turned| turned.as_vec3().into());
         if let Some([x, y, z, side]) = tangents.get_mut(vertex) {
             [*x, *y, *z] = (blend.matrix3 * Vec3::new(*x, *y, *z)).normalize_or_zero().into();
-            *side = if turn.mirrors { -*side } else { *side };
+            *side = if blend.matrix3.determinant() < 0.0 { -*side } else { *side };
         }
     }
 }

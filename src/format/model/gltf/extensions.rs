@@ -64,8 +64,9 @@ const LAYERS: &[(&str, &str)] = &[
 const INTERIORS: &[&str] =
     &["KHR_materials_dispersion", "KHR_materials_volume", "KHR_materials_volume_scatter"];
 
-/// Whether a material has a layer that another renderer may draw, and that is not drawn in full.
-pub(super) fn leaves_a_layer_out(extensions: &MaterialExtensions) -> bool {
+/// Whether a material has a layer that is not drawn in full, or is of the older model, which
+/// engines convert each in their own way or ignore.
+pub(super) fn is_partial(extensions: &MaterialExtensions) -> bool {
     let is_positive = |number: &Value| number.as_f64().is_some_and(|number| number > 0.0);
     let shows = |(name, json): (&String, &Value)| match LAYERS.iter().find(|(n, _)| n == name) {
         Some((_, factor)) => match &json[factor] {
@@ -75,6 +76,7 @@ pub(super) fn leaves_a_layer_out(extensions: &MaterialExtensions) -> bool {
         None => name.contains("_materials_") && !INTERIORS.contains(&name.as_str()),
     };
     extensions.transmission.as_ref().is_some_and(|json| json.transmission_factor > 0.0)
+        || extensions.specular_glossiness.is_some()
         || extensions.others.iter().any(shows)
 }
 

@@ -1,6 +1,9 @@
 //! One file's nodes as models, with each mesh, material and image converted once.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use super::{
     animation::Animations,
@@ -51,6 +54,8 @@ pub(super) struct Library<'a> {
     pub animations: Animations,
     pub rig: Rig,
     pub geometries: Geometries,
+    /// The meshes that a level subdivides, among those converted so far.
+    pub subdivided: BTreeSet<Int>,
     rest: Moment,
     pub materials: Materials,
     /// `None` has nothing to draw.
@@ -77,6 +82,7 @@ impl<'a> Library<'a> {
             rig,
             materials: Materials::new(&file, dialect)?,
             geometries: Geometries::new(&file),
+            subdivided: BTreeSet::new(),
             meshes: BTreeMap::new(),
             morphed: BTreeMap::new(),
             skins: BTreeMap::new(),
@@ -172,11 +178,12 @@ impl<'a> Library<'a> {
 
     fn convert(&mut self, index: Int, freedom: Freedom) -> Result<Option<Converted>, LoadError> {
         let (file, json) = (&self.file, &self.file.json.meshes[index.get()]);
-        let colors = match self.dialect {
-            Some(dialect) => tetra3d::mesh_colors(file, json, index, dialect),
-            None => Some(Colors::AsStored),
+        let settings = match self.dialect {
+            Some(dialect) => tetra3d::mesh_settings(file, json, index, dialect),
+            None => Some((Colors::AsStored, false)),
         };
-        let Some(colors) = colors else { return Ok(None) };
+        let Some((colors, is_subdivided)) = settings else { return Ok(None) };
+        self.subdivided.extend(is_subdivided.then_some(index));
         file.spend::<PartOverhead>(json.primitives.len(), format_args!("meshes[{index}]"))?;
         let (mut parts, mut pliable, mut last_joint) = (Vec::new(), Vec::new(), None);
         for (number, primitive) in json.primitives.iter().enumerate() {

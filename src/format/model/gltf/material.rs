@@ -177,7 +177,7 @@ impl<'a> Recipe<'a> {
             Some(older) => recipe.specular_glossiness(older),
             None => recipe.metallic_roughness(json),
         };
-        pbr.is_partial = extensions::leaves_a_layer_out(&json.extensions);
+        pbr.is_partial = extensions::is_partial(&json.extensions);
         let (normal, occlusion) = (&json.normal_texture, &json.occlusion_texture);
         pbr.normal_scale = normal.as_ref().and_then(|usage| usage.scale).unwrap_or(1.0);
         pbr.occlusion_strength = unit(occlusion.as_ref().and_then(|usage| usage.strength));
@@ -262,12 +262,13 @@ fn as_roughness(texture: &Texture, glossiness: f32) -> Texture {
     Texture { name, image: Arc::new(image), ..texture.clone() }
 }
 
-/// Leaves the base colour, plus any emission that is the same all over.
+/// Leaves the base colour, plus any emission that is the same all over. The unlit surface ignores
+/// its own emission, and keeps it so that the oracle can judge an engine that leaves it out.
 fn leave_unlit(material: &mut Material) {
-    let pbr = material.pbr.take();
-    if pbr.is_some_and(|pbr| pbr.map(MapRole::Emissive).is_none()) {
-        let (Color { r, g, b, a }, glow) = (material.color, material.surface.emissive);
-        material.color = Color::new(r + glow.x, g + glow.y, b + glow.z, a);
-    }
+    let is_even = material.pbr.take().is_some_and(|pbr| pbr.map(MapRole::Emissive).is_none());
+    let glow = if is_even { material.surface.emissive } else { Vec3::ZERO };
+    let Color { r, g, b, a } = material.color;
+    material.color = Color::new(r + glow.x, g + glow.y, b + glow.z, a);
     material.surface = Surface::new(Shading::Unlit);
+    material.surface.emissive = glow;
 }

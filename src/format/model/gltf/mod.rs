@@ -87,6 +87,7 @@ pub(super) fn read(context: &Context, path: &Path, bytes: Vec<u8>) -> Result<Con
     nodes.play_as_asked(context, &mut scene)?;
     if let Some((level, (placed, _))) = level.zip(camera) {
         level.hide_far_sectors(&file, placed, found.sector_types, &found.auto_batch, &mut scene)?;
+        level.subdivide(&file, placed, &found.subdivided, &mut scene)?;
     }
     Ok(Contents { scene, nodes, auto_batch: found.auto_batch, is_level: dialect.is_some() })
 }

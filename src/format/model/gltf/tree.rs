@@ -39,6 +39,8 @@ pub(super) struct Found {
     pub auto_batch: BTreeMap<ModelId, AutoBatch>,
     /// Those that are not plain objects.
     pub sector_types: BTreeMap<ModelId, SectorType>,
+    /// The models whose meshes are cut up near the camera.
+    pub subdivided: Vec<ModelId>,
     pub cast: Cast,
 }
 
@@ -179,6 +181,10 @@ impl<'a, 's> Builder<'a, 's> {
         let drawn =
             if settings.role == Role::Undrawn { None } else { library.mesh(node, !is_apart)? };
         let (mesh, deformer) = drawn.unzip();
+        let json = &library.file.json.nodes[node.get()];
+        let is_subdivided = json.mesh.is_some_and(|mesh| library.subdivided.contains(&mesh))
+            && json.skin.is_none()
+            && settings.auto_batch != AutoBatch::Static;
         let (driven, has_mesh) = (library.animations.driven(node), mesh.is_some());
         let mut apart = (is_apart && has_mesh).then(|| Model {
             name: self.unused_name(format!("{}/skin", model.name).into()),
@@ -195,6 +201,7 @@ impl<'a, 's> Builder<'a, 's> {
         let id = self.scene.add(model, visit.parent).map_err(refused)?;
         let holder = apart.map_or(Ok(id), |model| self.scene.add(model, None)).map_err(refused)?;
         let found = &mut self.found;
+        found.subdivided.extend(is_subdivided.then_some(holder));
         if has_mesh && settings.auto_batch != AutoBatch::Off {
             found.auto_batch.insert(holder, settings.auto_batch);
         }

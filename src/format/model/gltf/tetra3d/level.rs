@@ -10,6 +10,7 @@ use super::{
     dialect::Dialect,
     extras::{Extras, add_on_values, scene_setting},
     sector::{self, Reach, SectorType},
+    subdivision::Subdivision,
 };
 use crate::{
     draw::{Color, ColorSpace, Falloff, Fog, FogCurve, FogMode, Light, Size},
@@ -40,6 +41,7 @@ pub(in crate::format::model::gltf) struct Level {
     /// For each camera that renders by sectors, how many neighbours away it sees.
     sector_steps: Vec<Option<u32>>,
     sectors_touch_by_boxes: bool,
+    subdivision: Subdivision,
     from_add_on: bool,
     from_new_add_on: bool,
 }
@@ -94,7 +96,13 @@ impl Level {
             None => scene_setting(file, key),
         };
         let sides = side("t3dRenderResolutionW__").zip(side("t3dRenderResolutionH__"));
+        let subdivision = globals.as_ref().map(Subdivision::deserialize).transpose();
+        let subdivision = subdivision.unwrap_or_else(|error| {
+            file.warn("t3dGlobals__", format_args!("nothing is subdivided: {error}"));
+            None
+        });
         Some(Self {
+            subdivision: subdivision.unwrap_or_default(),
             size: sides.and_then(|(width, height)| Size::new(width.0, height.0).ok()),
             world: scene.and_then(|scene| current_world(file, scene)),
             sector_steps,
@@ -147,13 +155,30 @@ impl Level {
         scene: &mut Scene,
     ) -> Result<(), LoadError> {
         let Some(steps) = self.sector_steps[camera.camera.get()] else { return Ok(()) };
-        let eye = scene.world_transform(camera.model).unwrap_or(camera.world).translation;
+        let eye = eye(camera, scene);
         for &id in batched.keys() {
             types.entry(id).or_insert(SectorType::Standalone);
         }
         let reach = Reach { eye, steps, by_boxes: self.sectors_touch_by_boxes };
         sector::hide_unreached(file, reach, &types, scene)
     }
+
+    /// Cuts up the triangles of these models that are near `camera`.
+    pub fn subdivide(
+        &self,
+        file: &File,
+        camera: &PlacedCamera,
+        models: &[ModelId],
+        scene: &mut Scene,
+    ) -> Result<(), LoadError> {
+        let eye = eye(camera, scene);
+        models.iter().try_for_each(|&id| self.subdivision.apply(file, eye, id, scene))
+    }
+}
+
+/// Where a camera stands, once posed.
+fn eye(camera: &PlacedCamera, scene: &Scene) -> Vec3 {
+    scene.world_transform(camera.model).unwrap_or(camera.world).translation
 }
 
 fn current_world(file: &File, scene: Int) -> Option<World> {

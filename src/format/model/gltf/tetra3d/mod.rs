@@ -7,11 +7,12 @@ mod level;
 mod material;
 mod node;
 mod sector;
+mod subdivision;
 
 pub(super) use dialect::Dialect;
 pub(super) use extras::scene_setting;
 pub(in crate::format::model) use fog::fog_in;
 pub(super) use level::Level;
 pub(super) use material::restyle;
-pub(super) use node::{Role, Settings, apply_node, collection_of, mesh_colors};
+pub(super) use node::{Role, Settings, apply_node, collection_of, mesh_settings};
 pub(super) use sector::SectorType;

@@ -93,22 +93,24 @@ pub(in crate::format::model::gltf) fn collection_of(node: &json::Node) -> Option
     Some(add_on_values(&node.extras).get(INSTANCE)?.as_str()?.to_owned())
 }
 
-/// What becomes of mesh `index`'s vertex colours, which count only if the mesh names them. `None`
-/// if it is a grid for finding paths, rather than something to see.
-pub(in crate::format::model::gltf) fn mesh_colors(
+/// What becomes of mesh `index`'s vertex colours, which count only if the mesh names them, and
+/// whether it is subdivided. `None` if it is a grid for finding paths, rather than something to see.
+pub(in crate::format::model::gltf) fn mesh_settings(
     file: &File,
     mesh: &json::Mesh,
     index: Int,
     dialect: Dialect,
-) -> Option<Colors> {
+) -> Option<(Colors, bool)> {
     let at = format_args!("meshes[{index}]");
     let mut extras = Extras::new(file, &mesh.extras, &at);
     let is_grid = extras.flag("t3dGrid__") == Some(true);
     let names: Vec<String> = extras.take("t3dVertexColorNames__").unwrap_or_default();
+    let is_subdivided = extras.flag("t3dAutoSubdivide__") == Some(true);
     extras.finish();
-    (!is_grid).then_some(match dialect.encodes_colors {
+    let colors = match dialect.encodes_colors {
         _ if names.is_empty() => Colors::Dropped,
         true => Colors::Encoded,
         false => Colors::AsStored,
-    })
+    };
+    (!is_grid).then_some((colors, is_subdivided))
 }
