@@ -28,8 +28,8 @@ fn each_scene_shows_what_its_bug_would_spoil() {
         ("drivers/floor-behind-the-eye", 1, &[([127, 71], 0xffffff, None), ([40, 80], 0, None)]),
         // 0.0028 of the background shows, whose blue is 0.973: 0.0027 is code 9.
         ("drivers/nearly-opaque-over-white", 1, &[([24, 19], 0xe0eb09, None)]),
-        // Red is 0.0040 + 0.996 * 1.37 / 256 in linear light, which is code 24.
-        ("drivers/dark-texel-beside-bright", 1, &[([11, 39], 0x1841e9, None)]),
+        // The bright texel weighs 1/256, so red is 0.0040 + 0.996 / 256 in linear light: code 22.
+        ("drivers/dark-texel-beside-bright", 1, &[([11, 39], 0x1641ea, None)]),
         // The glaze adds its own colour times the grey's: 0x40 * (1, 0.5, 0).
         ("drivers/multiplied-black", 3, &[([20, 16], 0, None), ([44, 16], 0x806040, None)]),
         ("drivers/thin-diagonal-sprite", 1, &[([1, 61], 0x51dc62, None)]),
