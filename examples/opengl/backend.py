@@ -66,7 +66,7 @@ def draw(device: Device, options: argparse.Namespace, request: Json) -> Json:
 
 
 def serve(options: argparse.Namespace) -> None:
-    device = Device(options.device, options.depth_bits)
+    device = Device(options.device, options.depth_bits, options.driver_lines)
     for line in sys.stdin.buffer:
         request = json.loads(line)
         if request["type"] == "hello":
@@ -80,7 +80,7 @@ def measure(options: argparse.Namespace) -> None:
     frame = DrawList(options.time / "draw_list.json")
     runs = batcher.batch(frame, options.bug, joining=False)
     started = time.perf_counter()
-    device = Device(options.device, options.depth_bits)
+    device = Device(options.device, options.depth_bits, options.driver_lines)
     with Uploaded(device, frame, runs) as uploaded:
         uploaded.draw()
         marks = [time.perf_counter()]
@@ -108,6 +108,7 @@ def main() -> None:
     add = parser.add_argument
     add("--device", type=int, default=0, metavar="N", help="which EGL device to use")
     add("--depth-bits", type=int, choices=[16, 24], default=24, help="the depth buffer's size")
+    add("--driver-lines", action="store_true", help="leave multisampled lines to the driver")
     add("--input", choices=["draw_list", "scene"], default="draw_list", help="what to ask for")
     add("--no-picks", action="store_true", help="answer no picks, which saves a pass")
     add("--bug", choices=batcher.BUGS, action="append", default=[], help="make this mistake")

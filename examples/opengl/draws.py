@@ -91,6 +91,16 @@ def unshared(geometry: Geometry, triangles: Words) -> Geometry:
     return Geometry(attributes, np.arange(len(corners), dtype=np.uint32).reshape(-1, 3))
 
 
+def widened(geometry: Geometry, lines: Words) -> Geometry:
+    """Two triangles for each of these lines. The vertex shader moves their corners apart."""
+    ends = np.array([0, 0, 1, 1, 0, 1])
+    quads = unshared(geometry, lines[:, ends])
+    others = geometry.attributes["positions"][lines[:, 1 - ends].ravel()]
+    sides = np.tile([1, -1, -1, -1, -1, 1], len(lines))[:, np.newaxis]
+    quads.attributes["other_ends"] = np.hstack([others, sides], dtype=np.float32)
+    return quads
+
+
 def faceted(geometry: Geometry) -> Geometry:
     """The geometry with vertices that carry their triangle's centre and its plane's normal."""
     facets = unshared(geometry, geometry.triangles)

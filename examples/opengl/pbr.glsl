@@ -115,6 +115,9 @@ vec3 reflected(Material m, vec3 base, float graze, vec3 scattered, vec3 mirrored
 vec3 physically_lit(Material m, vec3 base, vec3 p) {
     vec3 n = m.normal, v = unit(viewer.xyz - p * viewer.w);
     float a = m.roughness * m.roughness, a2 = a * a, nv = min(abs(dot(n, v)), 1.0);
+    float masking = sqrt(mix(nv * nv, 1.0, a2));
+    // Light that bounces between facets, and still leaves.
+    vec3 gain = 1.0 + mix(m.specular * m.head_on, base, m.metallic) * (2.25 * a2 * nv / masking);
     vec3 total = vec3(0), sky = vec3(0), rise = vec3(0);
     for (int i = 0; i < light_count; i++) {
         Light light = lights[i];
@@ -126,9 +129,9 @@ vec3 physically_lit(Material m, vec3 base, vec3 p) {
         } else if (nl > 0.0) {
             vec3 h = unit(l + v), across = cross(n, h);
             float spread = max(dot(across, across) + a2 * dot(n, h) * dot(n, h), a2);
-            float hidden = nv * sqrt(mix(nl * nl, 1.0, a2)) + nl * sqrt(mix(nv * nv, 1.0, a2));
+            float hidden = nv * sqrt(mix(nl * nl, 1.0, a2)) + nl * masking;
             float lobe = a2 / (spread * spread) * 0.5 / max(hidden, 1e-6);
-            vec3 share = reflected(m, base, grazing(dot(v, h)), vec3(1), vec3(lobe));
+            vec3 share = reflected(m, base, grazing(dot(v, h)), vec3(1), gain * lobe);
             total += light.color * (strength * nl) * share;
         }
     }

@@ -99,6 +99,7 @@ def uniforms(frame: DrawList, state: Json, weights: Weights) -> Json:
     threshold, cutoff = state["texel_alpha_threshold"], state["alpha_cutoff"]
     values = {
         "image": 0,
+        "frame_size": frame.size,
         "light_count": len(frame.json["lights"]),
         "facing": _FACINGS.index(surface["facing"]),
         "diffuse": surface["diffuse"],

@@ -30,8 +30,8 @@ _CLOSED = 0x80
 class Device:
     """An OpenGL 3.3 context on an EGL device, with no window."""
 
-    def __init__(self, index: int, depth_bits: int = 24) -> None:
-        self.depth_bits = depth_bits
+    def __init__(self, index: int, depth_bits: int, own_lines: bool) -> None:
+        self.depth_bits, self.own_lines = depth_bits, own_lines
         settings: Json = {"backend": "egl", "device_index": index}
         self.context = moderngl.create_context(require=330, standalone=True, **settings)
         self.name = f"{self.context.info['GL_RENDERER']}, {self.context.info['GL_VERSION']}"
@@ -155,9 +155,14 @@ class Uploaded(ExitStack):
                 state = programs.unlit(state)
             geometry = self._geometry(draw.geometry, state)
             macros = programs.features(frame, state, geometry, draw.texture is not None)
-            program, indices = self._device.programs.get(macros | extra), draw.indices(geometry)
+            widens = self._widens(state)
+            program = self._device.programs.get(macros | extra | ({"WIDENED"} if widens else set()))
+            indices = draw.indices(geometry)
             triangles = len(indices)
-            if picking:
+            if widens:
+                geometry = draws.widened(geometry, indices)
+                indices = geometry.triangles
+            elif picking:
                 geometry = draws.unshared(geometry, indices)
                 indices = geometry.triangles
             values = {"ordinals": (ordinal, triangles), "handedness": -1 if draw.mirrored else 1}
@@ -170,11 +175,19 @@ class Uploaded(ExitStack):
             last = program, draw.call.state
         return steps
 
+    def _widens(self, state: Json) -> bool:
+        """Multisampled lines are drawn as the rectangles that they are, since Mesa 22's are not.
+
+        corpus/found/drivers/level-multisampled-line.json shows the difference.
+        """
+        is_multisampled = self.frame.json["samples"] > 1
+        return is_multisampled and state["topology"] == "lines" and not self._device.own_lines
+
     def _array(
         self, draw: draws.Draw, geometry: Geometry, indices: Words, program: moderngl.Program
     ) -> moderngl.VertexArray:
         state = self.frame.states[draw.call.state]
-        mode, corners = gl.TOPOLOGIES[state["topology"]]
+        mode, corners = gl.TOPOLOGIES["triangles" if self._widens(state) else state["topology"]]
         content: list[tuple[Any, ...]] = [
             (self._buffer((geometry, name), values), f"{values.shape[1]}f", name)
             for name, values in geometry.attributes.items()
@@ -219,7 +232,7 @@ class Uploaded(ExitStack):
             gl.bind_texture(1 + programs.MAP_ROLES.index(role), self._textures[record["texture"]])
         gl.bind_texture(0, 0 if draw.texture is None else self._textures[draw.texture])
         gl.call("FrontFace", gl.CW if draw.mirrored else gl.CCW)
-        gl.switch(gl.CULL_FACE, state["cull"] != "none")
+        gl.switch(gl.CULL_FACE, state["cull"] != "none" and state["topology"] == "triangles")
         gl.call("CullFace", gl.FACES.get(state["cull"], gl.FACES["back"]))
         gl.switch(gl.DEPTH_TEST, depth["test"] != "off" or depth["write"])
         gl.call("DepthFunc", gl.ALWAYS if depth["test"] == "off" else gl.LESS)

@@ -35,6 +35,8 @@ flat VARYING int ordinal;
 in vec3 positions, normals, centers;
 in vec2 uvs;
 in vec4 colors;
+in vec4 other_ends;  // Of a line that is widened. w is the side that this corner goes to.
+uniform vec2 frame_size;
 // One of each for an item. The matrices come as rows.
 in vec4 clip_x, clip_y, clip_z, clip_w, item_color, world_x, world_y, world_z;
 uniform vec4 backward;
@@ -49,6 +51,16 @@ vec3 to_world(vec3 p) {
 
 void main() {
     gl_Position = vec4(positions, 1) * mat4(clip_x, clip_y, clip_z, clip_w);
+#ifdef WIDENED
+    // The way along holds even behind the eye, and a shift in proportion to w survives clipping.
+    vec4 other = vec4(other_ends.xyz, 1) * mat4(clip_x, clip_y, clip_z, clip_w);
+    vec2 along = (other.xy * gl_Position.w - gl_Position.xy * other.w) * frame_size;
+    vec2 across = vec2(-along.y, along.x) / max(length(along), 1e-30);
+    gl_Position.xy += across / frame_size * (other_ends.w * gl_Position.w);
+    const int corners = 6;
+#else
+    const int corners = 3;
+#endif
 #ifdef DEPTH_OFFSET
     // The planes cut where they would have, and depth is clamped. Unlike gl_FragDepth, this keeps
     // a depth for each sample.
@@ -68,7 +80,7 @@ void main() {
 #endif
 #ifdef PICK
     // softpipe has no working gl_PrimitiveID, so this pass gives each triangle its own vertices.
-    ordinal = ordinals.x + gl_InstanceID * ordinals.y + gl_VertexID / 3;
+    ordinal = ordinals.x + gl_InstanceID * ordinals.y + gl_VertexID / corners;
 #endif
 #ifdef LIT
     vec3 x = world_x.xyz, y = world_y.xyz, z = world_z.xyz;

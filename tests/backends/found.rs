@@ -11,7 +11,7 @@ type Probe = ([u32; 2], u32, Option<u32>);
 
 #[test]
 fn each_scene_shows_what_its_bug_would_spoil() {
-    let cases: [(&str, usize, &[Probe]); 13] = [
+    let cases: [(&str, usize, &[Probe]); 14] = [
         ("bugs/sort-by-state", 3, &[([80, 55], 0xf0d040, None), ([55, 75], 0x4070e0, None)]),
         ("bugs/stale-texture", 2, &[([14, 30], 0xe04040, None), ([90, 30], 0x4070e0, None)]),
         ("bugs/drop-last-quad", 1, &[([140, 60], 0x40d060, None)]),
@@ -32,6 +32,11 @@ fn each_scene_shows_what_its_bug_would_spoil() {
         ("drivers/dark-texel-beside-bright", 1, &[([11, 39], 0x1641ea, None)]),
         // The glaze adds its own colour times the grey's: 0x40 * (1, 0.5, 0).
         ("drivers/multiplied-black", 3, &[([20, 16], 0, None), ([44, 16], 0x806040, None)]),
+        (
+            "drivers/level-multisampled-line",
+            1,
+            &[([8, 63], 0x808080, None), ([8, 64], 0x808080, None)],
+        ),
         ("drivers/thin-diagonal-sprite", 1, &[([1, 61], 0x51dc62, None)]),
     ];
     for (name, calls, probes) in cases {

@@ -347,9 +347,10 @@ macro_rules! words {
 }
 
 impl Topology {
-    /// How many indices of a triple it takes.
-    pub fn corners(self) -> u32 {
-        3 - self as u32
+    /// How many vertices draw one. A multisampled line is drawn as the rectangle that it is, since
+    /// Mesa 22's is not: see `corpus/found/drivers/level-multisampled-line.json`.
+    pub fn corners(self, samples: u32) -> u32 {
+        if self == Self::Lines && samples > 1 { 6 } else { 3 - self as u32 }
     }
 }
 

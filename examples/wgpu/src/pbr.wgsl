@@ -82,6 +82,9 @@ fn physically_lit(m: Material, base: vec3f, position: vec3f) -> vec3f {
     let a = m.roughness * m.roughness;
     let a2 = a * a;
     let nv = min(abs(dot(n, v)), 1);
+    let masking = sqrt(mix(nv * nv, 1, a2));
+    // Light that bounces between facets, and still leaves.
+    let gain = 1 + mix(m.specular * m.head_on, base, m.metallic) * (2.25 * a2 * nv / masking);
     var total = m.glow;
     var sky = vec3f();
     var rise = vec3f();
@@ -95,9 +98,9 @@ fn physically_lit(m: Material, base: vec3f, position: vec3f) -> vec3f {
         } else if nl > 0 {
             let h = unit(ray.xyz + v);
             let spread = max(dot(cross(n, h), cross(n, h)) + a2 * dot(n, h) * dot(n, h), a2);
-            let hidden = nv * sqrt(mix(nl * nl, 1, a2)) + nl * sqrt(mix(nv * nv, 1, a2));
+            let hidden = nv * sqrt(mix(nl * nl, 1, a2)) + nl * masking;
             let lobe = a2 / (spread * spread) * 0.5 / max(hidden, 1e-6);
-            let share = reflected(m, base, grazing(dot(v, h)), vec3f(1), vec3f(lobe));
+            let share = reflected(m, base, grazing(dot(v, h)), vec3f(1), gain * lobe);
             total += light.color * (ray.w * nl) * share;
         }
     }

@@ -113,11 +113,12 @@ impl Key {
     fn primitive(&self) -> wgpu::PrimitiveState {
         wgpu::PrimitiveState {
             topology: match self.topology {
+                Topology::Lines if self.target.samples > 1 => wgpu::PrimitiveTopology::TriangleList,
                 Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
                 Topology::Lines => wgpu::PrimitiveTopology::LineList,
                 Topology::Points => wgpu::PrimitiveTopology::PointList,
             },
-            cull_mode: self.cull,
+            cull_mode: self.cull.filter(|_| self.topology == Topology::Triangles),
             unclipped_depth: self.clamps_depth,
             ..Default::default()
         }

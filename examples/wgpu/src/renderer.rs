@@ -90,7 +90,8 @@ fn record(
                 (&uploaded.states[&(call.state, texture(&same[0]))], first..next)
             })
             .collect();
-        let corners = |places: &Range<u32>| 0..places.len() as u32 * state.topology.corners();
+        let corners =
+            |places: &Range<u32>| 0..places.len() as u32 * state.topology.corners(target.samples);
 
         open.set_bind_group(1, draws[0].0, &[]);
         clear_stencil(gpu, open, call.clear_stencil, target);

@@ -51,7 +51,7 @@ struct State {
     force_opaque: u32,
     fog_mode: u32,
     fog_curve: u32,
-    corners: u32,
+    corners: u32, // Six for a line that is widened.
     replaces: u32,
     head_on_reflection: vec3f,
     metallic: f32,
@@ -62,6 +62,7 @@ struct State {
     fog_window: vec2f, // A window of no width is none.
     encodes: u32,
     premultiplies: u32,
+    size: vec4f,
     maps: array<mat2x4f, 6>, // Each column is a row of the transform, and then the set.
 }
 
@@ -155,11 +156,22 @@ fn corner_of(ordinal: u32, corner: u32) -> Corner {
     let triangle = geometry.triangles + 3 * drawn.y;
     // Two corners change places under a mirror, so that one draw can hold items of both hands.
     let mirrored = words[item + 22] != 0;
-    let index = words[triangle + select(corner, (3 - corner) % 3, mirrored)];
+    let is_widened = state.corners == 6;
+    let end = (0x2cu >> corner) & 1;
+    let turned = select(corner, (3 - corner) % 3, mirrored);
+    let index = words[triangle + select(turned, end, is_widened)];
 
     var out = Corner();
     out.position = world_position(geometry, rows, index);
     out.clip = vec4f(out.position, 1) * state.to_clip;
+    if is_widened {
+        // The way along holds even behind the eye, and a shift in proportion to w survives clipping.
+        let other = vec4f(world_position(geometry, rows, words[triangle + 1 - end]), 1) * state.to_clip;
+        let along = (other.xy * out.clip.w - out.clip.xy * other.w) * state.size.xy;
+        let across = vec2f(-along.y, along.x) / max(length(along), 1e-30);
+        let side = select(-1.0, 1.0, corner % 5 == 0);
+        out.clip += vec4f(across / state.size.xy * (side * out.clip.w), 0, 0);
+    }
     // With an offset the planes cut where they would have, and depth is clamped. Unlike
     // frag_depth, this keeps a depth for each sample.
     out.planes = array(1.0, 1.0);

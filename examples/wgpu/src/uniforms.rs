@@ -57,6 +57,7 @@ pub struct Uniforms {
     fog_window: [f32; 2],
     encodes: u32,
     premultiplies: u32,
+    size: [f32; 4],
     maps: [[[f32; 4]; 2]; 6],
 }
 
@@ -92,7 +93,7 @@ impl Uniforms {
             force_opaque: state.force_opaque.into(),
             fog_mode: fog.map_or(u32::MAX, |fog| fog.mode as u32),
             fog_curve: fog.map_or(0, |fog| fog.curve as u32),
-            corners: state.topology.corners(),
+            corners: state.topology.corners(list.samples()),
             head_on_reflection: pbr.specular_color.map(|tint| tint * head_on),
             metallic: pbr.metallic,
             roughness: pbr.roughness,
@@ -102,6 +103,7 @@ impl Uniforms {
             fog_window: fog.and_then(|fog| fog.window).unwrap_or_default(),
             encodes: list.is_encoded().into(),
             premultiplies: state.premultiply.into(),
+            size: [list.size[0] as f32, list.size[1] as f32, 0.0, 0.0],
             maps: pbr.maps().map(|map| {
                 map.map_or([[0.0; 4]; 2], |map| {
                     map.transform.map(|row| extend(row, map.uv_set.into()))
