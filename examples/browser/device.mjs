@@ -10,6 +10,7 @@ export function device(engine, gl) {
   return {
     name: `${engine} on ${gl.getParameter(names?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER)}`,
     subpixel_bits: gl.getParameter(gl.SUBPIXEL_BITS),
+    depth_bits: gl.getParameter(gl.DEPTH_BITS) || undefined,
     max_size: Array.from(gl.getParameter(gl.MAX_VIEWPORT_DIMS)),
   };
 }

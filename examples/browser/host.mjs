@@ -20,6 +20,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
  * @property {number | null} exposure
  * @property {number | null} time
  * @property {string | number | null} animation
+ * @property {string | number | null} gltf_scene
  */
 
 /**

@@ -5,11 +5,15 @@ import * as PIXI from "pixi.js";
 import { device } from "../browser/device.mjs";
 import { Inexpressible, submissions } from "./submissions.mjs";
 
-/** @type {Record<string, PIXI.BLEND_MODES>} By source and destination factor. */
+/** @type {Record<string, PIXI.BLEND_MODES>} By the colour's source and destination factor. */
 const BLEND_MODES = {
   "one one_minus_source_alpha": "normal",
   "one one": "add",
   "one zero": "none",
+  "one one_minus_source_color": "screen",
+  "destination_color one_minus_source_alpha": "multiply",
+  "source_alpha one_minus_source_alpha": "normal-npm",
+  "source_alpha one": "add-npm",
 };
 /** @type {Record<string, PIXI.WRAP_MODE>} */
 const WRAP_MODES = { repeat: "repeat", clamp: "clamp-to-edge", mirror: "mirror-repeat" };

@@ -74,14 +74,12 @@ export async function submissions(manifest) {
     })),
     calls: frame.calls.map((/** @type {any} */ call) => {
       const state = frame.states[call.state];
-      const { color = { source: "one", destination: "zero", op: "add" }, alpha = color } =
-        state.blend;
-      const blends = [color, alpha].map(
-        (e) => `${e.source} ${e.destination}${e.op === "add" ? "" : ` ${e.op}`}`,
-      );
-      if (state.texture_mode !== "modulate")
+      if (state.texture_mode !== "modulate") {
         throw new Inexpressible("a sprite cannot use alpha alone");
-      const blend = [...new Set(blends)].join(", ");
+      }
+      // The canvas is opaque, so the equation for alpha does not show.
+      const { source = "one", destination = "zero", op = "add" } = state.blend.color ?? {};
+      const blend = `${source} ${destination}${op === "add" ? "" : ` ${op}`}`;
       return { barrier: call.barrier === true, blend, quads: quads(call.items[0], state) };
     }),
   };

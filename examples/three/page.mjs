@@ -23,8 +23,9 @@ export function hello() {
     profile: "three",
     mip_chain: "generated",
     supports: ["pbr", "mipmaps", "multisampling", "encoded_blending", "lines", "points"],
-    // Tetra3D's levels are glTF files too, and these are what marks one.
-    unsupported: ["depth_between_calls", "fog", "transparent_background"],
+    // Engines reflect a sky in so many ways that little could be checked under one. The last two
+    // mark Tetra3D's levels, which are glTF files too.
+    unsupported: ["sky", "transparent_background", "depth_between_calls", "fog"],
   };
 }
 
@@ -38,17 +39,16 @@ export async function draw(request) {
     return { type: "skip", reason: "materials are drawn as the file has them" };
   }
   const gltf = await loader.loadAsync(request.scene);
-  const scene = new THREE.Scene().add(gltf.scene);
+  const scene = new THREE.Scene().add(chosen(gltf.scenes, request.gltf_scene) ?? gltf.scene);
   const lights = /** @type {THREE.Light[]} */ (scene.getObjectsByProperty("isLight", true));
   lights.forEach((own) => (own.intensity *= request.exposure ?? 1));
-  if (lights.length === 0) light(scene, frame.lights);
-  const { time, animation } = request;
-  const clip = gltf.animations.find(({ name }, index) => [name, index].includes(animation ?? 0));
-  if (clip && time !== null) {
-    const mixer = new THREE.AnimationMixer(gltf.scene);
+  for (const light of lights.length === 0 ? frame.lights : []) scene.add(lamp(light));
+  const clip = chosen(gltf.animations, request.animation ?? 0);
+  if (clip && request.time !== null) {
+    const mixer = new THREE.AnimationMixer(scene);
     const action = mixer.clipAction(clip).setLoop(THREE.LoopOnce, 1).play();
     action.clampWhenFinished = true;
-    mixer.setTime(time);
+    mixer.setTime(request.time);
   }
 
   const renderer = request.samples > 1 ? antialiased : plain;
@@ -79,45 +79,27 @@ function camera(view, [width, height]) {
 }
 
 /**
- * The lights that refrast gives a file that has none. Its colours are three.js's over π.
- * @param {THREE.Scene} scene
- * @param {{ color: Triple, direction?: Triple, sky?: { above: Triple, below: Triple } }[]} lights
+ * One of the lights that refrast gives a file that has none. Its colours are three.js's over π.
+ * @param {{ color: Triple, direction?: Triple }} light
  */
-function light(scene, lights) {
-  for (const { color, direction, sky } of lights) {
-    if (direction) {
-      const sun = new THREE.DirectionalLight(new THREE.Color(...color), Math.PI);
-      sun.position.set(...direction).negate();
-      scene.add(sun);
-    } else if (sky) {
-      scene.environment = panorama(new THREE.Color(...sky.below), new THREE.Color(...sky.above));
-    } else {
-      scene.add(new THREE.AmbientLight(new THREE.Color(...color), Math.PI));
-    }
-  }
+function lamp({ color, direction }) {
+  if (!direction) return new THREE.AmbientLight(new THREE.Color(...color), Math.PI);
+  const sun = new THREE.DirectionalLight(new THREE.Color(...color), Math.PI);
+  sun.position.set(...direction).negate();
+  return sun;
 }
 
 /**
- * @param {THREE.Color} below
- * @param {THREE.Color} above
+ * @template {{ name: string }} T
+ * @param {T[]} all
+ * @param {string | number | null} choice A name or an index.
  */
-function panorama(below, above) {
-  const [width, height] = [128, 64];
-  const texels = Array.from({ length: width * height }, (_, at) => {
-    const rise = -Math.cos((Math.PI * (Math.floor(at / width) + 0.5)) / height);
-    return [...below.clone().lerp(above, (rise + 1) / 2), 1].map(THREE.DataUtils.toHalfFloat);
-  });
-  const texture = new THREE.DataTexture(new Uint16Array(texels.flat()), width, height);
-  return Object.assign(texture, {
-    type: THREE.HalfFloatType,
-    mapping: THREE.EquirectangularReflectionMapping,
-    needsUpdate: true,
-  });
+function chosen(all, choice) {
+  return all.find(({ name }, index) => choice === name || choice === index);
 }
 
 /** @param {THREE.Scene} scene */
 function dispose(scene) {
-  scene.environment?.dispose();
   scene.traverse((object) => {
     const { geometry, material } = /** @type {THREE.Mesh} */ (object);
     geometry?.dispose();

@@ -66,6 +66,32 @@ fn newer_lights_and_fog_reach_an_older_backend_in_its_own_words() {
 }
 
 #[test]
+fn a_sky_that_is_declined_is_left_out_where_it_would_be_reflected() {
+    let lights = json!([{ "sky": {} }, { "directional": { "direction": [0, 0, -1] } }]);
+    let folder = Folder::with_corpus(&[("a", with(lavish(), "lights", lights))]);
+    for (hello, lights) in [
+        (json!({ "supports": ["pbr"] }), 2),
+        (json!({ "supports": ["pbr"], "unsupported": ["sky"] }), 1),
+        (json!({ "unsupported": ["sky"] }), 2),
+    ] {
+        folder.conform(&mock(json!({ "hello": hello, "fault": "skip" })), &[]);
+        assert_eq!(folder.json("last_draw_list.json")["lights"].as_array().unwrap().len(), lights);
+        let without = requests(&folder).pop().unwrap()["without"].take();
+        assert_eq!(without.as_array().unwrap().contains(&json!("sky")), lights == 1);
+    }
+}
+
+#[test]
+fn a_request_repeats_the_flags_that_the_scenes_file_does_not_hold() {
+    let model = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/import/gltf/instancing.gltf");
+    let folder = Folder::new();
+    let flags = [model, "--scene=0", "--auto-batch=static", "--exposure=2"];
+    folder.conform(&mock(json!({ "fault": "skip" })), &flags);
+    let sent = ["gltf_scene", "auto_batch", "exposure"].map(|key| requests(&folder)[1][key].take());
+    assert_eq!(Value::from(sent), json!([0, "static", 2.0]));
+}
+
+#[test]
 fn a_frame_with_no_nearest_is_skipped_and_named() {
     let wire = json!({ "positions": [[0, 0, 0], [1, 1, 0]], "lines": "pairs" });
     let lines = with(lavish(), "meshes", json!({ "box": wire }));

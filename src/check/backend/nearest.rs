@@ -43,6 +43,10 @@ pub(super) fn plan(
     if textures_per_call.is_some() && hello.input == Input::Scene {
         lacking.remove(&Feature::ItemTextures);
     }
+    // To a Phong surface it is plain ambient light.
+    if lacking.contains(&Feature::Pbr) {
+        lacking.remove(&Feature::Sky);
+    }
     // These two are settled in planning, and the rest can be changed in its result.
     if lacking.contains(&Feature::Mipmaps) || lacking.contains(&Feature::ItemTextures) {
         scene.to_mut().mipmaps &= hello.has(Feature::Mipmaps);
@@ -64,6 +68,7 @@ fn take_out(list: &mut DrawList, feature: Feature) {
         Feature::Premultiply => list.states.iter_mut().for_each(premultiply_in_blending),
         Feature::SoftBoundedFalloff => list.lights.iter_mut().for_each(to_bounded),
         Feature::FogWindow => list.fog.iter_mut().for_each(narrow_to_window),
+        Feature::Sky => list.lights.retain(|light| !matches!(light, Light::Sky { .. })),
         _ => {}
     }
 }

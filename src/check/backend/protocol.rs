@@ -185,6 +185,8 @@ pub(super) struct Settings<'a> {
     pub time: Option<f32>,
     pub animation: Option<Value>,
     pub exposure: Option<f32>,
+    pub gltf_scene: Option<Value>,
+    pub auto_batch: Option<&'static str>,
     pub without: &'a BTreeSet<Feature>,
 }
 

@@ -25,7 +25,7 @@ use crate::{
     },
     plan::{self, PlanError},
     raster::{Rasterizer, Renderer, fixed},
-    scene::Scene,
+    scene::{AutoBatch, Scene},
 };
 
 /// A frame of a scene file.
@@ -201,6 +201,10 @@ impl Examiner {
 
     fn settings<'a>(&self, scene: &Scene, frame: &'a Nearest) -> Settings<'a> {
         let Nearest { list, without, textures_per_call } = frame;
+        let spelt = |choice: &Choice| match choice {
+            Choice::Index(index) => (*index).into(),
+            Choice::Name(name) => name.as_str().into(),
+        };
         Settings {
             samples: list.samples().count(),
             blend_space: export::blend_space(list.blend_space()),
@@ -209,9 +213,12 @@ impl Examiner {
             shading: scene.shading.map(export::shading),
             textures_per_call: *textures_per_call,
             time: self.loading.overrides.time_seconds,
-            animation: self.loading.overrides.animation.as_ref().map(|choice| match choice {
-                Choice::Index(index) => (*index).into(),
-                Choice::Name(name) => name.as_str().into(),
+            animation: self.loading.overrides.animation.as_ref().map(spelt),
+            gltf_scene: self.loading.scene.as_ref().map(spelt),
+            auto_batch: self.loading.overrides.auto_batch.map(|mode| match mode {
+                AutoBatch::Off => "off",
+                AutoBatch::Static => "static",
+                AutoBatch::Dynamic => "dynamic",
             }),
             exposure: match self.loading.overrides.exposure {
                 Some(Exposure::Factor(factor)) => Some(factor),

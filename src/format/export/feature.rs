@@ -48,6 +48,8 @@ pub(crate) enum Feature {
     Premultiply,
     SoftBoundedFalloff,
     FogWindow,
+    /// Sky light on a physically based surface. Unlike the others that are declined, it is left out.
+    Sky,
 }
 
 impl Feature {
@@ -73,7 +75,12 @@ impl Feature {
         let textures = textures.chain(maps.map(|(_, map)| &map.texture));
         let all = states().flat_map(|state| Self::of_state(state, list));
         let all = all.chain(textures.flat_map(|texture| Self::of_texture(texture)));
-        all.chain(Self::of_frame(list)).filter_map(|(feature, is)| is.then_some(feature)).collect()
+        let all = all.chain(Self::of_frame(list));
+        let mut needed: BTreeSet<_> =
+            all.filter_map(|(feature, is)| is.then_some(feature)).collect();
+        let has_sky = list.lights().iter().any(|light| matches!(light, Light::Sky { .. }));
+        needed.extend((has_sky && needed.contains(&Self::Pbr)).then_some(Self::Sky));
+        needed
     }
 
     /// Their names, with commas between.

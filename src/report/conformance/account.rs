@@ -69,7 +69,10 @@ impl Account {
             frames: u64::from(!is_undecided),
             inconclusive: u64::from(is_undecided),
             spared: judged.without.iter().map(|&feature| (feature, 1)).collect(),
-            assumed: words::traits(&verdict.assumed).map(|value| (value, 1)).collect(),
+            // A failing frame was tried on every device, so it shows nothing of this one.
+            assumed: (words::traits(&verdict.assumed).filter(|_| verdict.passed()))
+                .map(|value| (value, 1))
+                .collect(),
             unchecked_pixels: verdict.unchecked_pixels,
             sharp_pixels,
             drawn_pixels: verdict.drawn_pixels,
