@@ -5,6 +5,7 @@ mod posing;
 mod scenes;
 mod stages;
 mod steps;
+mod verifying;
 
 use std::time::Duration;
 
@@ -16,7 +17,7 @@ criterion_group! {
         .sample_size(10)
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(1));
-    targets = stages::load, stages::plan, stages::merge, stages::draw, stages::png, stages::verify,
+    targets = stages::load, stages::plan, stages::merge, stages::draw, stages::png, stages::verify, verifying::verifying,
         stages::rasterizers, batching::models, batching::sprites, steps::steps, posing::posing
 }
 criterion_main!(benches);

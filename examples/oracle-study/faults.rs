@@ -35,6 +35,8 @@ struct FrameStudy {
 struct Trial {
     fault: Fault,
     is_caught: bool,
+    /// The same, for a device that declares none of its traits.
+    is_caught_undeclared: bool,
     distance: Distance,
 }
 
@@ -79,8 +81,11 @@ fn study(name: String, list: &DrawList, rules: Rules, seed: u64) -> Result<Frame
         let (habits, sound) = &legal[dice.below(LEGAL_IMAGES)];
         let image = gpu::draw_faulty(list, habits, fault, dice.below(1 << 30) as u64).map(visible);
         if let Some(image) = image.filter(|image| pixels_beyond(sound, image)[8] >= 4) {
-            let is_caught = verify(list, &image, &habits.profile())?.decision == Decision::Fail;
-            trials.push(Trial { fault, is_caught, distance: Distance::new(&reference, &image)? });
+            let fails = |profile| verify(list, &image, &profile).map(|v| v.illegal_pixels > 0);
+            let is_caught = fails(habits.profile())?;
+            let is_caught_undeclared = is_caught && fails(habits.undeclared())?;
+            let distance = Distance::new(&reference, &image)?;
+            trials.push(Trial { fault, is_caught, is_caught_undeclared, distance });
         }
     }
     Ok(FrameStudy { name, rejected, is_inconclusive, limits, trials })
@@ -105,13 +110,14 @@ fn report(frames: &[FrameStudy]) -> bool {
     };
     let (shared_tolerance, own_tolerance) = (best_tolerance(true), best_tolerance(false));
     let tally = |wanted: Option<Fault>| {
-        let mut counts = [0; 6];
+        let mut counts = [0; 7];
         for (frame, trial) in
             trials().filter(|(_, trial)| wanted.is_none_or(|fault| fault == trial.fault))
         {
             let caught = [
                 true,
                 trial.is_caught,
+                trial.is_caught_undeclared,
                 trial.distance.breaks_budget(&shared, shared_tolerance),
                 trial.distance.breaks_flip(&shared),
                 trial.distance.breaks_budget(&frame.limits, own_tolerance),
@@ -122,9 +128,9 @@ fn report(frames: &[FrameStudy]) -> bool {
         counts
     };
     println!(
-        "| Fault | Visible | Oracle | Tolerance | FLIP | Tolerance, by frame | FLIP, by frame |"
+        "| Fault | Visible | Oracle | Undeclared | Tolerance | FLIP | Tolerance, by frame | FLIP, by frame |"
     );
-    println!("|---|--:|--:|--:|--:|--:|--:|");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     for &(fault, text) in Fault::ALL {
         println!("| {text} | {} |", tally(Some(fault)).map(|count| count.to_string()).join(" | "));
     }

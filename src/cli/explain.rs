@@ -59,12 +59,14 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         let mut story = PixelStory::new(list, x, y).ok_or_else(|| {
             Failure::new(format_args!("({}, {}) is outside the {} frame", args.x, args.y, list.size()))
         })?;
-        let mut profile = hearing.profile;
-        if let Some((image, verdict)) = &hearing.judged {
-            profile = profile.with_device(&verdict.assumed);
-            story.seen = image.get(x, y).map(|color| (color, verdict.status(x, y)));
-        }
-        let allowed = args.judging.on_threads(|| oracle::allowed_at(list, &profile, &[[x, y]], &Default::default()))?;
+        let (profile, pixels) = (&hearing.profile, &[[x, y]]);
+        let allowed = args.judging.on_threads(|| match &hearing.judged {
+            Some((image, verdict)) => {
+                story.seen = image.get(x, y).map(|color| (color, verdict.status(x, y)));
+                verdict.allowed_at(list, profile, pixels)
+            }
+            None => oracle::allowed_at(list, profile, pixels, &Default::default()),
+        })?;
         story.allowed = allowed.ok().map(|ranges| match hearing.mask.covers(x, y) {
             true => (args.judging.profile_name(), Vec::new()),
             false => (args.judging.profile_name(), ranges.concat()),

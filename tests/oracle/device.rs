@@ -152,3 +152,41 @@ fn a_level_that_is_one_off_fails_unless_anisotropy_allows_the_finer_one() {
         }
     }
 }
+
+#[test]
+fn a_coarse_device_may_mirror_its_samples_depths() {
+    let list = list(
+        r##""samples": 4, "meshes": {"q": {"quad": {"size": 14}}},
+        "models": [{"mesh": "q", "color": "#ff0000"}, {"mesh": "q", "color": "#0000ff", "position": [0.3, 0, 0], "rotation": [20, 40, 0]}]"##,
+    );
+    let image = gpu::draw(&list, &Habits { subpixel_bits: 4, mirrors_depth: true, ..GL });
+    assert_ne!(image, gpu::draw(&list, &Habits { subpixel_bits: 4, ..GL }));
+    let standard = Some(SamplePositions::Standard);
+    assert_eq!(declaring(&list, &image, |own| own.sample_positions = standard), Decision::Pass);
+    let fine = gpu::draw(&list, &Habits { mirrors_depth: true, ..GL });
+    assert_eq!(verify(&list, &fine, &GL.profile()).unwrap().decision, Decision::Fail);
+}
+
+#[test]
+fn unknown_positions_do_not_excuse_a_missing_line() {
+    let list = list(
+        r#""samples": 4, "meshes": {"m": {"positions": [[-7, -3, 0], [7, 2, 0]], "lines": "pairs"}},
+        "models": [{"mesh": "m"}]"#,
+    );
+    let on_a_grid = gpu::draw(&list, &Habits { samples: Habits::ORDERED_GRID, ..GL });
+    assert_eq!(undeclared(&list, &on_a_grid).illegal_pixels, 0);
+    assert_eq!(undeclared(&list, &mapped(&on_a_grid, |_| BLACK)).decision, Decision::Fail);
+}
+
+#[test]
+fn faint_additive_layers_stay_sharp_on_a_device_that_rounds_once() {
+    let list = list(
+        r##""sprites": [{"repeat": 40, "color": "#1b2a39", "opacity": 0.1, "blend": "add", "color_rect": {"size": [16, 16]}}]"##,
+    );
+    let image = gpu::draw(&list, &GL);
+    let verdict = undeclared(&list, &image);
+    assert_eq!((verdict.decision, verdict.weakly_checked), (Decision::Pass, 0));
+    // One that rounds down is legal too, but little is then known.
+    let verdict = undeclared(&list, &gpu::draw(&list, &Habits { store_bias: 0.02, ..GL }));
+    assert_eq!(verdict.decision, Decision::Inconclusive);
+}

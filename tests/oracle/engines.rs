@@ -1,13 +1,14 @@
 //! Engine profiles, physically based shading, and pixels that are left unchecked.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use refrast::{
     check::oracle::{
         Decision, EngineProfile, Mask, PixelStatus, Profile, Rules, verify, verify_masked,
     },
-    draw::{DrawList, Image, Size},
+    draw::{DrawList, Image, Pbr, Shading, Size},
     format::scene_file,
+    scene::{Material, Mesh, Model, primitive},
 };
 
 use crate::{
@@ -121,12 +122,16 @@ fn affine_interpolation_is_a_fault_or_a_trait() {
 }
 
 fn ball(color: &str) -> DrawList {
-    planned(&format!(
+    planned(&ball_file(color))
+}
+
+fn ball_file(color: &str) -> String {
+    format!(
         r#"{{"version": 1, "size": [48, 48], "color_space": "linear", "camera": {{"position": [0, 0, 2.4]}},
         "lights": [{{"directional": {{"direction": [-1, -1, -2]}}}}],
         "materials": {{"m": {{"color": {color}, "roughness": 0.4}}}},
         "meshes": {{"b": {{"sphere": {{"radius": 1}}, "material": "m"}}}}, "models": [{{"mesh": "b"}}]}}"#
-    ))
+    )
 }
 
 #[test]
@@ -162,4 +167,45 @@ fn a_mask_is_reported_and_counts_towards_inconclusive() {
     assert_eq!(masked(1, 3), (Decision::Fail, 3, PixelStatus::Illegal));
     assert_eq!(masked(2, 3), (Decision::Pass, 6, PixelStatus::Unchecked));
     assert_eq!(masked(16, 12), (Decision::Inconclusive, 192, PixelStatus::Unchecked));
+}
+
+#[test]
+fn a_layer_that_is_left_out_is_checked_where_the_image_lacks_it_too() {
+    let mut scene =
+        scene_file::from_json(&ball_file("[0.6, 0.3, 0.1]"), Path::new("."), &Default::default())
+            .unwrap()
+            .frames
+            .remove(0)
+            .scene;
+    let (mut material, mut pbr) = (Material::new("coated"), Pbr::new(0.0, 0.4));
+    pbr.is_partial = true;
+    (material.surface.shading, material.pbr) = (Shading::Pbr, Some(Arc::new(pbr)));
+    let mut bead = Model::new("bead").with_mesh(Arc::new(Mesh::single(
+        "bead",
+        primitive::sphere(0.2, 12, 6).unwrap(),
+        Arc::new(material),
+    )));
+    bead.transform.position.z = 1.2;
+    scene.add(bead, None).unwrap();
+    let list = refrast::plan::draw_list(&scene, &Default::default()).unwrap();
+    let plain = gpu::draw(&list, &Habits::OURS);
+    let outcome = |image: &Image| {
+        let verdict = judge(&list, image, Rules::Gl);
+        (verdict.decision, verdict.status(24, 24) == PixelStatus::Unchecked)
+    };
+    assert_eq!(outcome(&plain), (Decision::Pass, false));
+    assert_eq!(outcome(&with_pixel(&plain, (24, 24), BLUE)), (Decision::Pass, true));
+    assert_eq!(outcome(&with_pixel(&plain, (24, 38), BLUE)).0, Decision::Fail);
+}
+
+#[test]
+fn lines_are_unlit_where_the_engine_says_so() {
+    let list = list(
+        r##""lights": [{"ambient": {"intensity": 0.5}}], "materials": {"m": {"color": "#ff0000", "shading": "gouraud"}},
+        "meshes": {"l": {"positions": [[-6, 2.5, 0], [6, 2.5, 0]], "normals": [[0, 0, 1], [0, 0, 1]], "lines": "pairs", "material": "m"}},
+        "models": [{"mesh": "l"}]"##,
+    );
+    let image = mapped(&ours(&list), |color| if color == BLACK { BLACK } else { RED });
+    let passes = |keys| verify(&list, &image, &engine(keys)).unwrap().passed();
+    assert!(passes(r#""unlit_lines": true"#) && !passes(""));
 }

@@ -1,4 +1,4 @@
-//! `exact`, `jet`, and the kinds of target.
+//! `exact`, and the kinds of target.
 
 use refrast::{
     check::oracle::{PixelStatus, Profile, Rules, verify},
@@ -37,30 +37,6 @@ fn exact_follows_the_fixed_point_rasterizer_when_asked() {
     assert!(verify(&list, &image, &profile).unwrap().passed());
     let one_step_of_green = with_pixel(&image, (0, 0), [0, 4, 0, 255]);
     assert_eq!(verify(&list, &one_step_of_green, &profile).unwrap().illegal_pixels, 1);
-}
-
-#[test]
-fn jet_allows_each_vertex_one_pixel_and_no_more() {
-    let sails = |[a, b, c, d]: [i32; 4]| {
-        list(&format!(
-            r##""meshes": {{"sails": {{"positions": [[{a}, -5, 0], [5, {b}, 0], [{c}, 5, 0], [-6, {d}, 0]],
-                "triangles": [[0, 1, 2], [0, 2, 3]]}}}},
-            "models": [{{"mesh": "sails", "color": "#ff8000"}}]"##
-        ))
-    };
-    let passes = |moved| {
-        judge(&sails([-3, -4, 2, 3]), &fixed_picture(&sails(moved), Convention::Jet), Rules::Jet)
-            .passed()
-    };
-    for way in 0..81 {
-        let step = |digit: u32| way / 3_i32.pow(digit) % 3 - 1;
-        assert!(passes([-3 + step(0), -4 + step(1), 2 + step(2), 3 + step(3)]), "{way}");
-    }
-    assert!(!passes([-3, -7, 2, 3]));
-    let (list, picture) =
-        (sails([-3, -4, 2, 3]), fixed_picture(&sails([-3, -4, 2, 3]), Convention::Jet));
-    assert!(!judge(&list, &shifted(&picture, 2), Rules::Jet).passed());
-    assert!(!judge(&list, &with_pixel(&picture, (9, 9), [255, 134, 0, 255]), Rules::Jet).passed());
 }
 
 #[test]

@@ -18,6 +18,7 @@ pub fn check(seed: u64) -> Result<(), String> {
     habits.rgb565 = dice.one_in(6);
     if habits.rules != Rules::D3d11 && dice.one_in(6) {
         habits.subpixel_bits = 4;
+        habits.mirrors_depth = dice.one_in(2);
     }
     if habits.rules != Rules::D3d11 && dice.one_in(6) {
         habits.subtexel_bits = 4;
@@ -26,7 +27,7 @@ pub fn check(seed: u64) -> Result<(), String> {
         habits.depth_bits = Some(16);
     }
     if dice.one_in(6) {
-        habits.samples = Habits::ORDERED_GRID;
+        (habits.samples, habits.mirrors_depth) = (Habits::ORDERED_GRID, false);
     }
     let profile = if dice.one_in(2) { habits.profile() } else { habits.undeclared() };
     let ours = Renderer::new(Rasterizer::Reference).render(&list).unwrap().to_image();

@@ -26,6 +26,8 @@ pub struct Engine {
     pub transparent_order: TransparentOrder,
     /// A transparent part that shows both sides draws all its back faces first.
     pub back_faces_first: bool,
+    /// Lines and points show their colour, without light or emission.
+    pub unlit_lines: bool,
     /// The terms of physically based shading that are known.
     pub brdf: Brdf,
 }
@@ -42,6 +44,7 @@ impl Engine {
         depth_ties: DepthTies::First,
         transparent_order: TransparentOrder::Scene,
         back_faces_first: false,
+        unlit_lines: false,
         brdf: Brdf {
             correlated_visibility: None,
             fresnel_coupling: None,

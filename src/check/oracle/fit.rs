@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     PixelStatus, SamplePositions, Verdict,
-    guess::{Choices, Guess},
+    guess::{Chain, Choices, DetailBand, Guess},
     judge::Judge,
     replay::{Probe, Replay, Survey},
 };
@@ -44,7 +44,7 @@ impl<'a> Fit<'a> {
             failed.push((guess, verdict));
         }
         let mut known = self.choices.alternatives();
-        known.retain(|guess| guess.positions != Some(SamplePositions::Unknown));
+        known.retain(Guess::has_known_positions);
         let guess = self.closest(&known, |guess| guess).unwrap_or(self.choices.widest());
         let earlier = failed.into_iter().find(|(tried, _)| *tried == guess);
         let verdict = earlier.map_or_else(|| self.under(guess), |(_, verdict)| verdict);
@@ -53,14 +53,14 @@ impl<'a> Fit<'a> {
 
     fn under(&self, guess: Guess) -> Verdict {
         let verdict = self.judge.tally(&Replay::new(self.survey, guess));
-        Verdict { assumed: self.choices.assumed(&guess), ..verdict }
+        Verdict { assumed: self.choices.assumed(&guess), guess: Some(guess), ..verdict }
     }
 
     /// Samples that may lie anywhere in their quarters may all lie at the centre, which is not
     /// multisampling. An image that one sample would give is held to the standard positions.
     fn unless_single_sampled(&self, guess: Guess, verdict: Verdict) -> Verdict {
         let loosest = Guess { chain: guess.chain, ..self.choices.widest() };
-        if guess.positions != Some(SamplePositions::Unknown)
+        if guess.has_known_positions()
             || self.under(Guess { positions: None, ..loosest }).illegal_pixels > 0
         {
             return verdict;
@@ -69,17 +69,37 @@ impl<'a> Fit<'a> {
         self.judge.with_evidence(self.under(standard), &Replay::new(self.survey, standard))
     }
 
-    /// The tightest guess under which every probe is legal.
+    /// The tightest guess under which every probe is legal. A driver's chain is dear to make, and
+    /// unknown positions hide the most, so each is tried only when nothing simpler does.
     fn fitting(&self) -> Option<Guess> {
-        let mut fitting = self.choices.alternatives();
-        let likeliest = self.choices.tightest(fitting[0]);
+        let (known, unknown): (Vec<_>, Vec<_>) =
+            self.choices.alternatives().into_iter().partition(Guess::has_known_positions);
+        let likeliest = self.choices.tightest(known[0]);
         if self.fits(likeliest) {
             return Some(likeliest);
         }
-        fitting.retain(|&guess| self.fits(guess));
-        if fitting.iter().any(|guess| guess.positions != Some(SamplePositions::Unknown)) {
-            fitting.retain(|guess| guess.positions != Some(SamplePositions::Unknown));
+        let is_made = |guess: &Guess| matches!(guess.chain, Chain::Generated(_));
+        let samples_well = |guess: &Guess| {
+            guess.subtexel_bits == likeliest.subtexel_bits && guess.detail != DetailBand::Specified
+        };
+        let simple = self.best(known.iter().copied().filter(|guess| !is_made(guess)));
+        if simple.is_some_and(|guess| samples_well(&guess) || !known.iter().any(is_made)) {
+            return simple;
         }
+        self.best(known.into_iter()).or_else(|| {
+            // The samples lie in the same places throughout the frame.
+            let narrowed = |guess: Guess| {
+                let mut places =
+                    (0..=u8::MAX).map(|bits| Guess { sixteenths: Some(bits), ..guess });
+                places.find(|&guess| self.fits(guess))
+            };
+            self.best(unknown.into_iter().filter(|&guess| self.fits(guess)).filter_map(narrowed))
+        })
+    }
+
+    /// The likeliest of `alternatives` that fits, with each tightening that does.
+    fn best(&self, alternatives: impl Iterator<Item = Guess>) -> Option<Guess> {
+        let fitting: Vec<_> = alternatives.filter(|&guess| self.fits(guess)).collect();
         let loosest = self.closest(&fitting, |guess| self.choices.tightest(guess))?;
         Some(self.choices.tightenings.iter().fold(loosest, |guess, each| {
             let mut tighter = each.iter().map(|&tightening| guess.with(tightening));

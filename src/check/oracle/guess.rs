@@ -13,18 +13,32 @@ pub(super) struct Guess {
     pub snaps_to_nearest: bool,
     pub subtexel_bits: u8,
     pub depth_bits: u8,
-    /// Colours go to the nearest code, as Direct3D requires.
-    pub rounds_to_nearest: bool,
+    pub rounding: Rounding,
+    /// Filtering keeps more than 8 bits.
+    pub filters_finely: bool,
     pub detail: DetailBand,
     pub brdf: Brdf,
     /// `None` for one sample, at the centre.
     pub positions: Option<SamplePositions>,
     /// Each sample has the depth of its mirror image in the pixel's middle column, as on SwiftShader.
     pub mirrors_depth: bool,
+    /// Where positions are unknown: which quarter of its quarter each sample is in, two bits each.
+    pub sixteenths: Option<u8>,
     pub chain: Chain,
     /// A material that has more layers than refrast draws is drawn without them. If not, it may
     /// have any colour.
     pub omits_layers: bool,
+}
+
+/// How a colour becomes a code. Each allows all that those before it do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rounding {
+    /// To the nearest, and only once a blend is complete.
+    Once,
+    /// To the nearest, as Direct3D requires.
+    Nearest,
+    /// To either neighbour.
+    Either,
 }
 
 /// How a texture's scale is reckoned. Each band holds those before it.
@@ -41,6 +55,8 @@ pub(super) enum DetailBand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Chain {
     Exported,
+    /// Within a code of the exported one. Most drivers' are, and it costs nothing to make.
+    Close,
     Generated(Reduction),
     Omitted,
 }
@@ -78,13 +94,29 @@ pub(super) enum Tightening {
     Subpixel { bits: u8, to_nearest: bool },
     Subtexel(u8),
     Depth(u8),
-    Rounding,
+    Rounding(Rounding),
+    Filter,
     Detail(DetailBand),
     Brdf(Brdf),
     Layers,
 }
 
 impl Guess {
+    pub fn has_known_positions(&self) -> bool {
+        self.positions != Some(SamplePositions::Unknown)
+    }
+
+    /// The middle of the square that holds each sample, in pixels from the pixel's centre with y
+    /// down, and half of those squares' side. `None` for one sample.
+    pub fn squares(&self) -> Option<([[f64; 2]; 4], f64)> {
+        let (middles, half) = self.positions?.squares();
+        let Some(bits) = self.sixteenths else { return Some((middles, half)) };
+        let shift = |bit: usize| if bits >> bit & 1 == 0 { -0.5 * half } else { 0.5 * half };
+        let narrowed =
+            |sample: usize| [0, 1].map(|axis| middles[sample][axis] + shift(2 * sample + axis));
+        Some((std::array::from_fn(narrowed), 0.5 * half))
+    }
+
     pub fn with(mut self, tightening: Tightening) -> Self {
         match tightening {
             // Only a device with a coarse grid has been seen to mirror depths.
@@ -94,7 +126,8 @@ impl Guess {
             }
             Tightening::Subtexel(bits) => self.subtexel_bits = bits,
             Tightening::Depth(bits) => self.depth_bits = bits,
-            Tightening::Rounding => self.rounds_to_nearest = true,
+            Tightening::Rounding(rounding) => self.rounding = rounding,
+            Tightening::Filter => self.filters_finely = true,
             Tightening::Detail(band) => self.detail = band,
             Tightening::Brdf(brdf) => self.brdf = brdf,
             Tightening::Layers => self.omits_layers = true,
@@ -132,17 +165,21 @@ impl Choices {
             snaps_to_nearest: false,
             subtexel_bits: bits(profile.subtexel_bits, undeclared.subtexel_bits, [4, 8]),
             depth_bits: bits(profile.depth_bits, undeclared.depth_bits, [16, 24]),
-            rounds_to_nearest: false,
+            rounding: if is_free { Rounding::Either } else { Rounding::Nearest },
+            filters_finely: false,
             detail: DetailBand::Specified,
             brdf: profile.engine.brdf,
             positions: None,
             mirrors_depth: false,
+            sixteenths: None,
             chain: Chain::Exported,
             omits_layers: false,
         };
         let subpixel = |bits, to_nearest| Tightening::Subpixel { bits, to_nearest };
         let is_coarse = is_free && loosest.subpixel_bits < 8;
         let is_pbr = any_state(|state| state.surface.shading == Shading::Pbr);
+        // Doubt piles up only where later layers do not cover it.
+        let piles_up = any_state(|state| adds(state.blend));
         let brdf = loosest.brdf.or(Brdf::SAMPLE);
         let tightenings = [
             vec![
@@ -156,8 +193,12 @@ impl Choices {
                 .map(|band| has_mipmaps.then_some(Tightening::Detail(band)))
                 .into(),
             vec![undeclared.depth_bits.map(|_| Tightening::Depth(24))],
-            // Doubt piles up only where later layers do not cover it.
-            vec![(is_free && any_state(|s| adds(s.blend))).then_some(Tightening::Rounding)],
+            [Rounding::Once, Rounding::Nearest]
+                .map(|rounding| piles_up.then_some(Tightening::Rounding(rounding)))
+                .into(),
+            vec![
+                ((is_pbr || piles_up) && textures().next().is_some()).then_some(Tightening::Filter),
+            ],
         ];
         let tightenings = tightenings.map(|each| each.into_iter().flatten().collect::<Vec<_>>());
         use SamplePositions::{Flipped, Standard, Unknown};
@@ -181,7 +222,7 @@ impl Choices {
                 mipmapped().any(|texture| texture.space(list.color_space()) == ColorSpace::Linear)
             }
         });
-        let generated = generated.copied().map(Chain::Generated);
+        let generated = [Chain::Close].into_iter().chain(generated.copied().map(Chain::Generated));
         let may_omit = mipmapped().any(|texture| texture.mipmaps_optional);
         Self {
             loosest,
@@ -233,7 +274,7 @@ impl Choices {
             sample_positions: open.sample_positions.and(guess.positions),
             mip_chain: open.mip_chain.and(Some(match guess.chain {
                 Chain::Exported => MipChain::Exported,
-                Chain::Generated(_) => MipChain::Generated,
+                Chain::Close | Chain::Generated(_) => MipChain::Generated,
                 Chain::Omitted => MipChain::Omitted,
             })),
             anisotropy: None,

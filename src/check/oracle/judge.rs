@@ -53,6 +53,7 @@ impl Judge<'_> {
             assumed: DeviceTraits::default(),
             findings: Vec::new(),
             hints: Vec::new(),
+            guess: None,
             size,
             statuses: Vec::new(),
         };

@@ -169,6 +169,23 @@ pub(crate) fn allowed_at(
     Ok(all)
 }
 
+impl Verdict {
+    /// For each of `pixels`, the colours that it was judged against. `list` and `profile` are those
+    /// that gave this verdict.
+    #[cfg(feature = "cli")]
+    pub(crate) fn allowed_at(
+        &self,
+        list: &DrawList,
+        profile: &Profile,
+        pixels: &[[u32; 2]],
+    ) -> Result<Vec<Vec<ColorRange>>, OracleError> {
+        let memory = &Memory::default();
+        let Some(guess) = self.guess else { return allowed_at(list, profile, pixels, memory) };
+        let survey = Survey::new(list, profile, Choices::new(list, profile).widest(), memory);
+        Ok(model::ranges_of(&replay::Replay::new(&survey, guess), pixels))
+    }
+}
+
 /// For each of `pixels`, what a GPU may leave there as the pick. `None` where that is not known.
 #[cfg(feature = "cli")]
 pub(crate) fn legal_picks(

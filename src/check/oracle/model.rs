@@ -38,15 +38,14 @@ pub(super) fn ranges_of(model: &dyn Model, pixels: &[[u32; 2]]) -> Vec<Vec<Color
         blocks.entry(block).or_default().insert(pixel, Vec::new());
     }
     blocks.par_iter_mut().for_each(|(_, wanted)| {
-        let around = wanted.keys().map(|&(x, y)| Region::pixel(x, y)).reduce(|a, b| Region {
-            left: a.left.min(b.left),
-            top: a.top.min(b.top),
-            right: a.right.max(b.right),
-            bottom: a.bottom.max(b.bottom),
-        });
+        let around = wanted.keys().map(|&(x, y)| Region::pixel(x, y)).reduce(Region::hull);
         let Some(around) = around else { return };
         model.visit(around, &mut |x, y, allowed| {
-            wanted.entry((x, y)).and_modify(|ranges| *ranges = allowed.ranges.to_vec());
+            wanted.entry((x, y)).and_modify(|ranges| {
+                *ranges = allowed.ranges.to_vec();
+                ranges.sort();
+                ranges.dedup();
+            });
         });
     });
     pixels.iter().map(keys).map(|(block, pixel)| blocks[&block][&pixel].clone()).collect()
@@ -99,6 +98,12 @@ impl Region {
         let (left, right) = (self.left.max(other.left), self.right.min(other.right));
         let (top, bottom) = (self.top.max(other.top), self.bottom.min(other.bottom));
         (left < right && top < bottom).then_some(Self { left, top, right, bottom })
+    }
+
+    /// The least region that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        let (left, right) = (self.left.min(other.left), self.right.max(other.right));
+        Self { left, top: self.top.min(other.top), right, bottom: self.bottom.max(other.bottom) }
     }
 
     /// In reading order.

@@ -24,7 +24,7 @@ pub enum Rules {
     D3d11,
     /// `exact`: refrast's own pixels, bit for bit.
     Exact,
-    /// `jet`: the fixed-point rasterizer's pixels, where any vertex may be one pixel off.
+    /// `jet`: the colours that some build of the Jet engine may leave at each pixel.
     Jet,
 }
 

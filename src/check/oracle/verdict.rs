@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::DeviceTraits;
+use super::{DeviceTraits, guess::Guess};
 use crate::draw::{Provenance, Size};
 
 /// Whether an image is a legal rendering.
@@ -124,6 +124,8 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     /// Mistakes that together would explain the whole failure. Empty if none would.
     pub hints: Vec<Hint>,
+    /// The device that it was reached under, where the rules are a GPU's.
+    pub(super) guess: Option<Guess>,
     pub(super) size: Size,
     pub(super) statuses: Vec<PixelStatus>,
 }

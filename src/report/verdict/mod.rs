@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::review::{Exhibit, Mark};
 pub(crate) use crate::check::oracle::text::{describe, details, summary};
 use crate::{
-    check::oracle::{ColorRange, Finding, Memory, PixelStatus, Profile, Verdict, allowed_at},
+    check::oracle::{ColorRange, Finding, PixelStatus, Profile, Verdict},
     draw::{DrawList, Image, Provenance},
     raster::Renderer,
 };
@@ -41,10 +41,9 @@ pub(crate) fn exhibit(
     let pixels = (0..height).flat_map(|y| (0..width).map(move |x| [x, y]));
     let illegal: Vec<_> =
         pixels.filter(|&[x, y]| is(PixelStatus::Illegal)(x, y)).take(READOUTS).collect();
-    let (assumed, memory) = (profile.with_device(&verdict.assumed), Memory::default());
     let allowed = match illegal.is_empty() {
         true => Vec::new(),
-        false => allowed_at(list, &assumed, &illegal, &memory).unwrap_or_default(),
+        false => verdict.allowed_at(list, profile, &illegal).unwrap_or_default(),
     };
     let is_left_out = |x, y| verdict.unchecked_pixels > 0 && is(PixelStatus::Unchecked)(x, y);
     Exhibit::new(frame_name)

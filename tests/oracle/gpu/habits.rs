@@ -35,6 +35,8 @@ pub struct Habits {
     pub subtexel_bits: u8,
     /// Where four samples are, from the pixel's top left corner.
     pub samples: [Vec2; 4],
+    /// Whether each sample has the depth of the place with the opposite x, as on SwiftShader.
+    pub mirrors_depth: bool,
     pub scale: Scale,
     pub chain: Chain,
     /// How far lines are from the ideal, in pixels along their minor axis.
@@ -91,6 +93,7 @@ impl Habits {
         rgb565: false,
         subtexel_bits: 8,
         samples: STANDARD,
+        mirrors_depth: false,
         scale: Scale::LongerVector,
         chain: Chain::Exported,
         line_offset: 0.0,

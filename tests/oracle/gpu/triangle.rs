@@ -170,8 +170,11 @@ impl Gpu<'_> {
                     let near = [shares(x, y), shares(x ^ 1, y), shares(x, y ^ 1)];
                     let place =
                         (y * i64::from(size[0]) + x) as usize * self.positions.len() + sample;
-                    let within =
-                        if self.has(Fault::DepthAtTheCentre) { Vec2::splat(0.5) } else { offset };
+                    let within = match self.habits.mirrors_depth {
+                        _ if self.has(Fault::DepthAtTheCentre) => Vec2::splat(0.5),
+                        true => offset.with_x(1.0 - offset.x),
+                        false => offset,
+                    };
                     self.fragment(draw, face, place, planes.at(x, y, within).x, near);
                 }
             }

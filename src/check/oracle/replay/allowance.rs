@@ -5,7 +5,10 @@
 use glam::DVec2;
 
 use super::interval::Interval;
-use crate::check::oracle::{Profile, Rules, guess::Guess};
+use crate::check::oracle::{
+    Profile, Rules,
+    guess::{Guess, Rounding},
+};
 
 /// The relative error of one single-precision operation.
 pub(super) const ROUNDING: f64 = 1.0 / (1 << 24) as f64;
@@ -37,8 +40,11 @@ pub(super) const TEXTURE_SCALE: f64 = 0.05;
 pub(super) const LEVEL_FRACTION: Interval = Interval { lo: -1.0 / 16.0, hi: 1.0 / 16.0 };
 /// Its error where it has 8, and the logarithm of the squared scale is straight between powers of 2.
 pub(super) const LEVEL_LOGARITHM: Interval = Interval { lo: -0.05, hi: 0.01 };
-/// The error of a texel that a driver makes from the level before, in codes.
-pub(super) const GENERATED_LEVEL: f64 = 1.0;
+/// The error of a texel that a driver makes from the level before, in codes. llvmpipe rounds half
+/// up twice, which can add exactly 1.
+pub(super) const GENERATED_LEVEL: f64 = 1.001;
+/// The error of rounding a product in a blend, or a mean of two samples, in codes.
+pub(super) const PRODUCT: f64 = 0.5;
 /// The error of a shader's own encoding to sRGB, in codes.
 pub(super) const SRGB_ENCODE: f64 = 0.1;
 /// The most that rounding is taken to move z near the far plane, as a share of the near plane's
@@ -64,7 +70,8 @@ pub(super) struct Allowance {
     pub filter: f64,
     /// The error of turning a value into a code, in codes.
     pub store: f64,
-    /// The further error of a blend whose products need rounding, in codes.
+    /// The further error of a blend whose products need rounding, in codes. If there is none, its
+    /// operands are not rounded either.
     pub blend: f64,
     /// The error of an interpolated and stored depth.
     pub depth: f64,
@@ -88,18 +95,25 @@ impl Allowance {
     pub fn new(profile: &Profile, guess: &Guess) -> Self {
         let step = |bits: u8| 1.0 / f64::from(1_u32 << bits);
         let pixel_step = step(guess.subpixel_bits);
-        let (offsets, doubt) =
-            guess.positions.map_or(([[0.0; 2]; 4], 0.0), |known| known.squares());
+        let (offsets, doubt) = guess.squares().unwrap_or_default();
         let count = if guess.positions.is_some() { offsets.len() } else { 1 };
         let shared = Self {
             snap: pixel_step,
             unclipped_snap: if guess.subpixel_bits < 8 { 0.5 * pixel_step } else { 0.0 },
             top_left_grid: None,
             subtexel: step(guess.subtexel_bits),
-            filter: 2.0,
-            // Otherwise either adjacent code. Just under 1, so that a value on a code keeps it.
-            store: if guess.rounds_to_nearest { 0.6 } else { 0.99 },
-            blend: 0.5,
+            filter: match profile.rules {
+                _ if guess.filters_finely => 0.5,
+                Rules::D3d11 => 1.0,
+                _ => 2.0,
+            },
+            store: match guess.rounding {
+                Rounding::Once => 0.52,
+                Rounding::Nearest => 0.6,
+                // Just under 1, so that a value on a code keeps it.
+                Rounding::Either => 0.99,
+            },
+            blend: if guess.rounding == Rounding::Once { 0.0 } else { PRODUCT },
             depth: DEPTH + if guess.depth_bits < 24 { step(guess.depth_bits) } else { 0.0 },
             line_half_width: 0.5,
             samples: SamplePlaces {
@@ -114,8 +128,6 @@ impl Allowance {
                 snap: 0.6 * pixel_step,
                 unclipped_snap: 0.0,
                 top_left_grid: Some(1.0 / pixel_step),
-                filter: 1.0,
-                store: 0.6,
                 line_half_width: 0.7,
                 ..shared
             },
@@ -136,6 +148,6 @@ impl SamplePlaces {
 
     /// How far any may be from the pixel's centre, along each axis.
     pub fn extent(&self) -> f64 {
-        self.offsets[0].abs().max_element() + self.doubt
+        self.offsets().iter().fold(0.0, |far, at| at.abs().max_element().max(far)) + self.doubt
     }
 }

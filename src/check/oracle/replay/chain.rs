@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
 };
 
 use rayon::prelude::*;
@@ -75,7 +75,8 @@ impl<'a> Textures<'a> {
             }
             _ => [texture.level(self.list.color_space(), level); 2],
         };
-        Level { least, greatest, texture, curve }
+        let doubt = if chain == Chain::Close && level > 0 { GENERATED_LEVEL } else { 0.0 };
+        Level { least, greatest, doubt, texture, curve }
     }
 
     /// Makes every level that `chain` will need, on all threads.
@@ -122,6 +123,9 @@ fn halved(image: &Image, reduction: Reduction, curve: Option<&Curve>, way: f64) 
     let (width, height) = (image.size().width(), image.size().height());
     let size = Size::new((width / 2).max(1), (height / 2).max(1)).ok()?;
     (size != image.size()).then_some(())?;
+    if width % 2 == 0 && height % 2 == 0 {
+        return Some(boxed(image, size, curve, way));
+    }
     let [columns, rows] = [(width, size.width()), (height, size.height())]
         .map(|(from, to)| (0..to).map(|at| taps(reduction, from, to, at)).collect::<Vec<_>>());
     let values: [f64; 256] = std::array::from_fn(|code| match curve {
@@ -146,15 +150,49 @@ fn halved(image: &Image, reduction: Reduction, curve: Option<&Curve>, way: f64) 
         }
         std::array::from_fn(|c| {
             let code = 255.0 * curve.filter(|_| c < 3).map_or(sum[c], |curve| curve.encode(sum[c]));
-            // The furthest whole code within the error. A cast rounds down.
-            let code = if way > 0.0 {
-                (code + GENERATED_LEVEL) as u8
-            } else {
-                u8::MAX - (255.0 - code + GENERATED_LEVEL) as u8
-            };
-            code.clamp(min[c], max[c])
+            furthest(code, way).clamp(min[c], max[c])
         })
     }))
+}
+
+/// The same for even sides, where every reduction is the mean of four texels.
+fn boxed(image: &Image, size: Size, curve: Option<&Curve>, way: f64) -> Image {
+    /// Light is summed in so many steps, each a tenth of the darkest code.
+    const STEPS: f64 = 32_768.0;
+    static CODES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
+        let code = |sum: u32| 255.0 * CURVE.encode(f64::from(sum) / (4.0 * STEPS));
+        [-1.0, 1.0].map(|way| (0..=4 * STEPS as u32).map(|sum| furthest(code(sum), way)).collect())
+    });
+    let light: [u32; 256] =
+        std::array::from_fn(|code| (CURVE.decode(code as u8) * STEPS + 0.5) as u32);
+    let plain: Vec<_> = (0..=4 * 255).map(|sum| furthest(f64::from(sum) / 4.0, way)).collect();
+    let encoded = curve.map(|_| &CODES[usize::from(way > 0.0)]);
+    let (texels, width) = (image.pixels(), image.size().width() as usize);
+    Image::from_fn(size, |x, y| {
+        let first = 2 * (y as usize * width + x as usize);
+        let four = [0, 1, width, width + 1].map(|offset| texels[first + offset]);
+        let mut mean = [0; 4];
+        for (channel, mean) in mean.iter_mut().enumerate() {
+            let [a, b, c, d] = four.map(|texel| usize::from(texel[channel]));
+            let code = match encoded {
+                Some(codes) if channel < 3 => {
+                    codes[(light[a] + light[b] + light[c] + light[d]) as usize]
+                }
+                _ => plain[a + b + c + d],
+            };
+            *mean = code.max(a.min(b).min(c).min(d) as u8).min(a.max(b).max(c).max(d) as u8);
+        }
+        mean
+    })
+}
+
+/// The furthest whole code below or above `code` that a driver may store for it.
+fn furthest(code: f64, way: f64) -> u8 {
+    // A cast rounds down.
+    match way > 0.0 {
+        true => (code + GENERATED_LEVEL) as u8,
+        false => u8::MAX - (255.0 - code + GENERATED_LEVEL) as u8,
+    }
 }
 
 /// The texels along one side that texel `at` of the next level is made from, with their weights.

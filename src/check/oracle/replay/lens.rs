@@ -3,12 +3,12 @@
 use glam::{DMat4, DVec3, DVec4, Vec3};
 
 use super::{
-    allowance::{DEPTH_RANGE, PLANE, TRANSFORM},
+    allowance::{DEPTH_RANGE, TRANSFORM},
     interval::{Interval, UNBOUNDED},
 };
 use crate::{
     check::oracle::{Engine, hash::mix},
-    draw::{DrawList, Item, Projection, Size, Space, State},
+    draw::{DrawList, Item, Projection, Space, State},
 };
 
 /// The camera of one [`Space`].
@@ -127,41 +127,13 @@ pub(super) struct Lens<'a> {
 }
 
 /// A triangle in clip space.
+#[derive(Clone, Copy)]
 pub(super) struct Corners {
     pub points: [DVec4; 3],
     /// The largest of the three corners' errors.
     pub errors: Errors,
     /// How far snapping may yet move each, in pixels along each axis.
     pub snap: f64,
-}
-
-impl Corners {
-    /// The corners as a device has them that takes each to the nearest step of `snap`. `None` if
-    /// that certainly leaves no area.
-    pub fn on_grid(mut self, size: Size) -> Option<Self> {
-        let (step, frame) =
-            (self.snap, glam::DVec2::new(size.width().into(), size.height().into()));
-        let is_inside = |p: &DVec4| {
-            let at = glam::DVec2::new(p.x, p.y);
-            p.z > 0.0 && p.z < p.w && at.min(frame * p.w - at).min_element() >= 0.0
-        };
-        self.snap = 0.5 * step;
-        if !self.points.iter().all(is_inside) {
-            return Some(self);
-        }
-        let steps = self.points.map(|p| {
-            let error = self.errors.across / p.w + PLANE * frame.element_sum();
-            [p.x, p.y]
-                .map(|place| Interval::around(place / p.w, error).through(|at| (at / step).round()))
-        });
-        let doubt = steps.as_flattened().iter().map(|steps| steps.width()).fold(0.0, f64::max);
-        for (point, [x, y]) in self.points.iter_mut().zip(steps) {
-            (point.x, point.y) = (x.middle() * step * point.w, y.middle() * step * point.w);
-        }
-        (self.snap, self.errors.across) = (0.5 * step * doubt, 0.0);
-        let [a, b, c] = steps.map(|[x, y]| glam::DVec2::new(x.lo, y.lo));
-        (doubt > 0.0 || (b - a).perp_dot(c - a) != 0.0).then_some(self)
-    }
 }
 
 impl Flattening {

@@ -3,7 +3,7 @@
 use super::{
     allowance::{HALF_FLOAT, ROUNDING, SRGB_FILTER},
     interval::{Interval, Rgba, hull, least, most},
-    srgb::{Curve, decoding_error},
+    srgb::{Curve, code_step, decoding_error},
 };
 use crate::draw::{Filter, Image, Texture, Wrap};
 
@@ -16,6 +16,8 @@ pub(super) struct Level<'a> {
     /// The least and the greatest that each texel may be. Unless a driver made them, they are one.
     pub least: &'a Image,
     pub greatest: &'a Image,
+    /// How far beyond those it may be, in codes.
+    pub doubt: f64,
     pub texture: &'a Texture,
     /// The curve that red, green and blue are decoded by, if any.
     pub curve: Option<&'static Curve>,
@@ -101,14 +103,19 @@ impl Level<'_> {
     #[inline]
     pub fn decoded(&self, sample: Rgba) -> Rgba {
         std::array::from_fn(|c| {
-            let Interval { lo, hi } = sample[c];
+            let sample = match self.curve {
+                _ if self.doubt == 0.0 => sample[c],
+                Some(_) if c < 3 => sample[c].widened(self.doubt * code_step(sample[c].hi)).unit(),
+                _ => sample[c].widened(self.doubt / 255.0).unit(),
+            };
+            let Interval { lo, hi } = sample;
             match self.curve {
                 Some(_) if c < 3 => Interval {
                     lo: most(lo - decoding_error(lo), 0.0),
                     hi: least(hi + decoding_error(hi), 1.0),
                 },
                 _ if lo >= 1.0 => Interval::ONE,
-                _ => sample[c].blurred(4.0 * ROUNDING),
+                _ => sample.blurred(4.0 * ROUNDING),
             }
         })
     }

@@ -8,6 +8,7 @@
 mod allowance;
 mod chain;
 mod footprint;
+mod grid;
 mod history;
 mod interval;
 mod lens;

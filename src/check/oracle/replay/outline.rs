@@ -138,6 +138,16 @@ impl Outline {
         DVec2::new((x - left).into(), (y - top).into())
     }
 
+    /// Whether a pixel is one of the footprint's.
+    pub fn reaches(&self, x: u16, y: u16) -> bool {
+        self.footprint.pixels.within(Region::pixel(x, y)).is_some()
+    }
+
+    /// Whether it may cover any sample of a pixel.
+    pub fn touches(&self, x: u16, y: u16) -> bool {
+        self.reaches(x, y) && self.samples.offsets().iter().any(|&at| self.at(x, y, at).is_some())
+    }
+
     /// Whether one edge certainly leaves out all of `region`, which lies within the footprint.
     pub fn misses(&self, region: Region) -> bool {
         let first = self.local(region.left, region.top) - self.samples.extent();

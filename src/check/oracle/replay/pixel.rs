@@ -15,12 +15,17 @@ use crate::{
 /// The most histories that a sample keeps apart. Beyond it the most alike are merged, which allows
 /// the colours in between too, until half are left.
 const MAX_HISTORIES: usize = 16;
+/// The most that it then keeps while opaque fragments go on tying, so that each costs no more than
+/// the first few did.
+const CROWDED_HISTORIES: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Sample {
     pub histories: Vec<History>,
     /// Whether any fragment may have coloured it.
     pub is_drawn: bool,
+    /// Whether its histories have been merged since it was last certainly covered.
+    is_crowded: bool,
 }
 
 /// What all of one triangle's fragments have in common.
@@ -54,6 +59,8 @@ pub(super) struct Scratch {
     /// The entry and the pixel that `shades` are for, which a pixel's samples share.
     shaded: Option<(u32, u16, u16)>,
     beneath: Vec<ColorRange>,
+    /// The codes that the only one of `shades` was last blended with, and the result.
+    blended: Option<[ColorRange; 2]>,
 }
 
 impl<'a> Stroke<'a> {
@@ -72,6 +79,11 @@ impl<'a> Stroke<'a> {
             && !is_unknown;
         let ties = setup.survey.profile.engine.depth_ties;
         Self { entry, state, call, pick, is_opaque, is_unknown, ties }
+    }
+
+    /// Whether a fragment that passes changes nothing but the depth, and the colour by a blend.
+    fn only_blends(&self) -> bool {
+        self.state.blend != Blend::Replace && self.state.stencil.set == 0 && self.pick.is_none()
     }
 
     #[inline]
@@ -104,7 +116,7 @@ impl Sample {
     pub fn reset(&mut self, cleared: History) {
         self.histories.clear();
         self.histories.push(cleared);
-        self.is_drawn = false;
+        (self.is_drawn, self.is_crowded) = (false, false);
     }
 
     #[inline]
@@ -135,7 +147,7 @@ impl Sample {
         stroke: &Stroke<'_>,
         fragment: &Fragment,
         painter: &mut Painter<'_>,
-        Scratch { before, shades, shaded, beneath }: &mut Scratch,
+        Scratch { before, shades, shaded, beneath, blended }: &mut Scratch,
     ) {
         let answers = |history: &History| {
             (history.is_covered(fragment.coverage), stroke.passes_tests(history, fragment))
@@ -150,12 +162,23 @@ impl Sample {
         } else if can_discard(state) || state.blend != Blend::Replace {
             if shaded.replace((stroke.entry, x, y)) != *shaded {
                 painter.shade(stroke.entry, x, y, shades);
+                *blended = None;
             }
             if shades.colors.is_empty() {
                 return;
             }
             if shades.may_discard {
                 survives = Answer::Maybe;
+            } else if let ([only], [color]) = (&mut self.histories[..], &shades.colors[..])
+                && let Paint::Codes(stored) = only.paint
+                && stroke.only_blends()
+                && answers(only) == (Answer::Yes, Answer::Yes)
+            {
+                blended.take_if(|[known, _]| *known != stored);
+                let blend = || [stored, painter.target().blend(state.blend, color, stored)];
+                only.paint = Paint::Codes(blended.get_or_insert_with(blend)[1]);
+                self.is_drawn = true;
+                return stroke.write_depth(only, fragment);
             }
         }
         std::mem::swap(before, &mut self.histories);
@@ -180,6 +203,7 @@ impl Sample {
             side.into_iter().for_each(|side| history.choose(side));
             covered.min(passes) != Answer::No
         });
+        self.is_crowded &= !self.histories.is_empty();
         for &history in before.iter() {
             self.add_drawn(history, stroke, fragment, painter, shades, beneath);
         }
@@ -210,6 +234,9 @@ impl Sample {
         }
         if state.blend == Blend::Replace {
             stroke.cover(&mut history, fragment);
+            if self.is_crowded && stroke.pick.is_none() {
+                return self.add_to_crowd(history, stroke.call, fragment, painter);
+            }
             return self.add(history, stroke.call, fragment, painter);
         }
         stroke.write_depth(&mut history, fragment);
@@ -248,20 +275,60 @@ impl Sample {
         }
         self.histories.push(new);
         if self.histories.len() > MAX_HISTORIES {
-            self.merge_most_alike(call, fragment, painter);
+            let kept = match new.paint {
+                Paint::Deferred(_) => CROWDED_HISTORIES,
+                _ => MAX_HISTORIES / 2,
+            };
+            self.merge_most_alike(kept, call, fragment, painter);
+        }
+    }
+
+    /// Shades `new` at once, and merges it into the most alike unless there is room for it.
+    fn add_to_crowd(
+        &mut self,
+        new: History,
+        call: u32,
+        fragment: &Fragment,
+        painter: &mut Painter<'_>,
+    ) {
+        let (codes, is_full) = (
+            painter.hull(new.paint, fragment.x, fragment.y),
+            self.histories.len() >= CROWDED_HISTORIES,
+        );
+        let merged = self.histories.iter_mut().filter_map(|old| match old.paint {
+            Paint::Codes(own) if is_full => Some((own.hull(codes), old)),
+            _ => None,
+        });
+        match merged.min_by_key(|(hull, _)| hull.width()) {
+            Some((hull, old)) => {
+                old.paint = Paint::Codes(hull);
+                old.absorb(&new, call);
+            }
+            None => {
+                let mut shaded = new;
+                shaded.paint = Paint::Codes(codes);
+                self.add(shaded, call, fragment, painter);
+            }
         }
     }
 
     /// Keeps the histories that lie furthest apart, and merges each other into the nearest of them.
     #[cold]
-    fn merge_most_alike(&mut self, call: u32, fragment: &Fragment, painter: &mut Painter<'_>) {
+    fn merge_most_alike(
+        &mut self,
+        most: usize,
+        call: u32,
+        fragment: &Fragment,
+        painter: &mut Painter<'_>,
+    ) {
+        self.is_crowded = true;
         let is_unknown = self.histories.iter().any(|history| history.paint == Paint::Unknown);
         let paints: [ColorRange; MAX_HISTORIES + 1] = std::array::from_fn(|at| {
             painter.hull(self.histories[at].paint, fragment.x, fragment.y)
         });
         // For each, the kept one that is nearest, and how wide the two are together.
         let mut nearest = paints.map(|paint| (0, paint.hull(paints[0]).width()));
-        for _ in 1..MAX_HISTORIES / 2 {
+        for _ in 1..most {
             let merged = (0..paints.len()).filter(|&at| nearest[at].0 != at);
             let Some(kept) = merged.max_by_key(|&at| nearest[at].1) else { break };
             nearest[kept].0 = kept;

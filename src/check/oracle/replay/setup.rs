@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::{
     allowance::Allowance,
     footprint::Footprint,
+    grid::{Snapped, snapped},
     interval::Interval,
     lens::{Corners, Lens},
     outline::{Coverage, Outline},
@@ -33,6 +34,11 @@ pub(super) struct Setup<'a> {
 )]
 pub(super) enum Shape {
     Triangle(Outline),
+    /// Any one of these triangles, of which there is at least one, or perhaps none.
+    AnyOf {
+        outlines: Vec<Outline>,
+        may_be_none: bool,
+    },
     /// A line, or a point.
     Segment(Segment),
 }
@@ -67,18 +73,26 @@ impl<'a> Setup<'a> {
     /// `None` if it draws nothing under this guess.
     pub fn shape(&self, lens: &Lens<'_>, triangle: u32) -> Option<Shape> {
         let (list, allowance) = (self.survey.list, &self.allowance);
-        let (mut corners, identities) = (self.corners(lens, triangle)?, lens.identities(triangle));
+        let (corners, identities) = (self.corners(lens, triangle)?, lens.identities(triangle));
         let topology = list.state(lens.item).topology;
         if topology != Topology::Triangles {
             let is_point = topology == Topology::Points;
             return Segment::new(&corners, identities, is_point, list.size(), allowance)
                 .map(Shape::Segment);
         }
-        if self.guess.snaps_to_nearest {
-            corners = corners.on_grid(list.size())?;
+        let outline = |corners: Option<Corners>| {
+            let footprint = self.footprint(lens, &corners?)?;
+            Some(Outline::new(&corners?, identities, footprint, list.size(), allowance))
+        };
+        match self.guess.snaps_to_nearest.then(|| snapped(&corners, list.size())) {
+            None => outline(Some(corners)).map(Shape::Triangle),
+            Some(Snapped::One(corners)) => outline(corners).map(Shape::Triangle),
+            Some(Snapped::AnyOf(choices)) => {
+                let outlines: Vec<_> = choices.iter().copied().filter_map(outline).collect();
+                let may_be_none = outlines.len() < choices.len();
+                (!outlines.is_empty()).then_some(Shape::AnyOf { outlines, may_be_none })
+            }
         }
-        let footprint = self.footprint(lens, &corners)?;
-        Some(Shape::Triangle(Outline::new(&corners, identities, footprint, list.size(), allowance)))
     }
 
     pub fn shader(&self, entry: u32) -> Option<Shader<'_>> {
@@ -92,6 +106,9 @@ impl Shape {
     pub fn pixels(&self) -> Region {
         match self {
             Self::Triangle(outline) => outline.footprint.pixels,
+            Self::AnyOf { outlines, .. } => outlines
+                .iter()
+                .fold(outlines[0].footprint.pixels, |all, one| all.hull(one.footprint.pixels)),
             Self::Segment(segment) => segment.pixels,
         }
     }
@@ -100,6 +117,7 @@ impl Shape {
     pub fn identity(&self) -> u64 {
         match self {
             Self::Triangle(outline) => outline.identity(),
+            Self::AnyOf { outlines, .. } => outlines[0].identity(),
             Self::Segment(segment) => segment.identity,
         }
     }
@@ -108,6 +126,8 @@ impl Shape {
     pub fn front(&self) -> Option<bool> {
         match self {
             Self::Triangle(outline) => outline.footprint.front,
+            Self::AnyOf { outlines, .. } => (outlines[0].footprint.front)
+                .filter(|&front| outlines.iter().all(|one| one.footprint.front == Some(front))),
             Self::Segment(_) => Some(true),
         }
     }
@@ -116,6 +136,7 @@ impl Shape {
     pub fn misses(&self, region: Region) -> bool {
         match self {
             Self::Triangle(outline) => outline.misses(region),
+            Self::AnyOf { .. } => false,
             Self::Segment(segment) => segment.misses(region),
         }
     }
@@ -126,15 +147,34 @@ impl Shape {
     pub fn at(&self, x: u16, y: u16, offset: DVec2) -> Option<(Coverage, Interval)> {
         match self {
             Self::Triangle(outline) => outline.at(x, y, offset),
+            Self::AnyOf { outlines, may_be_none } => {
+                let mut each =
+                    outlines.iter().map(|one| one.reaches(x, y).then(|| one.at(x, y, offset))?);
+                let first = each.next()?.map(|(coverage, depth)| {
+                    (if *may_be_none { Coverage::Possible } else { coverage }, depth)
+                });
+                each.fold(first, |all, one| match (all, one) {
+                    (Some((a, near)), Some((b, far))) => {
+                        Some((if a == b { a } else { Coverage::Possible }, near.hull(far)))
+                    }
+                    _ => all.or(one).map(|(_, depth)| (Coverage::Possible, depth)),
+                })
+            }
             Self::Segment(segment) => segment.at(x, y, offset),
         }
     }
 
-    /// How the corners' attributes mix at the centre of one of its pixels.
-    pub fn weights(&self, x: u16, y: u16) -> Weights {
+    /// Tells `visitor` of each way in which the corners' attributes may mix at the centre of one of
+    /// its pixels.
+    #[inline]
+    pub fn weights(&self, x: u16, y: u16, visitor: &mut dyn FnMut(&Weights)) {
         match self {
-            Self::Triangle(outline) => outline.weights(x, y),
-            Self::Segment(segment) => segment.weights(x, y),
+            Self::Triangle(outline) => visitor(&outline.weights(x, y)),
+            Self::AnyOf { outlines, .. } => {
+                let touching = outlines.iter().filter(|one| one.touches(x, y));
+                touching.for_each(|one| visitor(&one.weights(x, y)));
+            }
+            Self::Segment(segment) => visitor(&segment.weights(x, y)),
         }
     }
 }

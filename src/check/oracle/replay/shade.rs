@@ -49,14 +49,15 @@ impl<'a> Shader<'a> {
         let (state, geometry) = (list.state(lens.item), list.geometry(lens.item));
         let (vertices, corners) = (geometry.vertices(), geometry.triangles()[triangle as usize]);
         let given = at_corners(&vertices.colors, corners);
+        let is_bare = engine.unlit_lines && state.topology != Topology::Triangles;
+        let mut own = lens.item.color;
+        if is_bare && state.surface.shading == Shading::Unlit {
+            // glTF adds the emission to the colour of lines and points that have no normals.
+            let glow = state.surface.emissive;
+            (own.r, own.g, own.b) = (own.r - glow.x, own.g - glow.y, own.b - glow.z);
+        }
         let mut colors = [0, 1, 2].map(|at| {
-            corner_color(
-                given.map(|colors| colors[at]),
-                lens.item.color,
-                list.color_space(),
-                state,
-                engine,
-            )
+            corner_color(given.map(|colors| colors[at]), own, list.color_space(), state, engine)
         });
         let uvs = at_corners(&vertices.uvs, corners).unwrap_or_default();
         let positions = || {
@@ -68,6 +69,7 @@ impl<'a> Shader<'a> {
         };
         let lighting = match state.surface.shading {
             Shading::Unlit => Lighting::Unlit,
+            _ if is_bare => Lighting::Unlit,
             _ => {
                 let colors = engine.lit_vertex_colors.then_some(&mut colors);
                 Lighting::new(setup, lens, corners, positions(), shape.front(), colors)
@@ -91,23 +93,30 @@ impl<'a> Shader<'a> {
     }
 
     pub fn shade(&self, x: u16, y: u16, shades: &mut Shades) {
-        let (state, weights) = (self.state, self.shape.weights(x, y));
-        let Shades { colors, may_discard } = shades;
-        colors.clear();
-        *may_discard = false;
+        shades.colors.clear();
+        shades.may_discard = false;
+        self.shape.weights(x, y, &mut |weights| self.add(weights, shades));
+    }
+
+    fn add(&self, weights: &Weights, Shades { colors, may_discard }: &mut Shades) {
+        let (state, earlier) = (self.state, colors.len());
         match &self.sampler {
-            Some(sampler) => sampler.sample(&weights, colors),
+            Some(sampler) => sampler.sample(weights, colors),
             None => colors.push([Interval::ONE; 4]),
         }
-        let base = self.color.each_ref().map(|channel| channel.at(&weights));
-        let light = self.light(&weights);
+        let base = self.color.each_ref().map(|channel| channel.at(weights));
+        let light = self.light(weights);
         let physical = match &self.lighting {
-            Lighting::Physical(material) => Some(material.reflection(&weights, colors)),
+            Lighting::Physical(material) => Some(material.reflection(weights, colors)),
             _ => None,
         };
         let is_encoded = self.list.target_space() != self.list.color_space();
-        let fog = self.fog.map(|(fog, distance)| (fog, fog_amount(fog, distance.at(&weights))));
+        let fog = self.fog.map(|(fog, distance)| (fog, fog_amount(fog, distance.at(weights))));
+        let mut places = 0..;
         colors.retain_mut(|color| {
+            if places.next() < Some(earlier) {
+                return true;
+            }
             let texel =
                 if state.texture_mode == TextureMode::AlphaOnly { [color[3]; 4] } else { *color };
             *color = std::array::from_fn(|c| base[c] * texel[c]);

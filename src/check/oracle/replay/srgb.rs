@@ -18,11 +18,13 @@ pub(super) static CURVE: LazyLock<Curve> = LazyLock::new(|| Curve {
 });
 
 impl Curve {
+    #[inline]
     pub fn decode(&self, code: u8) -> f64 {
         self.decoded[usize::from(code)]
     }
 
     /// `linear` is from 0 to 1, and so is the result.
+    #[inline]
     pub fn encode(&self, linear: f64) -> f64 {
         let place = linear * PIECES as f64;
         let piece = (place as usize).min(PIECES);
@@ -37,7 +39,12 @@ pub(super) fn decoding_error(linear: f64) -> f64 {
     if linear <= 0.0 || linear >= 1.0 {
         return 0.0;
     }
-    SRGB_DECODE / 255.0 * (0.08 + 2.2 * linear.sqrt())
+    SRGB_DECODE * code_step(linear)
+}
+
+/// The most that one code is worth near `linear`.
+pub(super) fn code_step(linear: f64) -> f64 {
+    (0.08 + 2.2 * linear.abs().sqrt()) * (1.0 / 255.0)
 }
 
 pub(super) fn decode(value: f64) -> f64 {

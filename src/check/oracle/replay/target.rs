@@ -3,7 +3,7 @@
 //! A [`ColorRange`] here holds the target's own codes: up to 31 or 63 for RGB565.
 
 use super::{
-    allowance::{Allowance, HALF_FLOAT, SRGB_WHITE},
+    allowance::{Allowance, HALF_FLOAT, PRODUCT, SRGB_WHITE},
     interval::{Interval, Rgba},
     srgb::{self, CURVE, Curve},
 };
@@ -81,7 +81,7 @@ impl Target {
     /// The codes that the mean of several samples' values may be stored as. It may be taken in pairs,
     /// each of them rounded.
     pub fn resolve(&self, mean: &Rgba) -> ColorRange {
-        let slack = self.allowance.store + self.allowance.blend;
+        let slack = self.allowance.store + PRODUCT;
         self.range(|c| self.channels[c].codes(mean[c].unit(), slack))
     }
 
@@ -127,6 +127,9 @@ impl Target {
     #[inline]
     fn blend_input(&self, c: usize, value: Interval) -> Interval {
         let channel = &self.channels[c];
+        if self.allowance.blend == 0.0 {
+            return channel.blended(value);
+        }
         let (min, max) = channel.codes(value, self.allowance.store);
         channel.blended(value).hull(channel.load(min, max))
     }

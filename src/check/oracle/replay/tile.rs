@@ -112,7 +112,9 @@ impl Lines {
         offset: DVec2,
     ) -> Option<(Coverage, Interval)> {
         match (self, shape) {
-            (Self::Ideal, _) | (_, Shape::Triangle(_)) => shape.at(x, y, offset),
+            (Self::Ideal, _) | (_, Shape::Triangle(_) | Shape::AnyOf { .. }) => {
+                shape.at(x, y, offset)
+            }
             (Self::Decided { entry, is_covered }, Shape::Segment(segment)) if entry == drawn => {
                 segment.fragment(x, y, true).filter(|_| is_covered)
             }

@@ -209,23 +209,40 @@ impl<'a> Material<'a> {
         else {
             return Interval::UNIT;
         };
-        let normal = Varying::vector_at(&self.normal, weights);
-        let (length, axis) = (normal.middle().length() - normal.radius(), Bearing::within(normal));
-        let changes = [0, 1].map(|way| Interval3([x[way], y[way], z[way]]));
-        let sizes = changes.map(|change| (change.middle().length() + change.radius()) / length);
-        // Within a 2x2 block the normal is within this share of its length from its value here.
-        let strays = sizes[0] + sizes[1] + axis.doubt;
-        if !(0.0..0.5).contains(&strays) {
-            return Interval::UNIT;
-        }
         let to_view = self.list.view().world_to_view.matrix3.as_dmat3();
-        let [across, down] = [0, 1].map(|way| {
-            let change = changes[way].middle() / normal.middle().length();
-            let turn = to_view * (change - axis.axis * axis.axis.dot(change));
-            let error = changes[way].radius() / length + 1.2 * sizes[way] * strays / (1.0 - strays);
-            Interval::around(turn.abs().max_element(), error + DIRECTION)
-        });
-        Interval { lo: most(most(across.lo, down.lo), 0.0), hi: most(across.hi, down.hi) }
+        let [(here, doubt), across, down] = [
+            Varying::vector_at(&self.normal, weights),
+            Interval3([x[0], y[0], z[0]]),
+            Interval3([x[1], y[1], z[1]]),
+        ]
+        .map(|vectors| (to_view * vectors.middle(), vectors.radius()));
+        // The 2x2 block may lie on any side, and either of its rows or columns may be used.
+        let mut around = [[(DVec3::ZERO, 0.0); 3]; 3];
+        for (row, dy) in around.iter_mut().zip([-1.0, 0.0, 1.0_f64]) {
+            for (unit, dx) in row.iter_mut().zip([-1.0, 0.0, 1.0_f64]) {
+                let normal = here + across.0 * dx + down.0 * dy;
+                let (length, doubt) =
+                    (normal.length(), doubt + across.1 * dx.abs() + down.1 * dy.abs());
+                if !(0.0..0.5 * length).contains(&doubt) {
+                    return Interval::UNIT;
+                }
+                *unit = (normal / length, 1.04 * doubt / length);
+            }
+        }
+        let [mut sideways, mut downwards] = [Interval::EMPTY; 2];
+        let change = |(a, p): (DVec3, f64), (b, q): (DVec3, f64)| {
+            Interval::around((a - b).abs().max_element(), p + q + DIRECTION)
+        };
+        for line in 0..3 {
+            for side in [0, 2] {
+                sideways = sideways.hull(change(around[line][1], around[line][side]));
+                downwards = downwards.hull(change(around[1][line], around[side][line]));
+            }
+        }
+        Interval {
+            lo: most(most(sideways.lo, downwards.lo), 0.0),
+            hi: most(sideways.hi, downwards.hi),
+        }
     }
 }
 
