@@ -142,13 +142,14 @@ fn mipmaps_may_be_left_out_only_where_they_are_optional() {
 fn a_level_that_is_one_off_fails_unless_anisotropy_allows_the_finer_one() {
     for mipmaps in ["nearest", "linear"] {
         let list = floor(&format!(r#""mipmaps": "{mipmaps}""#));
-        for fault in [Fault::LevelTooCoarse, Fault::LevelTooFine] {
+        let unmixed = (mipmaps == "linear").then_some(Fault::LevelsNotMixed);
+        for fault in [Fault::LevelTooCoarse, Fault::LevelTooFine].into_iter().chain(unmixed) {
             let (image, mut profile) =
                 (gpu::draw_faulty(&list, &GL, fault, 0).unwrap(), GL.profile());
             assert!(verify(&list, &image, &profile).unwrap().illegal_pixels > 0, "{fault:?}");
             profile.anisotropy = 16;
             let illegal = verify(&list, &image, &profile).unwrap().illegal_pixels;
-            assert!(illegal == 0 || fault == Fault::LevelTooCoarse, "{illegal}");
+            assert!(illegal == 0 || fault != Fault::LevelTooFine, "{illegal}");
         }
     }
 }

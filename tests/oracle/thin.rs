@@ -31,7 +31,8 @@ fn a_line_may_stray_by_a_pixel_but_has_one_fragment_in_each_column() {
     assert!(!passes(&list, |x, y| along(x) && y == 7));
     assert!(!passes(&list, |x, y| along(x) && y == 5 && x != 8));
     assert!(!passes(&list, |x, y| along(x) && (y == 5 || (x, y) == (8, 6))));
-    assert!(!passes(&list, |_, y| y == 5));
+    let shorter = thin("[[-5.2, 2.5, 0], [5.2, 2.5, 0]]", r#""lines": "pairs""#);
+    assert!(passes(&shorter, |x, y| along(x) && y == 5) && !passes(&shorter, |_, y| y == 5));
 }
 
 #[test]

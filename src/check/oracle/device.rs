@@ -4,10 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    draw::Samples,
-    format::framebuffer::{UnknownName, by_name},
-};
+use crate::format::framebuffer::{UnknownName, by_name};
 
 /// A device's traits, as a backend declares them or a verdict assumes them.
 ///
@@ -47,7 +44,7 @@ pub enum SamplePositions {
     Standard,
     /// The same upside down, as in a target whose first row is the bottom one.
     Flipped,
-    /// One anywhere in each quarter of the pixel.
+    /// One in each quarter of the pixel, on a grid of sixteenths, and the same in every pixel.
     Unknown,
 }
 
@@ -62,21 +59,6 @@ pub enum MipChain {
     Generated,
     /// There are none where the scene's file makes them optional, as glTF does.
     Omitted,
-}
-
-impl SamplePositions {
-    /// The middle of the square that holds each sample, in pixels from the pixel's centre with y
-    /// down, and half of those squares' side.
-    pub(super) fn squares(self) -> ([[f64; 2]; 4], f64) {
-        let standard = std::array::from_fn(|sample| {
-            Samples::Four.positions()[sample].map(|place| f64::from(place) / 16.0 - 0.5)
-        });
-        match self {
-            Self::Standard => (standard, 0.0),
-            Self::Flipped => (standard.map(|[x, y]| [x, -y]), 0.0),
-            Self::Unknown => (standard.map(|at| at.map(|place| 0.25_f64.copysign(place))), 0.25),
-        }
-    }
 }
 
 impl fmt::Display for SamplePositions {

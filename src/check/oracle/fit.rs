@@ -17,6 +17,16 @@ const WITNESSES: usize = 96;
 /// Before a frame is judged at all, one in this many of its pixels may be probed.
 const SPARSENESS: usize = 400;
 
+/// The most ways of placing unknown samples that are tried at a time.
+const PLACINGS: usize = 20_000;
+
+/// A search for the places of the samples.
+struct Search<'a> {
+    tries_left: usize,
+    /// The probes that have ruled something out, which are the likeliest to do so again.
+    telling: Vec<&'a Probe>,
+}
+
 pub(super) struct Fit<'a> {
     judge: &'a Judge<'a>,
     survey: &'a Survey<'a>,
@@ -87,14 +97,27 @@ impl<'a> Fit<'a> {
             return simple;
         }
         self.best(known.into_iter()).or_else(|| {
-            // The samples lie in the same places throughout the frame.
-            let narrowed = |guess: Guess| {
-                let mut places =
-                    (0..=u8::MAX).map(|bits| Guess { sixteenths: Some(bits), ..guess });
-                places.find(|&guess| self.fits(guess))
-            };
-            self.best(unknown.into_iter().filter(|&guess| self.fits(guess)).filter_map(narrowed))
+            let mut search = Search { tries_left: PLACINGS, telling: Vec::new() };
+            let placed = unknown.into_iter().find_map(|guess| self.placed(guess, &mut search));
+            self.best(placed.into_iter())
         })
+    }
+
+    /// `guess` with each sample at one point, if the probes fit that. Should the search run too
+    /// long, it settles for the squares that it has.
+    fn placed<'b>(&'b self, guess: Guess, search: &mut Search<'b>) -> Option<Guess> {
+        let replay = Replay::new(self.survey, guess);
+        search.tries_left = search.tries_left.saturating_sub(1);
+        search.telling.iter().rev().all(|probe| self.allows(&replay, probe)).then_some(())?;
+        if let Some(probe) = self.probes.par_iter().find_first(|probe| !self.allows(&replay, probe))
+        {
+            search.telling.push(probe);
+            return None;
+        }
+        if guess.places.is_exact() || search.tries_left == 0 {
+            return Some(guess);
+        }
+        guess.places.quartered().find_map(|places| self.placed(Guess { places, ..guess }, search))
     }
 
     /// The likeliest of `alternatives` that fits, with each tightening that does.

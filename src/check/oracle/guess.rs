@@ -1,6 +1,6 @@
 //! One value for everything that a profile leaves open, and the values that there are to try.
 
-use super::{Brdf, DeviceTraits, MipChain, Profile, Rules, SamplePositions};
+use super::{Brdf, DeviceTraits, MipChain, Profile, Rules, SamplePositions, places::Places};
 use crate::draw::{
     Blend, BlendFactor, ColorSpace, DepthTest, DrawList, Mipmaps, Samples, Shading, State, Texture,
 };
@@ -9,8 +9,9 @@ use crate::draw::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Guess {
     pub subpixel_bits: u8,
-    /// Vertices go to the nearest step, and attributes come from there.
-    pub snaps_to_nearest: bool,
+    /// If vertices go to the nearest step, and attributes come from there: how many times the usual
+    /// error they may have beforehand.
+    pub snaps_to_nearest: Option<u8>,
     pub subtexel_bits: u8,
     pub depth_bits: u8,
     pub rounding: Rounding,
@@ -22,8 +23,8 @@ pub(super) struct Guess {
     pub positions: Option<SamplePositions>,
     /// Each sample has the depth of its mirror image in the pixel's middle column, as on SwiftShader.
     pub mirrors_depth: bool,
-    /// Where positions are unknown: which quarter of its quarter each sample is in, two bits each.
-    pub sixteenths: Option<u8>,
+    /// Where positions are unknown, what they have been narrowed to.
+    pub places: Places,
     pub chain: Chain,
     /// A material that has more layers than refrast draws is drawn without them. If not, it may
     /// have any colour.
@@ -91,7 +92,7 @@ pub(super) struct Choices {
 
 #[derive(Clone, Copy)]
 pub(super) enum Tightening {
-    Subpixel { bits: u8, to_nearest: bool },
+    Subpixel { bits: u8, to_nearest: Option<u8> },
     Subtexel(u8),
     Depth(u8),
     Rounding(Rounding),
@@ -106,21 +107,20 @@ impl Guess {
         self.positions != Some(SamplePositions::Unknown)
     }
 
-    /// The middle of the square that holds each sample, in pixels from the pixel's centre with y
-    /// down, and half of those squares' side. `None` for one sample.
-    pub fn squares(&self) -> Option<([[f64; 2]; 4], f64)> {
-        let (middles, half) = self.positions?.squares();
-        let Some(bits) = self.sixteenths else { return Some((middles, half)) };
-        let shift = |bit: usize| if bits >> bit & 1 == 0 { -0.5 * half } else { 0.5 * half };
-        let narrowed =
-            |sample: usize| [0, 1].map(|axis| middles[sample][axis] + shift(2 * sample + axis));
-        Some((std::array::from_fn(narrowed), 0.5 * half))
+    pub fn places(&self) -> Option<Places> {
+        Some(match self.positions? {
+            SamplePositions::Standard => Places::standard(),
+            SamplePositions::Flipped => Places::standard().flipped(),
+            SamplePositions::Unknown => self.places,
+        })
     }
 
     pub fn with(mut self, tightening: Tightening) -> Self {
         match tightening {
             // Only a device with a coarse grid has been seen to mirror depths.
-            Tightening::Subpixel { .. } if self.mirrors_depth => self.snaps_to_nearest = true,
+            Tightening::Subpixel { to_nearest, .. } if self.mirrors_depth => {
+                self.snaps_to_nearest = to_nearest.or(Some(1));
+            }
             Tightening::Subpixel { bits, to_nearest } => {
                 (self.subpixel_bits, self.snaps_to_nearest) = (bits, to_nearest);
             }
@@ -162,7 +162,7 @@ impl Choices {
         };
         let loosest = Guess {
             subpixel_bits: bits(profile.subpixel_bits, undeclared.subpixel_bits, [4, 8]),
-            snaps_to_nearest: false,
+            snaps_to_nearest: None,
             subtexel_bits: bits(profile.subtexel_bits, undeclared.subtexel_bits, [4, 8]),
             depth_bits: bits(profile.depth_bits, undeclared.depth_bits, [16, 24]),
             rounding: if is_free { Rounding::Either } else { Rounding::Nearest },
@@ -171,7 +171,7 @@ impl Choices {
             brdf: profile.engine.brdf,
             positions: None,
             mirrors_depth: false,
-            sixteenths: None,
+            places: Places::QUARTERS,
             chain: Chain::Exported,
             omits_layers: false,
         };
@@ -183,8 +183,10 @@ impl Choices {
         let brdf = loosest.brdf.or(Brdf::SAMPLE);
         let tightenings = [
             vec![
-                undeclared.subpixel_bits.map(|_| subpixel(8, false)),
-                is_coarse.then_some(subpixel(loosest.subpixel_bits, true)),
+                undeclared.subpixel_bits.map(|_| subpixel(8, None)),
+                is_coarse.then_some(subpixel(loosest.subpixel_bits, Some(1))),
+                // A skeleton adds the rounding of each of its joints.
+                is_coarse.then_some(subpixel(loosest.subpixel_bits, Some(6))),
             ],
             vec![(is_pbr && brdf != loosest.brdf).then_some(Tightening::Brdf(brdf))],
             vec![any_state(is_partial).then_some(Tightening::Layers)],

@@ -16,6 +16,7 @@ mod judge;
 mod mask;
 mod model;
 mod picture;
+mod places;
 mod profile;
 mod profile_file;
 mod replay;

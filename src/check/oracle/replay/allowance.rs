@@ -95,7 +95,8 @@ impl Allowance {
     pub fn new(profile: &Profile, guess: &Guess) -> Self {
         let step = |bits: u8| 1.0 / f64::from(1_u32 << bits);
         let pixel_step = step(guess.subpixel_bits);
-        let (offsets, doubt) = guess.squares().unwrap_or_default();
+        let (offsets, doubt) =
+            guess.places().map_or(([DVec2::ZERO; 4], 0.0), |at| (at.offsets(), at.doubt()));
         let count = if guess.positions.is_some() { offsets.len() } else { 1 };
         let shared = Self {
             snap: pixel_step,
@@ -116,12 +117,7 @@ impl Allowance {
             blend: if guess.rounding == Rounding::Once { 0.0 } else { PRODUCT },
             depth: DEPTH + if guess.depth_bits < 24 { step(guess.depth_bits) } else { 0.0 },
             line_half_width: 0.5,
-            samples: SamplePlaces {
-                offsets: offsets.map(DVec2::from),
-                count,
-                doubt,
-                mirrors_depth: guess.mirrors_depth,
-            },
+            samples: SamplePlaces { offsets, count, doubt, mirrors_depth: guess.mirrors_depth },
         };
         match profile.rules {
             Rules::D3d11 => Self {

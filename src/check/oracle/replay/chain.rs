@@ -29,6 +29,7 @@ pub(crate) struct Memory(Mutex<Shelf>);
 pub(super) struct Textures<'a> {
     list: &'a DrawList,
     known: Shelf,
+    prepared: Mutex<Vec<Chain>>,
 }
 
 struct Known {
@@ -42,7 +43,7 @@ struct Known {
 
 impl<'a> Textures<'a> {
     pub fn new(list: &'a DrawList, memory: &Memory) -> Self {
-        let mut all = Self { list, known: BTreeMap::new() };
+        let mut all = Self { list, known: BTreeMap::new(), prepared: Mutex::default() };
         let mut remembered = memory.0.lock().unwrap_or_else(PoisonError::into_inner);
         for texture in textures(list) {
             let known = remembered.entry(all.key(texture)).or_insert_with(|| {
@@ -81,12 +82,14 @@ impl<'a> Textures<'a> {
 
     /// Makes every level that `chain` will need, on all threads.
     pub fn prepare(&self, chain: Chain) {
+        if chain == Chain::Omitted || self.prepared.lock().is_ok_and(|all| all.contains(&chain)) {
+            return;
+        }
         let mut seen = BTreeMap::new();
         let mipmapped = textures(self.list).filter(|texture| texture.level_count() > 1);
         seen.extend(mipmapped.map(|texture| (self.key(texture), texture)));
-        if chain != Chain::Omitted {
-            seen.par_iter().for_each(|(_, texture)| _ = self.level(texture, chain, 1));
-        }
+        seen.par_iter().for_each(|(_, texture)| _ = self.level(texture, chain, 1));
+        self.prepared.lock().unwrap_or_else(PoisonError::into_inner).push(chain);
     }
 
     /// A box around every sample, wherever and at whatever level it is taken.

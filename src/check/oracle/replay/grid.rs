@@ -9,7 +9,7 @@ use super::{allowance::PLANE, interval::Interval, lens::Corners};
 use crate::draw::Size;
 
 /// The most coordinates whose two steps are followed apart.
-const MAX_OPEN: usize = 3;
+const MAX_OPEN: usize = 4;
 /// A triangle higher than this, in pixels, hardly changes when a corner moves by a step.
 const SMALL: f64 = 2.0;
 
@@ -23,8 +23,8 @@ pub(super) enum Snapped {
 /// For each corner, across and down, the steps that it may go to.
 type Steps = [[Interval; 2]; 3];
 
-/// `corners.snap` is the grid's step.
-pub(super) fn snapped(corners: &Corners, size: Size) -> Snapped {
+/// `corners.snap` is the grid's step, and each corner may be off by `times` its usual error.
+pub(super) fn snapped(corners: &Corners, size: Size, times: f64) -> Snapped {
     let (step, frame) = (corners.snap, DVec2::new(size.width().into(), size.height().into()));
     let is_inside = |p: &DVec4| {
         let at = DVec2::new(p.x, p.y);
@@ -34,7 +34,7 @@ pub(super) fn snapped(corners: &Corners, size: Size) -> Snapped {
         return Snapped::One(Some(Corners { snap: 0.5 * step, ..*corners }));
     }
     let steps = corners.points.map(|p| {
-        let error = corners.errors.across / p.w + PLANE * frame.element_sum();
+        let error = times * corners.errors.across / p.w + PLANE * frame.element_sum();
         [p.x, p.y]
             .map(|place| Interval::around(place / p.w, error).through(|at| (at / step).round()))
     });

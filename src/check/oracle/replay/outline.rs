@@ -60,6 +60,16 @@ impl Plane {
     }
 }
 
+/// What a depth is wanted for.
+#[derive(Clone, Copy, PartialEq)]
+enum Asked {
+    Value,
+    /// Its value at a point that the triangle may not cover.
+    Elsewhere,
+    /// Whether the point lies between the near and far planes.
+    Range,
+}
+
 pub(super) struct Outline {
     pub footprint: Footprint,
     /// For the edge opposite each corner: positive inside, and that corner's weight over w once it
@@ -171,13 +181,13 @@ impl Outline {
             true => self.near_edges([a, b, c], point)?,
             false => Coverage::Certain,
         };
-        let depth = self.depth(point, self.errors.depth, false);
+        let depth = self.depth(point, Asked::Value);
         let stored = match self.samples.mirrors_depth {
-            true => self.depth(point - DVec2::X * (2.0 * offset.x), self.errors.depth, true),
+            true => self.depth(point - DVec2::X * (2.0 * offset.x), Asked::Elsewhere),
             false => depth,
         };
         if self.footprint.meets_depth_limits && (depth.lo < 0.0 || depth.hi > 1.0) {
-            let within = self.depth(point, self.errors.depth_range, false);
+            let within = self.depth(point, Asked::Range);
             if within.lo >= 0.0 && within.hi < FURTHEST.hi {
                 return Some((coverage, stored.clamped(FURTHEST)));
             }
@@ -236,7 +246,9 @@ impl Outline {
     }
 
     #[inline]
-    fn depth(&self, point: DVec2, error: f64, may_be_outside: bool) -> Interval {
+    fn depth(&self, point: DVec2, asked: Asked) -> Interval {
+        let may_be_outside = asked == Asked::Elsewhere;
+        let error = if asked == Asked::Range { self.errors.depth_range } else { self.errors.depth };
         if let Some(extrapolation) = self.footprint.sliver {
             let extrapolation = if may_be_outside { UNBOUNDED } else { extrapolation };
             let Footprint { depths, nearness, .. } = self.footprint;
@@ -244,6 +256,9 @@ impl Outline {
             return depths.widened(depths.width() * extrapolation);
         }
         let (nearness, reach) = self.nearness_and_reach(point);
+        // Clipping comes before snapping, so a huge floor cannot be levered out of view.
+        let reach =
+            if asked == Asked::Range { reach - most(self.leverage.at(point), 0.0) } else { reach };
         let radius = self.depth.steepness() * (reach + self.samples.doubt) + error * nearness;
         let is_outside = may_be_outside && self.edges.iter().any(|edge| edge.at(point) < 0.0);
         let radius = if is_outside { radius * self.magnification(point, reach) } else { radius };

@@ -84,7 +84,8 @@ impl<'a> Setup<'a> {
             let footprint = self.footprint(lens, &corners?)?;
             Some(Outline::new(&corners?, identities, footprint, list.size(), allowance))
         };
-        match self.guess.snaps_to_nearest.then(|| snapped(&corners, list.size())) {
+        match self.guess.snaps_to_nearest.map(|times| snapped(&corners, list.size(), times.into()))
+        {
             None => outline(Some(corners)).map(Shape::Triangle),
             Some(Snapped::One(corners)) => outline(corners).map(Shape::Triangle),
             Some(Snapped::AnyOf(choices)) => {
