@@ -115,16 +115,22 @@ impl Brdf {
     /// 0.089, is the highest in use.
     pub(super) const LEAST_ROUGHNESS: [f32; 2] = [0.01, 0.1];
 
-    /// glTF's sample implementation, which is refrast's.
-    pub(super) const SAMPLE: Self = Self {
-        correlated_visibility: Some(true),
-        fresnel_coupling: Some(true),
-        multiple_scattering: Some(false),
-        least_roughness: Some(0.05),
-        curvature_roughens: Some(false),
-        orthonormal_tangents: Some(true),
-        own_ambient: Some(true),
-    };
+    /// For each term, the forms that are in use. The first is refrast's, from glTF's sample code.
+    pub(super) fn forms() -> [Vec<Self>; 7] {
+        let open = Self::default();
+        let either = |own: bool, with: &dyn Fn(Option<bool>) -> Self| {
+            vec![with(Some(own)), with(Some(!own))]
+        };
+        [
+            either(true, &|fresnel_coupling| Self { fresnel_coupling, ..open }),
+            either(false, &|multiple_scattering| Self { multiple_scattering, ..open }),
+            either(false, &|curvature_roughens| Self { curvature_roughens, ..open }),
+            either(true, &|orthonormal_tangents| Self { orthonormal_tangents, ..open }),
+            vec![Self { correlated_visibility: Some(true), ..open }],
+            vec![Self { own_ambient: Some(true), ..open }],
+            [0.05, 0.045, 0.089].map(|least| Self { least_roughness: Some(least), ..open }).into(),
+        ]
+    }
 
     /// These terms, and `other`'s where these are open.
     pub(super) fn or(self, other: Self) -> Self {

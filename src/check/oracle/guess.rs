@@ -129,7 +129,7 @@ impl Guess {
             Tightening::Rounding(rounding) => self.rounding = rounding,
             Tightening::Filter => self.filters_finely = true,
             Tightening::Detail(band) => self.detail = band,
-            Tightening::Brdf(brdf) => self.brdf = brdf,
+            Tightening::Brdf(brdf) => self.brdf = self.brdf.or(brdf),
             Tightening::Layers => self.omits_layers = true,
         }
         self
@@ -180,7 +180,6 @@ impl Choices {
         let is_pbr = any_state(|state| state.surface.shading == Shading::Pbr);
         // Doubt piles up only where later layers do not cover it.
         let piles_up = any_state(|state| adds(state.blend));
-        let brdf = loosest.brdf.or(Brdf::SAMPLE);
         let tightenings = [
             vec![
                 undeclared.subpixel_bits.map(|_| subpixel(8, None)),
@@ -188,7 +187,6 @@ impl Choices {
                 // A skeleton adds the rounding of each of its joints.
                 is_coarse.then_some(subpixel(loosest.subpixel_bits, Some(6))),
             ],
-            vec![(is_pbr && brdf != loosest.brdf).then_some(Tightening::Brdf(brdf))],
             vec![any_state(is_partial).then_some(Tightening::Layers)],
             vec![undeclared.subtexel_bits.map(|_| Tightening::Subtexel(8))],
             [DetailBand::Ideal, DetailBand::Cheap]
@@ -203,6 +201,10 @@ impl Choices {
             ],
         ];
         let tightenings = tightenings.map(|each| each.into_iter().flatten().collect::<Vec<_>>());
+        let open_terms = Brdf::forms()
+            .into_iter()
+            .filter(|forms| is_pbr && loosest.brdf.or(forms[0]) != loosest.brdf);
+        let terms = open_terms.map(|forms| forms.into_iter().map(Tightening::Brdf).collect());
         use SamplePositions::{Flipped, Standard, Unknown};
         let positions = match profile.sample_positions {
             _ if !is_multisampled => vec![None],
@@ -228,7 +230,11 @@ impl Choices {
         let may_omit = mipmapped().any(|texture| texture.mipmaps_optional);
         Self {
             loosest,
-            tightenings: tightenings.into_iter().filter(|each| !each.is_empty()).collect(),
+            tightenings: tightenings
+                .into_iter()
+                .filter(|each| !each.is_empty())
+                .chain(terms)
+                .collect(),
             positions: positions.collect(),
             chains: match profile.mip_chain.filter(|_| has_mipmaps) {
                 Some(MipChain::Generated) => generated.collect(),
