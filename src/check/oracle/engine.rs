@@ -53,6 +53,7 @@ impl Engine {
             curvature_roughens: None,
             orthonormal_tangents: None,
             own_ambient: None,
+            own_scattering: false,
         },
     };
 }
@@ -105,6 +106,9 @@ pub struct Brdf {
     pub orthonormal_tangents: Option<bool>,
     /// Whether ambient and sky light are reflected as refrast reflects them.
     pub own_ambient: Option<bool>,
+    /// Multiple scattering is by refrast's formula, and not from a table of albedos.
+    #[serde(skip)]
+    pub(super) own_scattering: bool,
 }
 
 /// The roughness is a number.
@@ -115,7 +119,7 @@ impl Brdf {
     /// 0.089, is the highest in use.
     pub(super) const LEAST_ROUGHNESS: [f32; 2] = [0.01, 0.1];
 
-    /// For each term, the forms that are in use. The first is refrast's, from glTF's sample code.
+    /// For each term, the forms that are in use. The first is refrast's.
     pub(super) fn forms() -> [Vec<Self>; 7] {
         let open = Self::default();
         let either = |own: bool, with: &dyn Fn(Option<bool>) -> Self| {
@@ -123,7 +127,13 @@ impl Brdf {
         };
         [
             either(true, &|fresnel_coupling| Self { fresnel_coupling, ..open }),
-            either(false, &|multiple_scattering| Self { multiple_scattering, ..open }),
+            [(true, true), (false, false), (true, false)]
+                .map(|(is_added, own_scattering)| Self {
+                    multiple_scattering: Some(is_added),
+                    own_scattering,
+                    ..open
+                })
+                .into(),
             either(false, &|curvature_roughens| Self { curvature_roughens, ..open }),
             either(true, &|orthonormal_tangents| Self { orthonormal_tangents, ..open }),
             vec![Self { correlated_visibility: Some(true), ..open }],
@@ -142,6 +152,8 @@ impl Brdf {
             curvature_roughens: self.curvature_roughens.or(other.curvature_roughens),
             orthonormal_tangents: self.orthonormal_tangents.or(other.orthonormal_tangents),
             own_ambient: self.own_ambient.or(other.own_ambient),
+            own_scattering: if self.multiple_scattering.is_some() { self } else { other }
+                .own_scattering,
         }
     }
 }

@@ -45,6 +45,7 @@ pub struct Habits {
     pub projects_onto_lines: bool,
     pub correlates_visibility: bool,
     pub couples_diffuse: bool,
+    pub scatters_again: bool,
     pub least_roughness: f32,
     pub curvature_roughens: bool,
 }
@@ -100,6 +101,7 @@ impl Habits {
         projects_onto_lines: false,
         correlates_visibility: true,
         couples_diffuse: true,
+        scatters_again: true,
         least_roughness: 0.05,
         curvature_roughens: false,
     };
@@ -135,6 +137,7 @@ impl Habits {
             couples_diffuse: dice.one_in(2),
             least_roughness: dice.pick(&[0.02, 0.05, 0.089]),
             curvature_roughens: dice.one_in(2),
+            scatters_again: dice.one_in(2),
             ..Self::OURS
         }
     }

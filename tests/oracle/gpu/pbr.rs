@@ -70,6 +70,10 @@ impl Gpu<'_> {
         let (alpha, nv) = (roughness * roughness, normal.dot(to_eye).abs().min(1.0));
         let (at, a2) = (mix(face.positions, near[0]), alpha * alpha);
         let arrives = 1.0 + pbr.occlusion_strength * (factor(MapRole::Occlusion).x - 1.0);
+        let lost = 2.25 * a2 * nv / (a2 + (1.0 - a2) * nv * nv).sqrt();
+        let gain = 1.0
+            + (head_on * weight).lerp(base, metallic)
+                * if habits.scatters_again { lost } else { 0.0 };
         let one = |light: &Light| {
             let Some((color, to_light)) = light::arriving(light, at) else {
                 let sky = |height: f32| light::sky(light, height);
@@ -98,7 +102,7 @@ impl Gpu<'_> {
                     to_eye.dot(half).abs(),
                     1.0,
                     Vec3::ONE,
-                    Vec3::splat(a2 / (spread * spread) * visible),
+                    gain * (a2 / (spread * spread) * visible),
                 )
         };
         self.list.lights().iter().map(one).sum::<Vec3>()

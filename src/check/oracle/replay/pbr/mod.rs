@@ -138,7 +138,7 @@ impl<'a> Material<'a> {
             diffuse: [Interval::ZERO; 3],
             direct: dark,
             ambient: dark,
-            scattered: scattered(facets.nv, facets.roughness, self.brdf.multiple_scattering),
+            scattered: scattered(facets.nv, facets.roughness, self.brdf),
             emitted: std::array::from_fn(|c| self.emissive.0[c] * glow[c]),
         };
         let (mut mean, mut half) = (DVec3::ZERO, DVec3::ZERO);

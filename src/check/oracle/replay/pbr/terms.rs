@@ -4,7 +4,10 @@
 
 use std::{f64::consts::PI, sync::LazyLock};
 
-use crate::check::oracle::replay::interval::{Interval, least, most};
+use crate::check::oracle::{
+    Brdf,
+    replay::interval::{Interval, least, most},
+};
 
 /// The cells along each side of the table of albedos.
 const CELLS: usize = 16;
@@ -80,7 +83,16 @@ fn correlated(nl: f64, nv: f64, a2: f64) -> f64 {
 
 /// What multiple scattering adds to a highlight, as a share of it, for a surface that reflects all
 /// light: 1/E - 1, where E is the albedo of single scattering.
-pub(super) fn scattered(nv: Interval, roughness: Interval, is_added: Option<bool>) -> Interval {
+pub(super) fn scattered(nv: Interval, roughness: Interval, brdf: &Brdf) -> Interval {
+    let is_added = brdf.multiple_scattering;
+    if brdf.own_scattering {
+        // It rises with both.
+        let gain = |nv: f64, a2: f64| 2.25 * a2 * nv / (a2 + (1.0 - a2) * nv * nv).sqrt();
+        return Interval {
+            lo: gain(nv.lo, fourth(roughness.lo)),
+            hi: gain(nv.hi, fourth(roughness.hi)),
+        };
+    }
     if is_added == Some(false) {
         return Interval::ZERO;
     }
