@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-/// A set of rules. `docs/oracle.md` gives each one's numbers and where they come from.
+/// A set of rules. `docs/allowances.md` gives each one's numbers and where they come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Rules {

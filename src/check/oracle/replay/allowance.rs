@@ -1,6 +1,6 @@
 //! How far each stage of a conforming pipeline may stray.
 //!
-//! `docs/oracle.md` has the source of each number, or the measurement behind it.
+//! `docs/allowances.md` has the source of each number, or the measurement behind it.
 
 use glam::DVec2;
 
