@@ -49,6 +49,7 @@ pub mod primitive;
 mod root;
 mod span;
 pub mod sprite;
+mod swap;
 mod transform;
 mod tree;
 
@@ -64,9 +65,10 @@ pub use material::{Billboard, BlendMode, Material, Transparency, TriangleSort};
 pub use mesh::{Mesh, Part};
 pub use model::{AutoBatch, FreezeError, Model, Style};
 pub(crate) use node::{Batch, Content, Node};
-pub(crate) use paged::{Names, Paged};
 pub use root::{DepthMode, Scene, TransparentOrder};
 pub(crate) use span::Span;
+#[cfg(feature = "std")]
+pub(crate) use swap::Swap;
 pub use transform::{Transform, rotation_degrees};
 pub use tree::ModelId;
 pub(crate) use tree::Poses;

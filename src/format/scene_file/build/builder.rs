@@ -16,11 +16,12 @@ use crate::format::input::{LoadError, LoadOptions, Overrides, Root, Warning, fol
 use crate::format::scene_file::json::{Offset, Result};
 use crate::format::scene_file::source::Source;
 use crate::format::scene_file::spec::file::SceneFile;
+use crate::format::scene_file::spec::jet::Terms;
 use crate::format::scene_file::spec::setting::{Camera, Fog};
 use crate::format::scene_file::spec::value::{Auto, Either, Ref};
 use crate::format::sprite_assets::SpriteAssets;
 use crate::scene::sprite::{BitmapFont, Content, SpriteSheet, SpriteTexture, StateId, Typeface};
-use crate::scene::{Instances, Lod, Material, Mesh, ModelId, Scene};
+use crate::scene::{Instances, Lod, Material, Mesh, ModelId, Scene, Swap};
 
 /// The most warnings that are given a place each, which takes a pass over the text.
 const MAX_WARNINGS: usize = 50;
@@ -30,6 +31,7 @@ const MAX_OTHER_WARNINGS: usize = 1000;
 pub struct Builder<'a> {
     pub text: &'a str,
     pub spec: &'a SceneFile,
+    pub terms: Terms,
     pub folder: &'a Path,
     root: Root,
     pub options: &'a LoadOptions,
@@ -82,6 +84,7 @@ pub struct Shared {
     pub instances: BTreeMap<Offset, Instances>,
     pub lods: BTreeMap<Offset, Arc<Lod>>,
     pub contents: BTreeMap<Offset, Content>,
+    pub swaps: BTreeMap<Offset, Swap>,
 }
 
 #[derive(Default)]
@@ -141,6 +144,7 @@ impl<'a> Builder<'a> {
         Self {
             text,
             spec,
+            terms: Terms::of(spec.jet.as_ref()),
             folder,
             root: Root::unconfined(folder),
             options,

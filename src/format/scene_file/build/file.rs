@@ -26,6 +26,7 @@ pub fn frame_names(spec: &SceneFile) -> Vec<String> {
 /// Runs all the steps, and keeps the frames from the one with the index `first` on.
 pub fn play(source: &Source, first: usize) -> Result<Document> {
     let (spec, mut player) = (&source.spec, Player::start(source)?);
+    let (raster, fixed) = spec.rasterizer()?;
     let mut frames: Vec<NamedFrame> = Vec::new();
     for index in first..frame_names(spec).len() {
         let frame = player.frame(index)?;
@@ -44,8 +45,8 @@ pub fn play(source: &Source, first: usize) -> Result<Document> {
     }
     Ok(Document {
         frames,
-        raster: spec.raster.0,
-        fixed: spec.fixed.options(),
+        raster,
+        fixed,
         description: spec.description.clone(),
         notes: std::mem::take(&mut builder.includes.notes),
         warnings: builder.into_warnings(&source.path),
@@ -53,8 +54,8 @@ pub fn play(source: &Source, first: usize) -> Result<Document> {
 }
 
 /// The memory that keeping `scene` takes beside `earlier`.
-fn bytes_apart(scene: &Scene, _earlier: &Scene) -> u64 {
-    (scene.model_count() + scene.sprites.len()) as u64 * NODE_BYTES
+fn bytes_apart(scene: &Scene, earlier: &Scene) -> u64 {
+    scene.model_bytes_apart_from(earlier) + scene.sprites.len() as u64 * NODE_BYTES
 }
 
 /// A file part way through its steps.
@@ -79,6 +80,7 @@ impl<'a> Player<'a> {
         builder.budget.spend(Cost::Bytes, source.bytes, spec.at)?;
         builder.adopt_level()?;
         builder.library.sprite_assets = SpriteAssets::new(options, builder.space());
+        builder.adopt_jet()?;
         builder.set_settings(&spec.settings)?;
         builder.define_all(spec)?;
         builder.spend_ink(spec)?;

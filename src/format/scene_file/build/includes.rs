@@ -6,15 +6,16 @@ use std::rc::Rc;
 
 use super::budget::{Cost, merge_bytes};
 use super::builder::{Builder, NamedBy};
+use super::copies::assign;
 use super::count::Entry;
 use super::names::Node;
 use crate::draw::Name;
 use crate::format::input::{Choice, LoadOptions, Overrides, Warning};
 use crate::format::model::{Included, ModelFile};
-use crate::format::scene_file::json::{Offset, OrFault, Result, excerpt};
+use crate::format::scene_file::json::{Offset, OrFault, Result, excerpt, unknown};
 use crate::format::scene_file::spec::include::{Include, Pose};
 use crate::format::scene_file::spec::{model, value::Ref};
-use crate::scene::{AutoBatch, Model, ModelId, SceneError};
+use crate::scene::{AutoBatch, Model, ModelId, SceneError, Swap};
 
 /// One use of a model file.
 pub struct Inclusion {
@@ -173,8 +174,14 @@ impl Builder<'_> {
         if let Some(name) = names.find(|name| self.scene.sprites.find(name).is_some()) {
             return Err(taken(&name));
         }
+        for material in read.materials() {
+            self.library.materials.offer(format!("{prefix}{}", material.name), material);
+        }
+        let mut swap = self.swap_for(&spec.include, &read)?;
         let mut modes = Vec::new();
         let adapt = |node: &mut Model| {
+            let dressed = swap.as_mut().and_then(|swap| swap.model(node));
+            assign(node, dressed);
             node.name = name_of(node).into();
             let own = std::mem::take(&mut node.auto_batch);
             modes.push((node.name.clone(), self.automatic.mode_of(&node.name, mode, own)));
@@ -184,15 +191,13 @@ impl Builder<'_> {
                 SceneError::DuplicateName(name) => taken(&name),
                 other => at.fault(other),
             })?;
+        self.shared.swaps.extend(swap.map(|swap| (spec.include.at, swap)));
         let index = self.includes.all.len();
         self.includes.by_holder.insert(holder, index);
         for id in nodes.models() {
             let name = self.scene.model(id).map(|node| node.name.clone()).unwrap_or_default();
             self.includes.by_node.insert(id, index);
             self.note_added(&name, Node::Model(id), at)?;
-        }
-        for material in read.materials() {
-            self.library.materials.offer(format!("{prefix}{}", material.name), material);
         }
         let is_first = self.includes.all.is_empty() && self.includes.level == Some(spec.include.at);
         let by_default = is_first && !self.has_own_lights;
@@ -214,6 +219,27 @@ impl Builder<'_> {
         self.batch_below(holder, modes).or_fault(at)?;
         self.pass_on_warnings(at);
         Ok(())
+    }
+
+    /// What replaces a file's materials. A generator's copies share it, and so their meshes.
+    fn swap_for(&mut self, spec: &Include, file: &ModelFile) -> Result<Option<Swap>> {
+        let Some(names) = &spec.materials else { return Ok(None) };
+        if let Some(swap) = self.shared.swaps.remove(&spec.at) {
+            return Ok(Some(swap));
+        }
+        let mut own = BTreeMap::<_, Vec<_>>::new();
+        for material in file.materials() {
+            own.entry(material.name.clone()).or_default().push(material);
+        }
+        let mut pairs = Vec::new();
+        for (old, new) in &names.value.0 {
+            let Some(all) = own.get(old.as_str()) else {
+                return old.at.fail(unknown("material", old, &mut own.keys().map(|name| &**name)));
+            };
+            let new = self.replacing_material(&Some(new.clone()))?;
+            pairs.extend(all.iter().cloned().zip(new.into_iter().cycle()));
+        }
+        Ok(Some(Swap::new(pairs)))
     }
 
     /// Gives a file's nodes their modes, which waited for the pose since a merge freezes it.

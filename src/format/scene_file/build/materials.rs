@@ -8,18 +8,44 @@ use super::budget::Cost;
 use super::builder::Builder;
 use super::copies::assign;
 use super::textures::mipmap_bytes;
-use crate::draw::{Geometry, Map, MapRole, Pbr, Shading, Texels};
+use crate::draw::{Facing, Geometry, Map, MapRole, Pbr, Shading, Texels};
 use crate::format::scene_file::json::{Offset, OrFault, Result, excerpt};
 use crate::format::scene_file::spec::material::{self, Slot};
+use crate::format::scene_file::spec::step;
 use crate::format::scene_file::spec::value::{Either, Ref};
-use crate::scene::{Material, Part, Transparency, identity};
+use crate::scene::{AUTO_OPAQUE_FROM, Material, Part, Swap, Transparency, identity};
 
 impl Builder<'_> {
     pub fn define_material(&mut self, name: &Ref, spec: &material::Material) -> Result<()> {
         let moved = self.moved_base(spec)?;
-        let material = self.changed(Material::new(name.as_str()), spec, moved.is_some())?;
+        let mut plain = Material::new(name.as_str());
+        if self.terms.is_jet() {
+            (plain.surface.shading, plain.surface.facing) = (Shading::Flat, Facing::Normal);
+        }
+        let material = self.changed(plain, spec, moved.is_some())?;
         self.library.moved_bases.extend(moved.map(|map| (identity(Some(&material)), map)));
         self.library.materials.insert(name, material)
+    }
+
+    pub fn set_material(&mut self, spec: &step::SetMaterial) -> Result<()> {
+        if self.moved_base(&spec.values)?.is_some() {
+            return spec.at.fail("a step cannot give the `texture` coordinates of its own");
+        }
+        let old = self.library.materials.get(&spec.material)?.clone();
+        let moved = self.library.moved_bases.remove(&identity(Some(&old)));
+        let new = self.changed(Material::clone(&old), &spec.values, moved.is_some())?;
+        self.library.moved_bases.extend(moved.map(|map| (identity(Some(&new)), map)));
+        let mut swap = Swap::new([(old.clone(), new.clone())]);
+        self.scene.swap(&mut swap);
+        for mesh in self.library.meshes.values_mut() {
+            let swapped = swap.mesh(mesh);
+            assign(mesh, swapped);
+        }
+        for named in self.library.materials.values_mut() {
+            swap.effort += 1;
+            assign(named, Arc::ptr_eq(named, &old).then(|| new.clone()));
+        }
+        self.budget.spend(Cost::Edits, swap.effort, spec.at)
     }
 
     /// The base colour's texture, if it is given with coordinates of its own.
@@ -41,17 +67,25 @@ impl Builder<'_> {
         assign(&mut material.pbr, pbr.map(|pbr| Some(Arc::new(pbr))));
         let base = self.map(&spec.texture, Texels::Color)?;
         assign(&mut material.texture, base.map(|map| map.map(|map| map.texture)));
+        material.texture = material.texture.filter(|_| self.terms.has_textures());
         assign(&mut material.color, spec.color.map(|color| color.in_space(space)));
+        if let Some(alpha) = spec.alpha {
+            material.color.a = self.terms.share(alpha.value.0);
+            if material.color.a > 1.0 {
+                return alpha.at.fail(format_args!("alpha is at most {}", self.terms.whole()));
+            }
+        }
 
         let surface = &mut material.surface;
         let shading = spec.shading.map(|shading| shading.0).or(implied).unwrap_or(surface.shading);
-        if shading == Shading::Phong && surface.shading != shading && surface.specular == 0.0 {
+        let turns_phong = shading == Shading::Phong && surface.shading != shading;
+        if turns_phong && surface.specular == 0.0 && !self.terms.is_jet() {
             surface.specular = 0.5;
         }
         surface.shading = shading;
         assign(&mut surface.facing, spec.facing.map(|facing| facing.0));
-        assign(&mut surface.diffuse, spec.diffuse.map(|factor| factor.0));
-        assign(&mut surface.specular, spec.specular.map(|factor| factor.0));
+        assign(&mut surface.diffuse, spec.diffuse.map(|factor| self.terms.share(factor.0)));
+        assign(&mut surface.specular, spec.specular.map(|factor| self.terms.share(factor.0)));
         assign(&mut surface.shininess, spec.shininess);
         assign(&mut surface.emissive, spec.emissive.map(|color| color.rgb(space)));
         if let Some(strength) = spec.emissive_strength {
@@ -62,6 +96,13 @@ impl Builder<'_> {
         }
 
         assign(&mut material.transparency, transparency(spec)?);
+        // Jet blends whatever is not wholly opaque, where `auto` lets the last per cent pass.
+        if self.terms.is_jet()
+            && material.transparency == Transparency::Auto
+            && (AUTO_OPAQUE_FROM..1.0).contains(&material.color.a)
+        {
+            material.transparency = Transparency::Blend;
+        }
         let threshold = spec.texel_alpha_threshold.0.map(|share| share.map(|share| share.0));
         assign(&mut material.texel_alpha_threshold, threshold);
         assign(&mut material.blend, spec.blend.map(|blend| blend.0));
@@ -138,7 +179,8 @@ impl Builder<'_> {
         base_is_moved: bool,
     ) -> Result<Option<Pbr>> {
         let mut pbr = old.cloned().unwrap_or_default();
-        let mut given = spec.specular_color.is_some();
+        let mut given = spec.specular_color.is_some() || spec.partial.is_some();
+        assign(&mut pbr.is_partial, spec.partial);
         assign(&mut pbr.specular_color, spec.specular_color.map(|color| color.rgb(self.space())));
         for (factor, value) in [
             (&mut pbr.metallic, spec.metallic.map(|share| share.0)),

@@ -68,7 +68,8 @@ impl Builder<'_> {
         let Some(bake) = &spec.bake else { return Ok(parts) };
         let mesh = Mesh::new("bake", parts);
         self.budget.spend(Cost::Bytes, stored_bytes(&mesh), bake.at)?;
-        let baked = mesh.transformed(bake.transform(bake.pose())?.matrix()).or_fault(bake.at)?;
+        let transform = bake.transform(bake.pose(), self.terms)?;
+        let baked = mesh.transformed(transform.matrix()).or_fault(bake.at)?;
         Ok(baked.parts().to_vec())
     }
 
@@ -89,15 +90,20 @@ impl Builder<'_> {
 
     /// A shape or the file's own vertices, with the attributes that are given beside it.
     fn geometry(&mut self, spec: &mesh::Mesh) -> Result<Geometry> {
+        let terms = self.terms;
         let (mut vertices, (topology, triangles)) = match &spec.source {
             Some(Source::Positions(positions)) => {
                 let triples = match lines_or_points(spec, positions.len() as u32)? {
                     Some(triples) => triples,
-                    None => (Topology::Triangles, indices(&spec.triangles, positions)?),
+                    None => {
+                        let given = indices(&spec.triangles, positions)?.into_iter();
+                        (Topology::Triangles, given.map(|own| terms.triangle(own)).collect())
+                    }
                 };
                 let (vertices, triangles) = (positions.len() as u64, triples.1.len() as u64);
                 self.spend_geometry(Counts { triangles, vertices }, spec.at)?;
-                (positions.value.clone().into(), triples)
+                let positions = positions.iter().map(|&position| terms.vector(position).to_array());
+                (positions.collect::<Vec<_>>().into(), triples)
             }
             _ => {
                 let Geometry { vertices, triangles, .. } = self.shape(spec)?;
@@ -106,10 +112,12 @@ impl Builder<'_> {
         };
         let count = vertices.positions.len();
         if let Some(normals) = &spec.normals {
-            vertices.normals = one_each(normals, count)?.to_vec();
+            let normal = |own: &[f32; 3]| terms.vector(own.map(|x| terms.fraction(x))).to_array();
+            vertices.normals = one_each(normals, count)?.iter().map(normal).collect();
         }
         if let Some(uvs) = &spec.uvs {
-            vertices.uvs = one_each(uvs, count)?.to_vec();
+            let uv = |own: &[f32; 2]| own.map(|x| terms.fraction(x));
+            vertices.uvs = one_each(uvs, count)?.iter().map(uv).collect();
         }
         if let Some(colors) = &spec.colors {
             vertices.colors = self.vertex_colors(one_each(colors, count)?);
@@ -124,7 +132,10 @@ impl Builder<'_> {
         let mut geometry = checked_geometry(vertices, triangles, &spec.triangles, spec.at)?;
         geometry.topology = topology;
         if let Some(tangents) = &spec.tangents {
-            let all = one_each(tangents, count)?.to_vec();
+            let handedness = if terms.is_jet() { -1.0 } else { 1.0 };
+            let tangent =
+                |&[x, y, z, w]: &[f32; 4]| [x, y, terms.vector([x, y, z]).z, w * handedness];
+            let all = one_each(tangents, count)?.iter().map(tangent).collect();
             geometry = geometry.with_tangents(all).or_fault(tangents.at)?;
         }
         for (set, uvs) in (1..).zip(spec.more_uvs.iter().flat_map(|sets| sets.iter())) {

@@ -62,7 +62,7 @@ impl Builder<'_> {
         let placing = turn.unwrap_or(&spec.values).placing.or(&spec.values.placing);
         let copies = Copies::of(&spec.generator, &spec.cycle)?;
         let pose = copies.pose(index, placing.pose(), Turning::CounterClockwise)?;
-        model.transform = placing.transform(pose)?;
+        model.transform = placing.transform(pose, self.terms)?;
         self.budget.spend(Cost::Bytes, automatic_merge_bytes(&model), spec.at)?;
         let id = self.scene.add(model, parent).or_fault(spec.at)?;
         self.note_added(&name, Node::Model(id), spec.at)?;
@@ -88,7 +88,8 @@ impl Builder<'_> {
         let lod = |lod: &Option<Box<model::Lod>>| lod.as_ref().map(|lod| self.lod(lod)).transpose();
         let lod = values.lod.0.as_ref().map(lod).transpose()?;
         let color = values.color.map(|color| color.in_space(self.space()));
-        Ok(Changes { values, mesh: mesh.transpose()?, instances, lod, color })
+        let depth_bias = values.depth_bias.map(|bias| bias * self.bias_step());
+        Ok(Changes { values, mesh: mesh.transpose()?, instances, lod, color, depth_bias })
     }
 
     fn lod(&mut self, spec: &model::Lod) -> Result<Arc<Lod>> {
@@ -117,6 +118,7 @@ pub struct Changes<'v> {
     instances: Option<Instances>,
     lod: Option<Option<Arc<Lod>>>,
     color: Option<Color>,
+    depth_bias: Option<f32>,
 }
 
 impl Changes<'_> {
@@ -140,7 +142,7 @@ impl Changes<'_> {
         assign(&mut style.blend, values.blend.0.map(|blend| blend.map(|blend| blend.0)));
         assign(&mut style.depth_test, values.depth_test);
         assign(&mut style.depth_write, values.depth_write);
-        assign(&mut style.depth_bias, values.depth_bias);
+        assign(&mut style.depth_bias, self.depth_bias);
         assign(&mut style.precise_sort, values.precise_sort);
         assign(&mut style.billboard, values.billboard.map(|billboard| billboard.0));
     }

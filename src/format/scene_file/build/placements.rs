@@ -3,9 +3,9 @@
 use super::budget::{COLOR_BYTES, Cost, PLACEMENT_BYTES, SPAN_BYTES};
 use super::builder::Builder;
 use super::copies::Copies;
-use crate::format::scene_file::json::{OrFault, Result};
+use crate::format::scene_file::json::{At, Offset, OrFault, Result};
 use crate::format::scene_file::spec::generator::Turning;
-use crate::format::scene_file::spec::model::{self, PlacementValues, Placements};
+use crate::format::scene_file::spec::model::{self, Overrides, PlacementValues, Placements};
 use crate::format::scene_file::spec::placing::Placing;
 use crate::format::scene_file::spec::{step, value::Ref};
 use crate::scene::{Instances, ModelId, Placement, SceneError, Transform};
@@ -28,10 +28,22 @@ impl Builder<'_> {
     pub fn set_instance(&mut self, spec: &step::SetInstance) -> Result<()> {
         let owner = self.owner_to_edit(&spec.instance.owner)?;
         let (index, edit) = (spec.instance.index.value as usize, spec.placing.edit()?);
+        let instances = self.scene.model(owner).map(|model| &model.instances);
+        let missing =
+            SceneError::UnknownPlacement { index, placements: instances.map_or(0, Instances::len) };
+        let old = instances.and_then(|all| all.get(index));
+        let mut placement = old.ok_or(missing).or_fault(spec.at)?;
+        let mut transform = Transform::from(placement.transform);
+        edit.apply(&mut transform, self.terms);
+        let overrides = &spec.overrides;
+        let dressed = overrides.material.0.is_some() || overrides.triangle_materials.0.is_some();
+        if dressed {
+            self.dress(&mut placement, [overrides; 2], spec.at)?;
+        }
         let change = |instances: &mut Instances| {
-            let old = instances.get(index).map(|placement| placement.transform);
-            let mut transform = Transform::from(old.unwrap_or_default());
-            edit.apply(&mut transform);
+            if dressed {
+                instances.set_materials(index, placement.material, placement.triangle_materials)?;
+            }
             instances.set_transform(index, transform.matrix())
         };
         self.scene.edit_instances(owner, change).or_fault(spec.at)
@@ -89,7 +101,7 @@ impl Builder<'_> {
         for ((index, _), pattern) in copies.iter().zip(patterns.iter().cycle()) {
             let Pattern { placement, placing, allow_scale } = pattern;
             let pose = copies.pose(index, placing.pose(), Turning::CounterClockwise)?;
-            let transform = placing.transform(pose)?.matrix();
+            let transform = placing.transform(pose, self.terms)?.matrix();
             let placement = Placement { transform, ..placement.clone() };
             let push = if *allow_scale { Instances::push_scaled } else { Instances::push };
             push(instances, placement).map_err(|error| match error {
@@ -110,22 +122,33 @@ impl Builder<'_> {
         let mesh = mesh.ok_or_else(|| spec.at.fault("the key `mesh` is missing"))?;
         let mut placement =
             Placement::new(self.library.meshes.get(mesh)?.clone(), Default::default());
-        if let Some(material) = turn.material.0.as_ref().or(own.material.0.as_ref()) {
-            placement.material = self.replacing_material(material)?;
-        }
         if let Some(color) = turn.color.or(own.color) {
             placement.color = color.in_space(self.space());
         }
-        let mut spans = placement.mesh.parts().len();
-        let table = turn.triangle_materials.0.as_ref().or(own.triangle_materials.0.as_ref());
-        if let Some(Some(table)) = table {
-            let entries = table.iter().map(|name| self.replacing_material(name));
-            placement.triangle_materials = Some(entries.collect::<Result<_>>()?);
-            spans += table.len();
-        }
-        self.budget.spend(Cost::Bytes, spans as u64 * SPAN_BYTES, spec.at)?;
+        self.dress(&mut placement, [&turn.overrides, &own.overrides], spec.at)?;
         let allow_scale = turn.allow_scale.or(own.allow_scale).unwrap_or(false);
         Ok(Pattern { placement, placing: turn.placing.or(&own.placing), allow_scale })
+    }
+
+    /// Gives a placement the material and the table of the first of `specs` that has each.
+    fn dress(
+        &mut self,
+        placement: &mut Placement,
+        specs: [&Overrides; 2],
+        at: Offset,
+    ) -> Result<()> {
+        if let Some(material) = specs.iter().find_map(|spec| spec.material.0.as_ref()) {
+            placement.material = self.replacing_material(material)?;
+        }
+        if let Some(table) = specs.iter().find_map(|spec| spec.triangle_materials.0.as_ref()) {
+            let entries = |table: &At<Vec<_>>| {
+                table.iter().map(|name| self.replacing_material(name)).collect::<Result<_>>()
+            };
+            placement.triangle_materials = table.as_ref().map(entries).transpose()?;
+        }
+        let entries = placement.triangle_materials.as_ref().map_or(0, |table| table.len());
+        let spans = placement.mesh.parts().len() + entries;
+        self.budget.spend(Cost::Bytes, spans as u64 * SPAN_BYTES, at)
     }
 }
 

@@ -1,20 +1,36 @@
 //! The camera, the lights, the fog and the other settings of a whole frame.
 
-use glam::{Affine3, Mat3, Vec3};
-
 use super::builder::Builder;
+use super::camera::camera;
 use super::copies::assign;
-use crate::draw::{Bounds, ColorSpace, Cone, Falloff, Fog, Light, Projection, Size};
+use super::lights::light;
+use crate::draw::{Bounds, Fog, FogMode};
 use crate::format::scene_file::json::{At, Result};
-use crate::format::scene_file::spec::setting::{self, Glow, Lens, LightKind, Settings};
-use crate::format::scene_file::spec::value::{Color, Either, NonNegative};
-use crate::scene::{Camera, DepthMode, Limits, Scene};
+use crate::format::scene_file::spec::jet::Jet;
+use crate::format::scene_file::spec::setting::{self, Settings};
+use crate::format::scene_file::spec::value::Either;
+use crate::scene::{DepthMode, Limits, Scene};
 
 const MAX_DEPTH_BUCKETS: u32 = 1 << 16;
 /// Every light is summed for every lit vertex or pixel.
 pub const MAX_LIGHTS: usize = 1024;
 
 impl<'a> Builder<'a> {
+    /// Starts from the settings that Jet's switches stand for.
+    pub fn adopt_jet(&mut self) -> Result<()> {
+        let Some(jet) = &self.spec.jet else { return Ok(()) };
+        let buffered = jet.config.z_buffering.0;
+        self.scene.depth = if buffered { DepthMode::PerPixel } else { DepthMode::PAINTER };
+        self.scene.sort_triangles = jet.config.sort_triangles.0;
+        jet.fade().map(drop)
+    }
+
+    /// The distance that a `depth_bias` of 1 stands for. Jet's buckets take each step as 256.
+    pub fn bias_step(&self) -> f32 {
+        let in_steps = |jet: &Jet| jet.raw_numbers && !jet.config.z_buffering.0;
+        if self.spec.jet.as_ref().is_some_and(in_steps) { 256.0 } else { 1.0 }
+    }
+
     pub fn set_settings(&mut self, spec: &'a Settings) -> Result<()> {
         let (space, scene) = (self.space(), &mut self.scene);
         assign(&mut scene.background, spec.background.map(|color| color.in_space(space)));
@@ -44,13 +60,14 @@ impl<'a> Builder<'a> {
                 return lights.at.over_limit(format_args!("there are at most {MAX_LIGHTS} lights"));
             }
             self.has_own_lights = true;
-            scene.lights = lights.iter().map(|spec| light(spec, space)).collect::<Result<_>>()?;
+            scene.lights =
+                lights.iter().map(|spec| light(spec, space, self.terms)).collect::<Result<_>>()?;
         }
         assign(&mut self.camera, spec.camera.0.as_ref().map(Option::as_ref));
         self.fog = spec.fog.0.as_ref().map(Option::as_ref).or(self.fog);
         // Faults show at once, though only a frame that is taken needs the models measured.
         if let Some(Either::Full(spec)) = self.camera {
-            camera(spec, Bounds::EMPTY, scene.size)?;
+            camera(spec, Bounds::EMPTY, scene.size, self.terms)?;
         }
         self.fog.flatten().map(|spec| fog(spec, scene)).transpose()?;
         Ok(())
@@ -63,9 +80,12 @@ impl<'a> Builder<'a> {
         scene.camera = match self.camera.filter(|_| !chosen_by_flag) {
             Some(Either::Full(spec)) => {
                 let bounds = if spec.goes_by_models() { scene.bounds() } else { Bounds::EMPTY };
-                Some(camera(spec, bounds, scene.size)?)
+                Some(camera(spec, bounds, scene.size, self.terms)?)
             }
             Some(Either::Short(_)) => None,
+            None if self.terms.is_jet() && !chosen_by_flag => {
+                Some(camera(&setting::Camera::default(), Bounds::EMPTY, scene.size, self.terms)?)
+            }
             None => self.included_camera(),
         };
         self.options.overrides.apply(&mut scene);
@@ -77,6 +97,11 @@ impl<'a> Builder<'a> {
             Some(own) => own.map(|spec| fog(spec, &scene)).transpose()?,
             None => self.level().and_then(|level| level.nodes.fog(&scene)),
         };
+        if let Some(jet) = &self.spec.jet {
+            scene.lights.retain(|_| jet.config.lighting.0);
+            let fade = |[near, far]: [f32; 2]| Fog::new(FogMode::Fade, scene.background, near, far);
+            scene.fog = scene.fog.or(jet.fade()?.filter(|_| self.fog.is_none()).map(fade));
+        }
         Ok(scene)
     }
 }
@@ -108,128 +133,4 @@ fn fog(spec: &setting::Fog, scene: &Scene) -> Result<Fog> {
         window: spec.window,
         ..Fog::new(spec.mode.0, color, spec.start, spec.end)
     })
-}
-
-fn light(spec: &setting::Light, space: ColorSpace) -> Result<Light> {
-    let scaled = |color: Color, intensity: NonNegative| match color.rgb(space) * intensity.0 {
-        color if color.is_finite() => Ok(color),
-        _ => spec.at.fail("the light's intensity is too large"),
-    };
-    let color = |glow: &Glow| scaled(glow.color, glow.intensity);
-    let unit = |direction: [f32; 3]| {
-        let unit = Vec3::from(direction).as_dvec3().try_normalize();
-        unit.map(|unit| unit.as_vec3()).ok_or_else(|| spec.at.fault("`direction` must not be zero"))
-    };
-    let point = |point: &setting::Point, cone| {
-        let (position, falloff) = (point.position.into(), falloff(point)?);
-        Ok(Light::Point { color: color(&point.glow)?, position, falloff, cone })
-    };
-    match &spec.kind {
-        Some(LightKind::Ambient(glow)) => Ok(Light::Ambient { color: color(glow)? }),
-        Some(LightKind::Sky(sky)) => Ok(Light::Sky {
-            above: scaled(sky.above, sky.intensity)?,
-            below: scaled(sky.below, sky.intensity)?,
-        }),
-        Some(LightKind::Directional(sun)) => {
-            Ok(Light::Directional { color: color(&sun.glow)?, direction: unit(sun.direction)? })
-        }
-        Some(LightKind::Point(bulb)) => point(bulb, None),
-        Some(LightKind::Spot(spot)) => {
-            let angles = [spot.inner_angle, spot.outer_angle];
-            if ![0.0, angles[0], angles[1], 180.0].is_sorted() {
-                return spot.at.fail("expected 0 <= `inner_angle` <= `outer_angle` <= 180");
-            }
-            let [cos_inner, cos_outer] =
-                angles.map(|a| libm::cos(f64::from(a).to_radians()) as f32);
-            point(
-                &spot.point,
-                Some(Cone { direction: unit(spot.direction)?, cos_inner, cos_outer }),
-            )
-        }
-        None => spec.at.fail("the light has no kind"),
-    }
-}
-
-fn falloff(spec: &setting::Point) -> Result<Falloff> {
-    match (spec.falloff.map(|falloff| falloff.0), spec.range) {
-        (None | Some(Falloff::InverseSquare { .. }), range) => {
-            Ok(Falloff::InverseSquare { range: range.map_or(f32::INFINITY, |range| range.0) })
-        }
-        (Some(Falloff::Bounded { .. }), Some(range)) => Ok(Falloff::Bounded { range: range.0 }),
-        (Some(Falloff::Bounded { .. }), None) => spec.at.fail("a `bounded` light needs a `range`"),
-        (Some(Falloff::SoftBounded { .. }), Some(range)) => {
-            Ok(Falloff::SoftBounded { range: range.0 })
-        }
-        (Some(Falloff::SoftBounded { .. }), None) => {
-            spec.at.fail("a `soft_bounded` light needs a `range`")
-        }
-        (Some(_), Some(range)) => {
-            range.at.fail("`range` goes with `inverse_square`, `soft_bounded` or `bounded`")
-        }
-        (Some(falloff), None) => Ok(falloff),
-    }
-}
-
-/// Fills in whatever the file leaves out so that the models are seen.
-fn camera(spec: &setting::Camera, bounds: Bounds, size: Size) -> Result<Camera> {
-    let target = spec.look_at.map_or(Vec3::ZERO, |point| point.value.into());
-    let radius = Some(reach(bounds, target)).filter(|&radius| radius > 0.0).unwrap_or(1.0);
-    // The half height that leaves a margin around the models, in a frame of any shape.
-    let narrowing = size.aspect().min(1.0);
-    let (projection, distance) = match &spec.lens {
-        Some(Lens::Orthographic(lens)) => {
-            let height = lens.height.map_or(2.1 * radius / narrowing, |height| height.0);
-            (Projection::Orthographic { height }, 2.0 * radius)
-        }
-        lens => {
-            let fov_y_degrees =
-                if let Some(Lens::Perspective(lens)) = lens { lens.fov_y } else { 60.0 };
-            let slope = libm::tanf(fov_y_degrees.to_radians() / 2.0).max(1e-6) * narrowing;
-            let distance = 1.05 * radius * (1.0 + slope * slope).sqrt() / slope;
-            (Projection::Perspective { fov_y_degrees }, distance)
-        }
-    };
-    let mut camera = Camera::new(pose(spec, target, distance)?, projection);
-    let eye = camera.pose.translation;
-    let gap = if spec.position.is_none() { distance - radius } else { f32::INFINITY };
-    let far = spec.far.map(|far| far.0);
-    camera.near = spec.near.unwrap_or_else(|| {
-        [gap / 2.0, far.unwrap_or(f32::INFINITY) / 10.0].into_iter().fold(0.1, f32::min)
-    });
-    camera.far = far.unwrap_or_else(|| {
-        let needed = reach(bounds, eye).max(camera.near);
-        let mut powers = std::iter::successors(Some(100.0_f32), |far| Some(far * 10.0)).take(37);
-        powers.find(|&far| far > needed).unwrap_or(f32::MAX)
-    });
-    camera.view().map_err(|why| spec.at.fault(format_args!("the camera is unusable: {why}")))?;
-    Ok(camera)
-}
-
-fn pose(spec: &setting::Camera, target: Vec3, distance: f32) -> Result<Affine3> {
-    let position = spec.position.map(Vec3::from);
-    if spec.turn.is_given() {
-        if let (Some(look_at), Some(_)) = (spec.look_at, position) {
-            return look_at.at.fail("with a `position`, give `look_at` or a rotation, not both");
-        }
-        let axes: Mat3 = spec.turn.matrix()?;
-        let position = position.unwrap_or(target + axes.z_axis.normalize_or_zero() * distance);
-        return Ok(Affine3::from_mat3_translation(axes, position));
-    }
-    let position = position.unwrap_or(target + Vec3::Z * distance);
-    let target = match spec.look_at {
-        Some(look_at) if position == target => {
-            return look_at.at.fail("the camera cannot look at its own position");
-        }
-        None if position == target => Vec3::NEG_Z,
-        _ => target,
-    };
-    Ok(Camera::look_at_with_up(position, target, spec.up.into(), Camera::default().projection).pose)
-}
-
-/// The distance from `point` to the farthest corner of `bounds`.
-fn reach(bounds: Bounds, point: Vec3) -> f32 {
-    if bounds.is_empty() {
-        return 0.0;
-    }
-    (bounds.max - point).abs().max((bounds.min - point).abs()).as_dvec3().length() as f32
 }

@@ -19,6 +19,7 @@ impl<'a> Builder<'a> {
         match &step.action {
             Some(Action::Set(edit)) => self.set(edit.at),
             Some(Action::SetScene(settings)) => self.set_settings(settings),
+            Some(Action::SetMaterial(spec)) => self.set_material(spec),
             Some(Action::SetUniforms(spec)) => self.edit_state(spec),
             Some(Action::Animate(spec)) => self.animate(spec),
             Some(Action::Add(spec)) => self.add(spec),
@@ -68,7 +69,7 @@ impl<'a> Builder<'a> {
             let name = edit.name.as_ref().map(fresh).transpose()?;
             let change = |model: &mut Model| {
                 changes.apply(model);
-                placing.apply(&mut model.transform);
+                placing.apply(&mut model.transform, self.terms);
                 assign(&mut model.name, name);
             };
             self.scene.edit(id, change).or_fault(edit.at)?;
@@ -166,7 +167,7 @@ impl<'a> Builder<'a> {
         let model = model.ok_or(SceneError::UnknownModel).or_fault(spec.at)?;
         let mut model = Model { name: name.clone(), ..model };
         self.changes(&spec.values)?.apply(&mut model);
-        spec.values.placing.edit()?.apply(&mut model.transform);
+        spec.values.placing.edit()?.apply(&mut model.transform, self.terms);
         self.budget.spend(Cost::Bytes, automatic_merge_bytes(&model), spec.at)?;
         let id = self.scene.copy_with(original, |copy| *copy = model).or_fault(spec.at)?;
         self.note_added(&name, Node::Model(id), spec.at)

@@ -30,6 +30,10 @@ impl<T> Table<T> {
         self.entries.entry(name).or_insert(value);
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.values_mut()
+    }
+
     pub fn get(&self, name: &Ref) -> Result<&T> {
         self.entries.get(&name.value).ok_or_else(|| {
             name.at.fault(unknown(self.what, name, &mut self.entries.keys().map(String::as_str)))

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::budget::Cost;
 use super::builder::{Builder, NamedBy};
-use crate::draw::{self, Image, Mipmaps, Size, Texels, Wrap};
+use crate::draw::{self, Filter, Image, Mipmaps, Size, Texels, Wrap};
 use crate::format::input::{decode_image, measure_image};
 use crate::format::scene_file::json::{At, Offset, OrFault, Result, excerpt};
-use crate::format::scene_file::spec::asset::{Art, Picture, Texture};
+use crate::format::scene_file::spec::asset::{Art, Bits, Picture, Texture};
 use crate::format::scene_file::spec::value::Ref;
 use crate::format::sprite_assets::Sampling;
+use crate::raster::fixed::{expand, from_codes};
 use crate::scene::sprite::SpriteTexture;
 use crate::scene::{Mesh, Part};
 
@@ -25,11 +26,18 @@ pub struct NamedTexture<'a> {
 
 impl<'a> Builder<'a> {
     pub fn define_texture(&mut self, name: &Ref, spec: &'a Texture) -> Result<()> {
-        let image = self.image(spec)?;
+        let mut image = self.image(spec)?;
+        if spec.format.0 == Bits::Rgb565 {
+            self.spend_pixels(image.size(), spec.at)?;
+            let texels = image.pixels().iter().map(rounded_to_rgb565).collect();
+            image = Arc::new(Image::new(image.size(), texels).or_fault(spec.at)?);
+        }
         if let Some(size) = spec.size.filter(|size| size.0 != image.size()) {
             return size.at.fail(format_args!("the image is {}, not {}", image.size(), size.0));
         }
-        let color = Arc::new(spec.sampler.texture(name, image, Wrap::Repeat));
+        let bilinear = self.spec.jet.as_ref().is_none_or(|jet| jet.config.bilinear.0);
+        let color =
+            Arc::new(filtered(spec, spec.sampler.texture(name, image, Wrap::Repeat), bilinear));
         self.budget.spend(Cost::Bytes, mipmap_bytes(color.image.size(), color.mipmaps), spec.at)?;
         let data = Arc::new(draw::Texture { texels: Texels::Data, ..(*color).clone() });
         self.library.textures.insert(name, NamedTexture { color, data, spec })
@@ -42,8 +50,10 @@ impl<'a> Builder<'a> {
         }
         let NamedTexture { color: straight, spec, .. } = self.library.textures.get(name)?.clone();
         let texture = spec.sampler.texture(name, straight.image.clone(), Wrap::Clamp);
+        let texture = filtered(spec, texture, !self.terms.is_jet());
         let size = texture.image.size();
-        let plain = texture.min_filter == texture.mag_filter
+        let plain = spec.format.0 == Bits::Rgba8
+            && texture.min_filter == texture.mag_filter
             && [texture.wrap_u, texture.wrap_v] == [Wrap::Clamp; 2];
         let texture = match &spec.picture {
             // As in Cocos2D, one file is one texture, so it batches with a sheet or font on it.
@@ -148,6 +158,24 @@ impl<'a> Builder<'a> {
         }
         Image::new(size, pixels).or_fault(rows.at)
     }
+}
+
+fn rounded_to_rgb565(&[r, g, b, alpha]: &[u8; 4]) -> [u8; 4] {
+    let [r, g, b] = expand(from_codes([r, g, b]));
+    if alpha < 128 { [0; 4] } else { [r, g, b, u8::MAX] }
+}
+
+/// A texture whose filters, where the file gives none, are bilinear or else nearest.
+fn filtered(
+    Texture { sampler, .. }: &Texture,
+    mut texture: draw::Texture,
+    bilinear: bool,
+) -> draw::Texture {
+    if !bilinear && sampler.filter.is_none() {
+        texture.min_filter = sampler.min_filter.map_or(Filter::Nearest, |filter| filter.0);
+        texture.mag_filter = sampler.mag_filter.map_or(Filter::Nearest, |filter| filter.0);
+    }
+    texture
 }
 
 /// The smaller copies of an image add a third to it.

@@ -17,12 +17,23 @@ choice! {
         "nearest" => draw::Mipmaps::Nearest,
         "linear" => draw::Mipmaps::Linear,
     }
+    /// The bits that a texel keeps.
+    TexelFormat(Bits) {
+        "rgba8" => Bits::Rgba8,
+        "rgb565" => Bits::Rgb565,
+    }
     /// What lies outside texture coordinates 0 to 1.
     Wrap(draw::Wrap) {
         "repeat" => draw::Wrap::Repeat,
         "clamp" => draw::Wrap::Clamp,
         "mirror" => draw::Wrap::Mirror,
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bits {
+    Rgba8,
+    Rgb565,
 }
 
 one_of! {
@@ -44,6 +55,8 @@ object! {
     struct Texture includes(picture: Option<Picture>, sampler: Sampler) {
         /// The image's size. A file or art has its own, which this has to match.
         size: Option<At<Size>>,
+        /// `rgb565` rounds the texels to what a small display holds, and their alpha to 0 or 1.
+        format: TexelFormat,
     }
 
     /// How a texture is sampled.

@@ -2,16 +2,18 @@
 
 use super::asset::{Font, Sheet, Texture};
 use super::include::Pose;
+use super::jet::Jet;
 use super::material::Material;
 use super::mesh::Mesh;
 use super::model::{AutoBatch, Model};
-use super::raster::{Fixed, Rasterizer};
+use super::raster::{Fixed, Raster, Rasterizer};
 use super::setting::Settings;
 use super::sprite::{SpriteNode, State};
 use super::step::Step;
 use super::value::{Exposure, Size, Version};
 use crate::draw;
 use crate::format::scene_file::json::{Kind, Named, Offset, Read, Reader, Result, choice, object};
+use crate::raster::fixed;
 
 choice! {
     /// `gamma` uses values as they are stored; `linear` decodes sRGB and does linear maths.
@@ -38,10 +40,12 @@ object! {
         exposure: Option<Exposure>,
         /// The mode of every model that gives none, and that no step merges or batches.
         auto_batch: Option<AutoBatch>,
-        /// `fast` by default.
-        raster: Rasterizer,
+        /// `fast` by default, or `fixed` beside `jet`.
+        raster: Option<Rasterizer>,
         /// Options of the fixed-point rasterizer.
-        fixed: Fixed,
+        fixed: Option<Fixed>,
+        /// Takes the whole file in the Jet engine's terms.
+        jet: Option<Jet>,
         /// Textures, by name.
         textures: Named<Texture>,
         /// Sprite sheets, by name.
@@ -64,6 +68,16 @@ object! {
 }
 
 impl SceneFile {
+    /// The rasterizer that it asks for, and the fixed-point one's options.
+    pub fn rasterizer(&self) -> Result<(Raster, fixed::Options)> {
+        let (usual, options) = match (&self.jet, &self.fixed) {
+            (Some(_), Some(own)) => return own.at.fail("beside `jet`, its `config` says all this"),
+            (Some(jet), None) => (Raster::Fixed, jet.options()),
+            (None, own) => (Raster::Fast, own.as_ref().map(Fixed::options).unwrap_or_default()),
+        };
+        Ok((self.raster.map_or(usual, |raster| raster.0), options))
+    }
+
     /// Reads text that is known to be JSON. Also gives the memory that its lists take.
     pub fn parse(text: &str) -> Result<(Self, usize)> {
         // Another version's keys would be unknown, but its version is the cause.

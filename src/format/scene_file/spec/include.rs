@@ -1,7 +1,7 @@
 //! Model files inside a scene.
 
 use super::value::{Choice, Exposure, Ref};
-use crate::format::scene_file::json::{At, Offset, object};
+use crate::format::scene_file::json::{At, Named, Offset, object};
 
 object! {
     /// A model file, whose nodes become the model's first children.
@@ -10,6 +10,8 @@ object! {
         file: Option<Ref>,
         /// Goes before the names of the file's nodes and materials.
         prefix: Option<Ref>,
+        /// For some of the file's materials, by their own names, the material that replaces each.
+        materials: Option<At<Named<Ref>>>,
         /// Which of the file's scenes, in place of its default one.
         scene: Option<At<Choice>>,
         /// Which of the file's cameras to look through, where the scene has none of its own.
@@ -46,6 +48,7 @@ impl Include {
     pub fn stray_key(&self) -> Option<Offset> {
         let keys = [
             self.prefix.as_ref().map(|key| key.at),
+            self.materials.as_ref().map(|key| key.at),
             self.scene.as_ref().map(|key| key.at),
             self.camera.as_ref().map(|key| key.at),
             self.lights.map(|key| key.at),

@@ -66,6 +66,8 @@ object! {
     struct Material includes(pbr: Pbr) {
         /// Multiplies the texture, the vertex colours and the model's colour. White by default.
         color: Option<Color>,
+        /// Replaces the colour's alpha.
+        alpha: Option<At<NonNegative>>,
         /// The texture of the base colour.
         texture: Slot,
         /// `gouraud` by default, or `pbr` beside any of its keys. With no lights, all is unlit.
@@ -124,6 +126,8 @@ object! {
         normal_scale: Option<f32>,
         /// How much of the occlusion texture applies. 1 by default.
         occlusion_strength: Option<Share>,
+        /// `true` says that a layer is left out, so the oracle does not check its colours.
+        partial: Option<bool>,
         /// Green multiplies `roughness`, and blue `metallic`.
         metallic_roughness_texture: Slot,
         /// Normals in tangent space.

@@ -5,6 +5,7 @@ pub mod content;
 pub mod file;
 pub mod generator;
 pub mod include;
+pub mod jet;
 pub mod material;
 pub mod mesh;
 pub mod model;

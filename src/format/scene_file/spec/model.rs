@@ -82,17 +82,21 @@ object! {
     }
 
     /// A placement's own values.
-    struct PlacementValues includes(placing: Placing) {
+    struct PlacementValues includes(placing: Placing, overrides: Overrides) {
         /// The shared mesh's name.
         mesh: Option<Ref>,
         /// Multiplies its materials' colours, as the owner's does.
         color: Option<Color>,
+        /// Allows scale and shear, as glTF's instances do. Otherwise they are an error.
+        allow_scale: Option<bool>,
+    }
+
+    /// The materials that a placement wears in place of its mesh's.
+    struct Overrides {
         /// A material that replaces all others and any baked colours.
         material: Edit<Ref>,
         /// A material or `null` for each of the mesh's triangles.
         triangle_materials: Edit<At<Vec<Option<Ref>>>>,
-        /// Allows scale and shear, as glTF's instances do. Otherwise they are an error.
-        allow_scale: Option<bool>,
     }
 
     /// Levels of detail. At distance d the level is floor(d / step) plus the biases.

@@ -3,6 +3,7 @@
 use glam::{DQuat, Mat3, Vec3};
 
 use super::generator::Pose;
+use super::jet::Terms;
 use crate::format::scene_file::json::{At, OneOrEach, Result, object};
 use crate::scene::{Transform, rotation_degrees};
 
@@ -31,13 +32,18 @@ impl Orientation {
         self.rotation.is_some() || self.quaternion.is_some() || self.basis.is_some()
     }
 
-    pub fn matrix(&self) -> Result<Mat3> {
-        self.matrix_with(self.rotation.unwrap_or_default().into())
+    fn matrix(&self) -> Result<Mat3> {
+        self.matrix_with(rotation_degrees(self.rotation.unwrap_or_default().into()))
     }
 
-    /// The matrix with `degrees` in place of `rotation`.
-    fn matrix_with(&self, degrees: Vec3) -> Result<Mat3> {
-        let mut matrix = rotation_degrees(degrees);
+    /// The matrix of a camera, in the scene's axes.
+    pub fn camera_matrix(&self, terms: Terms) -> Result<Mat3> {
+        let rotation = terms.camera_rotation(self.rotation.unwrap_or_default().into());
+        self.matrix_with(rotation).map(|matrix| terms.matrix(matrix))
+    }
+
+    /// The whole matrix, given that of `rotation`.
+    fn matrix_with(&self, mut matrix: Mat3) -> Result<Mat3> {
         if let Some(At { value, at }) = self.quaternion {
             let quaternion = DQuat::from_array(value.map(f64::from));
             if quaternion.length() == 0.0 {
@@ -72,9 +78,11 @@ impl Placing {
         }
     }
 
-    /// The transform with `pose` in place of [`Self::pose`].
-    pub fn transform(&self, Pose { position, degrees, scale }: Pose) -> Result<Transform> {
-        Ok(Transform { position, rotation: self.turn.matrix_with(degrees)?, scale })
+    /// The transform in the scene's axes, with `pose` in place of [`Self::pose`].
+    pub fn transform(&self, pose: Pose, terms: Terms) -> Result<Transform> {
+        let Pose { position, degrees, scale } = pose;
+        let rotation = self.turn.matrix_with(rotation_degrees(degrees))?;
+        Ok(terms.transform(Transform { position, rotation, scale }))
     }
 
     /// These values as changes. Any way to turn replaces the whole orientation.
@@ -95,9 +103,9 @@ pub struct TransformEdit {
 }
 
 impl TransformEdit {
-    pub fn apply(&self, transform: &mut Transform) {
-        transform.position = self.position.unwrap_or(transform.position);
-        transform.rotation = self.rotation.unwrap_or(transform.rotation);
+    pub fn apply(&self, transform: &mut Transform, terms: Terms) {
+        transform.position = self.position.map_or(transform.position, |own| terms.vector(own));
+        transform.rotation = self.rotation.map_or(transform.rotation, |own| terms.matrix(own));
         transform.scale = self.scale.unwrap_or(transform.scale);
     }
 }

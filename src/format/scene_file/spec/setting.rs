@@ -133,8 +133,10 @@ object! {
 
     /// A perspective lens.
     struct Perspective {
-        /// The full vertical field of view, in degrees.
-        fov_y: f32 = 60.0,
+        /// The full vertical field of view, in degrees. 60 by default.
+        fov_y: Option<f32>,
+        /// In its place, the full horizontal one.
+        fov_x: Option<At<f32>>,
     }
 
     /// An orthographic lens.
@@ -150,8 +152,8 @@ object! {
     struct Glow {
         /// White by default.
         color: Color,
-        /// Multiplies the colour. 1 by default.
-        intensity: NonNegative = NonNegative(1.0),
+        /// Multiplies the colour. Full strength by default.
+        intensity: Option<NonNegative>,
     }
 
     /// Light from all around, which physically based surfaces reflect.
@@ -166,8 +168,12 @@ object! {
 
     /// Parallel rays.
     struct Directional includes(glow: Glow) {
-        /// The way the light travels.
-        direction: [f32; 3] = [0.0, 0.0, -1.0],
+        /// The way the light travels. By default, the way that an unturned camera looks.
+        direction: Option<[f32; 3]>,
+        /// In its place, where the light comes from: degrees from +x towards +z.
+        azimuth: Option<f32>,
+        /// With `azimuth`, degrees above the horizon.
+        elevation: Option<f32>,
     }
 
     /// Rays from one point.

@@ -1,7 +1,8 @@
 //! Steps: edits that run in order, and the frames that are captured between them.
 
 use super::include::Animate;
-use super::model::{Model, ModelEdit, Placements};
+use super::material::Material;
+use super::model::{Model, ModelEdit, Overrides, Placements};
 use super::placing::Placing;
 use super::setting::Settings;
 use super::sprite::{SpriteEdit, SpriteNode, Uniforms};
@@ -20,6 +21,8 @@ one_of! {
         "set" => Set(Deferred<Either<ModelEdit, SpriteEdit>>),
         /// Changes the camera, the lights or another setting.
         "set_scene" => SetScene(Box<Settings>),
+        /// Changes a material, wherever it is used.
+        "set_material" => SetMaterial(Box<SetMaterial>),
         /// Changes the uniforms of a state that does not copy them.
         "set_uniforms" => SetUniforms(SetUniforms),
         /// Poses the nodes of included glTF files.
@@ -42,7 +45,7 @@ one_of! {
         "batch_remove" => BatchRemove(BatchRemove),
         /// Adds placements to an owner.
         "add_instances" => AddInstances(AddInstances),
-        /// Moves or turns one placement.
+        /// Moves or turns one placement, or changes its materials.
         "set_instance" => SetInstance(Box<SetInstance>),
         /// Removes one placement. Later ones move down by one.
         "remove_instance" => RemoveInstance(Instance),
@@ -63,6 +66,12 @@ object! {
     struct Target requires(node) {
         /// A node's name, or that of a generator's entry for all its copies.
         node: Ref,
+    }
+
+    /// New values for a material. What is left out stays as it is.
+    struct SetMaterial requires(material) includes(values: Material) {
+        /// The material's name.
+        material: Ref,
     }
 
     /// New values for a state's uniforms.
@@ -140,8 +149,8 @@ object! {
         index: At<u32>,
     }
 
-    /// A placement's new position or orientation. What is left out stays as it is.
-    struct SetInstance includes(instance: Instance, placing: Placing) {}
+    /// A placement's new position, orientation or materials. What is left out stays as it is.
+    struct SetInstance includes(instance: Instance, placing: Placing, overrides: Overrides) {}
 
     /// A scale to bake.
     struct BakeScale requires(factor) includes(target: Target) {

@@ -12,6 +12,7 @@ use crate::format::input::{self, ErrorKind};
 use crate::format::scene_file::json::{
     At, Fault, Kind, OrFault, Read, Reader, Result, choice, excerpt, number, read_choice,
 };
+use crate::raster::fixed::expand;
 
 pub const BRIGHTEST_CHANNEL: f32 = 16.0;
 
@@ -75,6 +76,39 @@ impl Read for Version {
 }
 
 described!(Version, inline, |_| { "type": "integer", "const": 1 });
+
+/// A preprocessor's switch: 0 or 1, or `false` or `true`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flag(pub bool);
+
+impl Read for Flag {
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let at = reader.offset();
+        match reader.kind() {
+            Kind::Bool => bool::read(reader).map(Self),
+            _ => match u32::read(reader)? {
+                value @ 0..=1 => Ok(Self(value == 1)),
+                other => at.fail(format_args!("a switch is 0 or 1, not {other}")),
+            },
+        }
+    }
+}
+
+described!(Flag, inline, |_| { "enum": [0, 1, false, true] });
+
+/// A [`Flag`] that is known to be off.
+#[derive(Clone, Copy, Debug)]
+pub struct Off;
+
+impl Read for Off {
+    fn read(reader: &mut Reader<'_>) -> Result<Self> {
+        let (at, Flag(on)) = (reader.offset(), Flag::read(reader)?);
+        let cause = "refrast does not draw what this switch turns on, so it has to be 0";
+        if on { Err(Fault { kind: ErrorKind::Unsupported, ..at.fault(cause) }) } else { Ok(Self) }
+    }
+}
+
+described!(Off, inline, |_| { "enum": [0, false] });
 
 /// The samples in each pixel.
 #[derive(Clone, Copy, Debug)]
@@ -143,7 +177,7 @@ impl Read for Color {
         }
         let text = reader.string(FORMS)?;
         let fault = || at.fault(format_args!("expected {FORMS}, found \"{}\"", excerpt(&text)));
-        hex_codes(&text).map(Self::Codes).ok_or_else(fault)
+        hex_codes(&text).or_else(|| rgb565_codes(&text)).map(Self::Codes).ok_or_else(fault)
     }
 }
 
@@ -158,11 +192,19 @@ pub(crate) fn hex_codes(text: &str) -> Option<[u8; 4]> {
     }
 }
 
+/// The codes that an RGB565 value such as `0xf800` stands for.
+fn rgb565_codes(text: &str) -> Option<[u8; 4]> {
+    let digits =
+        text.strip_prefix("0x").filter(|digits| digits.len() == 4 && !digits.starts_with('+'))?;
+    let [r, g, b] = expand(u16::from_str_radix(digits, 16).ok()?);
+    Some([r, g, b, u8::MAX])
+}
+
 described!(Color, |generator| {
-    "description": "`#rrggbb` or `#rrggbbaa` as it shows, or 3 or 4 channels in the working colour \
-        space, where 1 is full intensity. Alpha is straight.",
+    "description": "`#rrggbb`, `#rrggbbaa` or RGB565's `0xhhhh` as it shows, or 3 or 4 channels \
+        in the working colour space, where 1 is full intensity. Alpha is straight.",
     "anyOf": [
-        { "type": "string", "pattern": "^#([0-9a-fA-F]{6}|[0-9a-fA-F]{8})$" },
+        { "type": "string", "pattern": "^(#[0-9a-fA-F]{6}|#[0-9a-fA-F]{8}|0x[0-9a-fA-F]{4})$" },
         {
             "type": "array",
             "items": generator.subschema_for::<Channel>(),

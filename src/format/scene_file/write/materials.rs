@@ -62,6 +62,7 @@ impl Library {
             "specular_color": channels(pbr.specular_color),
             "normal_scale": number(pbr.normal_scale),
             "occlusion_strength": number(pbr.occlusion_strength.clamp(0.0, 1.0)),
+            "partial": pbr.is_partial.then_some(true),
         });
         for (role, map) in pbr.maps() {
             let key = match role {
