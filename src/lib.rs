@@ -31,6 +31,7 @@
 
 extern crate alloc;
 
+pub mod baked;
 #[cfg(feature = "hosted")]
 pub mod check;
 #[cfg(feature = "cli")]

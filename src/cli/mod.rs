@@ -1,5 +1,6 @@
 //! The command line: one thin file for each command.
 
+mod bake;
 mod batch;
 mod bench;
 mod bless;
@@ -57,6 +58,7 @@ enum Command {
     Explain(explain::Args),
     Bench(bench::Args),
     Export(export::Args),
+    Bake(bake::Args),
     Conform(conform::Args),
     Fuzz(fuzz::Args),
     Shrink(shrink::Args),
@@ -86,6 +88,7 @@ fn run(command: Command) -> Result<Status, Failure> {
         Command::Explain(args) => explain::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Export(args) => export::run(args),
+        Command::Bake(args) => bake::run(args),
         Command::Conform(args) => conform::run(args),
         Command::Fuzz(args) => fuzz::run(args),
         Command::Shrink(args) => shrink::run(args),

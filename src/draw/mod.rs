@@ -18,6 +18,7 @@
 
 mod color;
 mod geometry;
+mod keys;
 mod light;
 mod list;
 mod model_break;
@@ -35,6 +36,7 @@ mod view;
 pub use color::{Color, ColorSpace};
 pub(crate) use geometry::Origin;
 pub use geometry::{Bounds, Geometry, GeometryError, Topology, Vertices};
+pub(crate) use keys::sort_keys;
 pub use light::{Cone, Falloff, Fog, FogCurve, FogMode, Light};
 pub(crate) use list::Source;
 pub use list::{DrawCall, DrawList, Item, Run, SceneStats, TriangleId};

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{
     cuts::Cuts,
     error::{self, PlanError},
-    order::{Faces, Measure, layer},
+    order::{Faces, Measure, center, layer},
     premultiply::PremultipliedSpans,
     room::Load,
     states::{Coat, States},
@@ -169,7 +169,7 @@ impl<'a> Calls<'a> {
             if self.scene.sort_triangles && as_one.is_none() {
                 self.scratch.faces.sort_group(false);
             }
-            self.scratch.faces.hold_group(style, as_one);
+            self.scratch.faces.hold_group(layer(style), style.depth_bias, as_one);
         }
     }
 
@@ -299,7 +299,8 @@ impl<'a> Calls<'a> {
         error::check_sorted(self.sorted)?;
         let to_view = self.list.view.world_to_view * placed.transform;
         let measure = if self.paints(coat) { Measure::FromEye } else { Measure::AlongAxis };
-        self.scratch.faces.collect(item, &span.geometry, piece, &to_view, measure);
+        let center = |triangle| center(&span.geometry, triangle);
+        self.scratch.faces.collect(item, piece.triangles.clone(), center, &to_view, measure);
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use glam::{Affine3, Vec2, Vec3};
 use crate::draw::{Bounds, Projection, Size, View};
 
 /// What the camera sees. At distance d it reaches `base + slope d` to each side.
-pub(super) struct Frustum {
+pub(crate) struct Frustum {
     view: View,
     base: Vec2,
     slope: Vec2,

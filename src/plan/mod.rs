@@ -25,14 +25,14 @@
 mod calls;
 mod cuts;
 mod error;
-mod frustum;
+pub(crate) mod frustum;
 mod memo;
 mod mipmaps;
 pub(crate) mod order;
 mod passes;
 mod premultiply;
 mod room;
-mod sight;
+pub(crate) mod sight;
 mod sprites;
 mod stage;
 mod states;

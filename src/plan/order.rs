@@ -4,11 +4,12 @@
 //! triangle's place, so an unstable sort, which does not allocate, gives a stable order.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use glam::{Affine3, Vec3};
 
-use crate::draw::{DrawList, Geometry, Layer};
-use crate::scene::{Piece, Style};
+use crate::draw::{DrawList, Geometry, Layer, sort_keys};
+use crate::scene::Style;
 
 /// Sorts as the numbers do, from the largest down.
 pub(crate) fn descending(value: f32) -> u32 {
@@ -30,6 +31,14 @@ pub(super) fn layer(style: &Style) -> Layer {
     }
 }
 
+/// The point that a triangle is sorted by.
+#[inline]
+pub(crate) fn center(geometry: &Geometry, triangle: u32) -> Vec3 {
+    let [a, b, c] = geometry.triangles[triangle as usize]
+        .map(|corner| Vec3::from(geometry.vertices.positions[corner as usize]));
+    (a + b + c) / 3.0
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Face {
     /// The distance that it is being sorted by.
@@ -41,7 +50,7 @@ struct Face {
 
 /// What distance a triangle's centre is sorted by.
 #[derive(Clone, Copy)]
-pub(super) enum Measure {
+pub(crate) enum Measure {
     /// Tetra3D's: from the camera's position.
     FromEye,
     /// Jet's: along the camera's axis.
@@ -50,7 +59,7 @@ pub(super) enum Measure {
 
 /// Triangles that wait for their place in the drawing order.
 #[derive(Debug, Default)]
-pub(super) struct Faces {
+pub(crate) struct Faces {
     faces: Vec<Face>,
     /// Those from here on belong to the part or placement that is being drawn.
     group: usize,
@@ -71,16 +80,13 @@ impl Faces {
     pub fn collect(
         &mut self,
         item: u32,
-        geometry: &Geometry,
-        piece: &Piece,
+        triangles: Range<u32>,
+        center: impl Fn(u32) -> Vec3,
         to_view: &Affine3,
         measure: Measure,
     ) {
-        let positions = &geometry.vertices.positions;
-        self.faces.extend(piece.triangles.clone().map(|triangle| {
-            let [a, b, c] = geometry.triangles[triangle as usize]
-                .map(|corner| Vec3::from(positions[corner as usize]));
-            let center = to_view.transform_point3((a + b + c) / 3.0);
+        self.faces.extend(triangles.map(|triangle| {
+            let center = to_view.transform_point3(center(triangle));
             let depth = match measure {
                 Measure::FromEye => center.length_squared(),
                 Measure::AlongAxis => -center.z,
@@ -95,7 +101,7 @@ impl Faces {
         self.keys.clear();
         self.keys
             .extend((0..).zip(&*group).map(|(at, face)| key(descending(face.depth) ^ flip, at)));
-        self.keys.sort_unstable();
+        sort_keys(&mut self.keys);
         self.spare.clear();
         self.spare.extend(self.keys.iter().map(|&key| group[key as u32 as usize]));
         group.copy_from_slice(&self.spare);
@@ -110,10 +116,9 @@ impl Faces {
 
     /// Leaves the current group for the painter's sort. With `as_one`, all its triangles count as
     /// being at that distance.
-    pub fn hold_group(&mut self, style: &Style, as_one: Option<f32>) {
-        let layer = layer(style);
+    pub fn hold_group(&mut self, layer: Layer, bias: f32, as_one: Option<f32>) {
         for face in &mut self.faces[self.group..] {
-            (face.depth, face.layer) = (as_one.unwrap_or(face.depth) - style.depth_bias, layer);
+            (face.depth, face.layer) = (as_one.unwrap_or(face.depth) - bias, layer);
         }
         self.group = self.faces.len();
     }
@@ -142,7 +147,7 @@ impl Faces {
         let mut start = 0;
         for &(end, precise) in &self.slots {
             if precise {
-                self.keys[start..end as usize].sort_unstable();
+                sort_keys(&mut self.keys[start..end as usize]);
             }
             start = end as usize;
         }
@@ -166,6 +171,6 @@ impl Faces {
     }
 }
 
-fn key(rank: u32, index: u32) -> u64 {
+pub(crate) fn key(rank: u32, index: u32) -> u64 {
     u64::from(rank) << 32 | u64::from(index)
 }

@@ -7,7 +7,7 @@ use crate::draw::{Projection, View};
 use crate::scene::{Billboard, Content, Model, Node, Scene};
 
 /// The camera, and what it takes to look at models with it.
-pub(super) struct Eye {
+pub(crate) struct Eye {
     pub view: View,
     pub position: Vec3,
     frustum: Option<Frustum>,
@@ -15,7 +15,7 @@ pub(super) struct Eye {
 }
 
 /// A model that the frame draws, unless it is culled.
-pub(super) struct Sight<'a> {
+pub(crate) struct Sight<'a> {
     /// Its index in the tree.
     pub index: u32,
     pub model: &'a Model,
@@ -32,7 +32,12 @@ pub(super) struct Sight<'a> {
 impl Eye {
     pub fn new(scene: &Scene, view: View, culling: bool) -> Self {
         let frustum = culling.then(|| Frustum::new(view, scene.size));
-        Self { view, position: view.eye(), frustum, lod_bias: scene.lod_bias }
+        Self { frustum, lod_bias: scene.lod_bias, ..Self::at(view) }
+    }
+
+    /// One that culls nothing.
+    pub fn at(view: View) -> Self {
+        Self { view, position: view.eye(), frustum: None, lod_bias: 0 }
     }
 
     /// `None` if the model has nothing to draw. `turned` says that its batch is a billboard.
@@ -102,7 +107,7 @@ impl Sight<'_> {
 }
 
 /// Keeps position, scale and mirroring, and replaces the rotation with one that points +z at `eye`.
-fn facing(world: &Affine3, mode: Billboard, eye: &Eye) -> Affine3 {
+pub(crate) fn facing(world: &Affine3, mode: Billboard, eye: &Eye) -> Affine3 {
     let towards = eye.towards_from(world.translation);
     let level = Vec3::new(towards.x, 0.0, towards.z).normalize_or(Vec3::Z);
     let z = if mode == Billboard::Yaw { level } else { towards.normalize_or(Vec3::Z) };
@@ -119,7 +124,7 @@ fn facing(world: &Affine3, mode: Billboard, eye: &Eye) -> Affine3 {
 
 /// Whether a transform turns counter-clockwise into clockwise.
 #[inline(always)]
-pub(super) fn mirrors(transform: &Affine3) -> bool {
+pub(crate) fn mirrors(transform: &Affine3) -> bool {
     match transform.matrix3.determinant() {
         volume if volume.is_normal() => volume < 0.0,
         _ => transform.matrix3.as_dmat3().determinant() < 0.0,

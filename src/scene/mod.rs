@@ -67,7 +67,7 @@ pub use model::{AutoBatch, FreezeError, Model, Style};
 pub(crate) use node::{Batch, Content, Node};
 pub use root::{DepthMode, Scene, TransparentOrder};
 pub(crate) use span::Span;
-#[cfg(feature = "std")]
+#[cfg(feature = "hosted")]
 pub(crate) use swap::Swap;
 pub use transform::{Transform, rotation_degrees};
 pub use tree::ModelId;

@@ -237,3 +237,13 @@ fn a_shape_stencils_triangles() {
         [2, 3, 4, 3]
     );
 }
+
+#[test]
+fn a_mesh_may_be_made_from_a_later_one_but_not_from_itself() {
+    let meshes = json!({ "a": { "parts": [{ "mesh": "c" }, { "mesh": "b" }] }, "b": { "mesh": "c" }, "c": { "cube": {} } });
+    let scene = scene(json!({ "meshes": meshes, "models": [{ "name": "m", "mesh": "a" }] }));
+    assert_eq!(model(&scene, "m").counts().triangles, 24);
+    let circle = json!({ "meshes": { "a": { "mesh": "b" }, "b": { "parts": [{ "mesh": "a" }] } } });
+    let error = try_load(circle).unwrap_err().to_string();
+    assert!(error.ends_with("meshes.b.parts[0].mesh: the mesh `a` is made from itself"), "{error}");
+}

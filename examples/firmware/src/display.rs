@@ -5,25 +5,18 @@ use core::convert::Infallible;
 use embedded_graphics_core::pixelcolor::Rgb565;
 use embedded_graphics_core::prelude::*;
 use embedded_graphics_core::primitives::Rectangle;
+use refrast::baked::Hash;
 
-use crate::scene::{HEIGHT, WIDTH};
+pub const WIDTH: u32 = 320;
+const HEIGHT: u32 = 240;
 
-/// Keeps an FNV-1a hash of the places and pixels that it is sent.
-pub struct HashingDisplay(u32);
+/// Keeps the hash of the pixels that it is sent, which `refrast bake` prints too.
+#[derive(Default)]
+pub struct HashingDisplay(Hash);
 
 impl HashingDisplay {
     pub fn hash(&self) -> u32 {
-        self.0
-    }
-
-    fn add(&mut self, value: u32) {
-        self.0 = (self.0 ^ value).wrapping_mul(0x0100_0193);
-    }
-}
-
-impl Default for HashingDisplay {
-    fn default() -> Self {
-        Self(0x811c_9dc5)
+        self.0.value()
     }
 }
 
@@ -48,12 +41,10 @@ impl DrawTarget for HashingDisplay {
 
     fn fill_contiguous<I: IntoIterator<Item = Rgb565>>(
         &mut self,
-        area: &Rectangle,
+        _: &Rectangle,
         colors: I,
     ) -> Result<(), Infallible> {
-        self.add(area.top_left.x as u32);
-        self.add(area.top_left.y as u32);
-        colors.into_iter().for_each(|color| self.add(color.into_storage().into()));
+        colors.into_iter().for_each(|color| self.0.add(color.into_storage()));
         Ok(())
     }
 }

@@ -1,11 +1,8 @@
-//! The firmware's frames on the host, to compare with.
+//! The firmware's frames on the host.
 
-use refrast_firmware::{Demo, FRAMES, Fallible};
-
-fn main() -> Fallible<()> {
-    let mut demo = Demo::new()?;
-    for frame in 0..FRAMES {
-        println!("frame {frame}: {}", demo.show(frame)?);
-    }
-    Ok(())
+fn main() -> Result<(), String> {
+    let shown = refrast_firmware::run(|frame, demo| {
+        demo.show(frame).map(|shown| println!("frame {frame}: {shown}"))
+    });
+    shown.map_err(|error| error.to_string())
 }

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::automatic::Automatic;
 use super::budget::{Budget, Cost, SPAN_BYTES, shape_bytes};
 use super::copies::Copies;
+use super::mesh_order::sources_first;
 use super::meshes::shape_counts;
 use super::textures::mipmap_bytes;
 use crate::format::scene_file::json::{At, Offset, Read, Reader, Result, excerpt};
@@ -25,7 +26,7 @@ pub fn count(source: &Source, automatic: &Automatic<'_>) -> Result<()> {
     let (budget, meshes, groups, frames) = Default::default();
     let mut census = Census { text, automatic, budget, meshes, groups, frames };
     spec.textures.0.iter().try_for_each(|(_, texture)| census.texture(texture))?;
-    for (name, mesh) in &spec.meshes.0 {
+    for (name, mesh) in sources_first(&spec.meshes)? {
         let weight = census.mesh(mesh)?;
         census.meshes.insert(name, weight);
     }

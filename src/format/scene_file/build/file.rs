@@ -6,6 +6,7 @@ use super::automatic::Automatic;
 use super::budget::{Cost, NODE_BYTES};
 use super::builder::Builder;
 use super::count::count;
+use super::mesh_order::sources_first;
 use crate::format::input::Warning;
 use crate::format::scene_file::document::{Document, NamedFrame};
 use crate::format::scene_file::json::{Offset, Result, place};
@@ -119,7 +120,7 @@ impl<'a> Builder<'a> {
             self.spend_on_sprite_assets(spec.at)?;
         }
         file.materials.0.iter().try_for_each(|(name, spec)| self.define_material(name, spec))?;
-        file.meshes.0.iter().try_for_each(|(name, spec)| self.define_mesh(name, spec))?;
+        sources_first(&file.meshes)?.into_iter().try_for_each(|(name, spec)| self.define_mesh(name, spec))?;
         file.states.0.iter().try_for_each(|(name, spec)| self.define_state(name, spec))
     }
 

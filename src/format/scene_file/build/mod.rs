@@ -17,6 +17,7 @@ mod ink;
 mod level;
 mod lights;
 mod materials;
+mod mesh_order;
 mod meshes;
 mod models;
 mod mosaic;

@@ -51,7 +51,7 @@ one_of! {
         "parts" => Parts(Vec<Mesh>),
         /// A glTF or OBJ file, relative to the scene file, flattened into one mesh.
         "file" => File(Ref),
-        /// The name of an earlier mesh, whose geometry is shared.
+        /// The name of another mesh, whose geometry is shared.
         "mesh" => Mesh(Ref),
     }
 }
