@@ -11,6 +11,7 @@ use super::{
     model::Model,
     node::Node,
     root::Scene,
+    transform::Transform,
     tree::ModelId,
 };
 use crate::draw::{Color, Name};
@@ -59,9 +60,30 @@ impl Scene {
         self.replace(index, model)
     }
 
+    /// Changes a model's transform alone, which is quicker than [`edit`](Self::edit).
+    pub fn edit_transform(
+        &mut self,
+        id: ModelId,
+        change: impl FnOnce(&mut Transform),
+    ) -> Result<(), SceneError> {
+        let index = self.tree.index(id)?;
+        let old = &self.tree[index].model;
+        let mut transform = old.transform;
+        change(&mut transform);
+        if !transform.matrix().is_finite() {
+            return Err(SceneError::NotFinite { name: old.name.clone(), what: "transform" });
+        }
+        if transform != old.transform {
+            self.warn_if_merged(index, true);
+        }
+        self.tree.set_transform(index, transform);
+        self.unsettle(index);
+        Ok(())
+    }
+
     /// Moves a model within its parent.
     pub fn set_position(&mut self, id: ModelId, position: Vec3) -> Result<(), SceneError> {
-        self.edit(id, |model| model.transform.position = position)
+        self.edit_transform(id, |transform| transform.position = position)
     }
 
     /// Recolours a model.

@@ -13,6 +13,7 @@ use super::{
     model::Model,
     node::Node,
     paged::{Names, Paged},
+    transform::Transform,
 };
 use crate::draw::{Bounds, Name};
 
@@ -34,7 +35,7 @@ const NONE: u32 = u32::MAX;
 
 /// Owners can share placements, so a small scene can hold any number. Past as many as a frame can
 /// draw, each owner's own box stands in for theirs.
-const MOST_BOXED_SINGLY: usize = 1 << 24;
+const MOST_BOXED_SINGLY: usize = 1 << 23;
 
 #[derive(Clone, Copy, Debug)]
 struct Links {
@@ -221,6 +222,11 @@ impl Tree {
         self.forget_poses(index);
     }
 
+    pub fn set_transform(&mut self, index: u32, transform: Transform) {
+        self[index].model.transform = transform;
+        self.forget_poses(index);
+    }
+
     /// A model's parent and next sibling.
     pub fn place(&self, index: u32) -> (u32, Option<u32>) {
         (self.parent(index), some(self.links(index).next))
@@ -294,10 +300,10 @@ impl Tree {
     /// The box around all that shows, in world space.
     pub fn bounds(&self, poses: &Poses) -> Bounds {
         let shown = poses.order.iter().filter(|&&index| self.shows(&self[index], poses));
-        let mut placements = 0_usize;
+        let placements = shown.clone().map(|&index| self[index].model.instances.len());
+        let placements = placements.fold(0, usize::saturating_add);
         shown.fold(Bounds::EMPTY, |all, &index| {
             let (node, world) = (&self[index], &poses.by_index[index as usize].world);
-            placements = placements.saturating_add(node.model.instances.len());
             all.union(if placements <= MOST_BOXED_SINGLY {
                 node.world_bounds(world)
             } else {

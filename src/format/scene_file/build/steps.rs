@@ -5,7 +5,7 @@ use super::builder::Builder;
 use super::copies::assign;
 use super::names::Node;
 use crate::format::scene_file::json::{Offset, OrFault, Read, Reader, Result};
-use crate::format::scene_file::spec::model::ModelEdit;
+use crate::format::scene_file::spec::model::{ModelEdit, Move};
 use crate::format::scene_file::spec::sprite::SpriteEdit;
 use crate::format::scene_file::spec::step::{self, Action, Destination, Step, Subject};
 use crate::format::scene_file::spec::value::{Either, Ref};
@@ -56,6 +56,12 @@ impl<'a> Builder<'a> {
             let edit = SpriteEdit::read(&mut sprite_edit)?;
             self.spend_further_ink(&edit, nodes.len())?;
             nodes.iter().try_for_each(|node| self.edit_sprite(node.sprite(&name)?, &edit))
+        } else if let Some(Ok(only)) = (nodes.len() > 1).then(|| Move::read(&mut reader())) {
+            let (placing, terms) = (only.placing.edit()?, self.terms);
+            nodes.iter().try_for_each(|node| {
+                let change = |transform: &mut _| placing.apply(transform, terms);
+                self.scene.edit_transform(node.model(&name)?, change).or_fault(at)
+            })
         } else {
             self.edit_models(&nodes, &ModelEdit::read(&mut model_edit)?)
         }

@@ -39,6 +39,12 @@ object! {
         name: Option<Ref>,
     }
 
+    /// A [`ModelEdit`] that changes the transform alone.
+    struct Move includes(placing: Placing) {
+        /// The model's name.
+        node: Ref,
+    }
+
     /// A model's own values.
     struct ModelValues includes(placing: Placing) {
         /// A mesh's name.
