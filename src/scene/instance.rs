@@ -84,8 +84,11 @@ struct List {
     page_bounds: Vec<Bounds>,
     /// By placement, and white past its end, so that plain placements store none.
     colors: Paged<Color, PAGE>,
-    translucent: bool,
+    /// How many colours have alpha below 1.
+    translucent: usize,
     looks: Arc<Looks>,
+    /// How many records have each look.
+    wearers: Vec<u32>,
     extent: Extent,
     shown: Counts,
     load: Counts,
@@ -162,6 +165,10 @@ impl Instances {
     /// Takes one placement out. Later ones move down by one.
     pub fn remove(&mut self, index: usize) -> Result<Placement, SceneError> {
         let removed = self.existing(index)?;
+        if let Some(list) = self.0.as_mut().filter(|list| list.shares_its_look(index)) {
+            Arc::make_mut(list).remove(index);
+            return Ok(removed);
+        }
         let Some(old) = self.0.take() else { return Ok(removed) };
         // Starting afresh lets go of a prototype or table that nothing else places.
         let (mut rest, mut looks) = (List::default(), alloc::vec![None; old.looks.all.len()]);
@@ -253,7 +260,7 @@ impl Instances {
 
     /// Whether some placement's colour has alpha below 1.
     pub(crate) fn is_translucent(&self) -> bool {
-        self.0.as_ref().is_some_and(|list| list.translucent)
+        self.0.as_ref().is_some_and(|list| list.translucent > 0)
     }
 
     pub(super) fn looks(&self) -> &[Look] {
@@ -313,15 +320,47 @@ impl List {
         if color != Color::WHITE {
             (self.colors.len()..index).for_each(|_| self.colors.push(Color::WHITE));
             self.colors.push(color);
-            self.translucent |= color.a < 1.0;
+            self.translucent += usize::from(color.a < 1.0);
         }
         self.records.push(record);
+        self.count_wearer(record.look);
         index
+    }
+
+    fn count_wearer(&mut self, look: u32) {
+        self.wearers.resize(self.looks.all.len(), 0);
+        self.wearers[look as usize] += 1;
+    }
+
+    fn shares_its_look(&self, index: usize) -> bool {
+        self.wearers[self.records[index].look as usize] > 1
+    }
+
+    /// Takes out a record whose look stays in use, in time that follows the number after it.
+    fn remove(&mut self, index: usize) {
+        let (record, color) = (self.records[index], self.color(index));
+        let look = &self.looks.all[record.look as usize];
+        self.extent.counts = self.extent.counts - look.extent.counts;
+        (self.shown, self.load) = (self.shown - look.shown, self.load - look.load);
+        self.wearers[record.look as usize] -= 1;
+        self.translucent -= usize::from(color.a < 1.0);
+        let gone = self.bounds_of(&record);
+        self.records.remove(index);
+        self.colors.remove(index);
+        self.page_bounds.truncate(index / PAGE);
+        for page in index / PAGE..self.records.len().div_ceil(PAGE) {
+            let boxes = self.records.page(page).iter().map(|record| self.bounds_of(record));
+            self.page_bounds.push(boxes.fold(Bounds::EMPTY, Bounds::union));
+        }
+        let pages = self.page_bounds.iter().copied();
+        self.extent.bounds = after_moving(self.extent.bounds, gone, Bounds::EMPTY, pages);
     }
 
     /// Gives a record another look of the same mesh.
     fn set_look(&mut self, index: usize, look: u32) {
         let old = core::mem::replace(&mut self.records[index].look, look);
+        self.wearers[old as usize] -= 1;
+        self.count_wearer(look);
         let [old, new] = [old, look].map(|look| &self.looks.all[look as usize]);
         self.shown = self.shown - old.shown + new.shown;
         self.load = self.load - old.load + new.load;

@@ -53,11 +53,24 @@ impl From<Affine3> for Transform {
 /// ```
 pub fn rotation_degrees(angles: Vec3) -> Mat3 {
     let [(sx, cx), (sy, cy), (sz, cz)] =
-        angles.to_array().map(|degrees| sin_cos_turns(f64::from(degrees) % 360.0 / 360.0));
+        angles.to_array().map(|degrees| sin_cos_turns(within_a_turn(degrees) / 360.0));
     let x = DMat3::from_cols_array(&[1.0, 0.0, 0.0, 0.0, cx, sx, 0.0, -sx, cx]);
     let y = DMat3::from_cols_array(&[cy, 0.0, -sy, 0.0, 1.0, 0.0, sy, 0.0, cy]);
     let z = DMat3::from_cols_array(&[cz, sz, 0.0, -sz, cz, 0.0, 0.0, 0.0, 1.0]);
     (z * y * x).as_mat3()
+}
+
+/// Exactly `degrees % 360.0`, whose general routine would take 3 KiB of a firmware's flash.
+fn within_a_turn(degrees: f32) -> f64 {
+    let (mut rest, mut turns) = (f64::from(degrees.abs()), 360.0);
+    while turns <= rest && turns < f64::from(f32::MAX) {
+        turns *= 2.0;
+    }
+    while turns > 360.0 {
+        turns /= 2.0;
+        rest -= if rest >= turns { turns } else { 0.0 };
+    }
+    rest.copysign(degrees.into())
 }
 
 /// The sine and cosine of a share of a whole turn, exact at every quarter.

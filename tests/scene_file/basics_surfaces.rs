@@ -140,6 +140,8 @@ fn bilinear_texels_blend_between_their_centres() {
     for (x, y) in (20..100).flat_map(|y| (40..120).map(move |x| (x, y))) {
         let (across, up) = world(x, y);
         let [s, t] = [across, -up].map(|along| (along / 2.0 + 0.5).clamp(0.0, 1.0));
+        // Positions snap to a 256th of a texel.
+        let [s, t] = [s, t].map(|share| (share * 256.0).round() / 256.0);
         picture.assert_rounds(x, y, [(1.0 - s) * (1.0 - t) + s * t, s, t].map(|c| 255.0 * c));
     }
 }

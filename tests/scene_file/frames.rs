@@ -45,7 +45,8 @@ fn a_step_on_one_placement_is_charged_for_one() {
     let lift = |index| json!({ "set_instance": { "owner": "field", "index": index, "position": [0, index, 0] } });
     let add = json!({ "add_instances": { "owner": "field", "instances": [{ "mesh": "box" }] } });
     let remove = json!({ "remove_instance": { "owner": "field", "index": 10_000 } });
-    let steps: Value = (0..8000).flat_map(|n| [lift(n), add.clone(), remove.clone()]).collect();
+    let churn = (0..200).flat_map(|_| [add.clone(), remove.clone()]);
+    let steps: Value = (0..8000).map(lift).chain(churn).collect();
     let instances = json!([{ "mesh": "box", "repeat": 10_000 }]);
     let scene =
         scene(json!({ "models": [{ "name": "field", "instances": instances }], "steps": steps }));

@@ -120,7 +120,9 @@ impl<'a> Builder<'a> {
             self.spend_on_sprite_assets(spec.at)?;
         }
         file.materials.0.iter().try_for_each(|(name, spec)| self.define_material(name, spec))?;
-        sources_first(&file.meshes)?.into_iter().try_for_each(|(name, spec)| self.define_mesh(name, spec))?;
+        sources_first(&file.meshes)?
+            .into_iter()
+            .try_for_each(|(name, spec)| self.define_mesh(name, spec))?;
         file.states.0.iter().try_for_each(|(name, spec)| self.define_state(name, spec))
     }
 
