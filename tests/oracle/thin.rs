@@ -1,7 +1,7 @@
 //! Lines and points.
 
 use refrast::{
-    check::oracle::Rules::Gl,
+    check::oracle::Rules::{self, Gl, Vulkan},
     draw::{DrawList, Image},
 };
 
@@ -16,8 +16,12 @@ fn thin(positions: &str, kind: &str) -> DrawList {
 }
 
 fn passes(list: &DrawList, is_lit: impl Fn(u32, u32) -> bool) -> bool {
+    passes_under(Gl, list, is_lit)
+}
+
+fn passes_under(rules: Rules, list: &DrawList, is_lit: impl Fn(u32, u32) -> bool) -> bool {
     let image = Image::from_fn(list.size(), |x, y| if is_lit(x, y) { WHITE } else { BLACK });
-    judge(list, &image, Gl).passed()
+    judge(list, &image, rules).passed()
 }
 
 #[test]
@@ -41,6 +45,20 @@ fn a_line_between_two_columns_is_in_one_of_them() {
     let along = |y: u32| (2..14).contains(&y);
     assert!(passes(&list, |x, y| along(y) && x == 7) && passes(&list, |x, y| along(y) && x == 8));
     assert!(!passes(&list, |_, _| false) && !passes(&list, |x, y| along(y) && (x == 7 || x == 8)));
+}
+
+#[test]
+fn under_vulkan_a_line_may_be_a_rectangle_one_pixel_wide() {
+    // From (2, 2.5) to (14, 14.5), so half a pixel from the centres of two diagonals.
+    let list = thin("[[-6, 5.5, 0], [6, -6.5, 0]]", r#""lines": "pairs""#);
+    let diagonals = |count| move |x, y| (2..14).contains(&x) && (x..x + count).contains(&y);
+    assert!(passes_under(Vulkan, &list, diagonals(1)) && passes_under(Vulkan, &list, diagonals(2)));
+    assert!(
+        !passes_under(Vulkan, &list, diagonals(0)) && !passes_under(Vulkan, &list, diagonals(3))
+    );
+    assert!(!passes_under(Gl, &list, diagonals(2)));
+    let upright = thin("[[0, -6, 0], [0, 6, 0]]", r#""lines": "pairs""#);
+    assert!(!passes_under(Vulkan, &upright, |x, y| (2..14).contains(&y) && (x == 7 || x == 8)));
 }
 
 #[test]

@@ -77,6 +77,8 @@ pub(super) struct Allowance {
     pub depth: f64,
     /// Half the width of a multisampled line, at most.
     pub line_half_width: f64,
+    /// Whether a line may be a rectangle with one sample too, as under Vulkan's `strictLines`.
+    pub strict_lines: bool,
     pub samples: SamplePlaces,
 }
 
@@ -117,6 +119,7 @@ impl Allowance {
             blend: if guess.rounding == Rounding::Once { 0.0 } else { PRODUCT },
             depth: DEPTH + if guess.depth_bits < 24 { step(guess.depth_bits) } else { 0.0 },
             line_half_width: 0.5,
+            strict_lines: profile.rules == Rules::Vulkan,
             samples: SamplePlaces { offsets, count, doubt, mirrors_depth: guess.mirrors_depth },
         };
         match profile.rules {

@@ -37,8 +37,9 @@ pub(super) struct Segment {
     depth_error: f64,
     /// The frame's last pixel, if the frame cuts it, so that it may end in the outermost pixels.
     cut_by: Option<[u16; 2]>,
-    /// Half the width of a multisampled line. `None` with one sample.
+    /// Half its width, where it may be a rectangle.
     half_width: Option<f64>,
+    is_multisampled: bool,
     sample_doubt: f64,
 }
 
@@ -99,7 +100,9 @@ impl Segment {
             depth_error: errors.depth * nearness + allowance.depth,
             cut_by: (!is_inside(start) || !is_inside(end))
                 .then(|| [size.width(), size.height()].map(|side| side as u16 - 1)),
-            half_width: allowance.samples.is_several().then_some(allowance.line_half_width),
+            half_width: (allowance.samples.is_several() || allowance.strict_lines)
+                .then_some(allowance.line_half_width),
+            is_multisampled: allowance.samples.is_several(),
             sample_doubt: allowance.samples.doubt,
         })
     }
@@ -149,6 +152,11 @@ impl Segment {
         self.fragment(x, y, outside_least < -doubt)
     }
 
+    /// Whether it may be a slanting rectangle that covers a pixel's centre. One column can have two such.
+    pub fn may_span(&self, (x, y): (u16, u16)) -> bool {
+        self.half_width.is_some() && self.step.y != 0.0 && self.at(x, y, DVec2::ZERO).is_some()
+    }
+
     /// Whether the slack of the specifications lets it have a fragment at a pixel.
     pub fn may_stray_to(&self, x: u16, y: u16) -> bool {
         let (beyond, beside) = self.beyond_and_beside(self.local(x, y, DVec2::ZERO));
@@ -161,8 +169,7 @@ impl Segment {
     /// What a fragment at a pixel would be. `None` if it is beyond the near or the far plane.
     pub fn fragment(&self, x: u16, y: u16, is_certain: bool) -> Option<(Coverage, Interval)> {
         let [first, last] = self.ends.map(|end| end.depth);
-        let progress =
-            self.progress(x, y).widened(self.half_width.map_or(0.0, |_| 0.75 * self.per_pixel()));
+        let progress = self.progress(x, y);
         let depth =
             progress.through(|share| first + (last - first) * share).widened(self.depth_error);
         let is_outermost =
@@ -190,7 +197,9 @@ impl Segment {
         let progress =
             Interval::between(at.x / self.step.x, at.dot(self.step) / self.step.length_squared());
         let moved = 2.0 * self.reach * (1.0 + 2.0 * (progress - progress.unit()).abs().lo);
-        progress.hull(progress.unit()).widened(moved * self.per_pixel())
+        // Depth is each sample's own, and attributes may be taken anywhere in the pixel.
+        let off_center = if self.is_multisampled { 0.75 } else { 0.0 };
+        progress.hull(progress.unit()).widened((moved + off_center) * self.per_pixel())
     }
 
     pub fn weights(&self, x: u16, y: u16) -> Weights {

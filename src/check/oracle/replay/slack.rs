@@ -6,7 +6,12 @@
 
 use rayon::prelude::*;
 
-use super::{Replay, segment::Bundle, setup::Shape, tile::Lines};
+use super::{
+    Replay,
+    segment::{Bundle, Segment},
+    setup::Shape,
+    tile::Lines,
+};
 use crate::{
     check::oracle::{PixelStatus, model::Allows},
     draw::Topology,
@@ -58,7 +63,7 @@ impl Replay<'_> {
             let illegal: Pixels = pixels.iter().copied().filter(|&p| is_illegal(p)).collect();
             let is_in_doubt = |bundle: &&Bundle| bundle.is_tie || !illegal.is_empty();
             match column.as_ref().ok().filter(is_in_doubt) {
-                Some(bundle) if !self.has_one_fragment(entry, bundle, allows) => {
+                Some(bundle) if !self.is_unbroken(entry, &segment, bundle, allows) => {
                     broken.extend(if illegal.is_empty() { &pixels[..1] } else { &illegal[..] });
                 }
                 _ => strays.extend(illegal),
@@ -67,7 +72,14 @@ impl Replay<'_> {
         (strays, broken)
     }
 
-    fn has_one_fragment(&self, entry: u32, bundle: &Bundle, allows: &Allows<'_>) -> bool {
+    /// Whether one pixel of `bundle` has a fragment, or two that a rectangle spans.
+    fn is_unbroken(
+        &self,
+        entry: u32,
+        segment: &Segment,
+        bundle: &Bundle,
+        allows: &Allows<'_>,
+    ) -> bool {
         let probes: Vec<_> =
             bundle.pixels.iter().map(|&(x, y)| self.setup.survey.probe(x, y)).collect();
         let fits = |at: usize, is_covered: bool| {
@@ -78,6 +90,9 @@ impl Replay<'_> {
         match needing[..] {
             [] => (0..probes.len()).any(|at| fits(at, true)),
             [only] => fits(only, true),
+            [a, b] => {
+                [a, b].iter().all(|&at| segment.may_span(bundle.pixels[at]) && fits(at, true))
+            }
             _ => false,
         }
     }

@@ -120,7 +120,9 @@ impl Target {
             _ => source[c],
         };
         let total = added(0) + added(1) + added(2) + added(3);
-        (total.lo > 0.0 || total.hi <= 0.0).then_some(total.lo > 0.0)
+        // In single precision, an alpha of 1 - t is 0 for any t within a few roundings of 1.
+        let is_sure = total.lo > 1e-5;
+        (is_sure || total.hi <= 0.0).then_some(is_sure)
     }
 
     /// A fragment's channel may be cut to the target's precision before it is blended.
