@@ -73,12 +73,12 @@ fn a_shared_edge_blends_twice() {
 }
 
 #[test]
-fn sprites_keep_their_size_and_their_colour_through_the_screen_door() {
+fn sprites_blend_by_255ths_and_never_through_the_screen_door() {
     let (mut scene, mut panel) =
         (jet_scene(), Node::new("panel", Content::ColorRect(Vec2::new(12.0, 8.0))));
     (panel.color, panel.opacity) = (color(RED), 0.5);
     scene.sprites.add(Parent::Root, panel).unwrap();
-    assert_eq!(draw(&scene, jet_options()).count(RED), 12 * 8 / 2);
+    assert_eq!(draw(&scene, jet_options()).count(15 << 11), 12 * 8);
 }
 
 /// Its corners are at (64, 76), (96, 76) and (80, 44), and at depths 400, 400 and 800.
@@ -138,9 +138,9 @@ fn fog_caps_alpha_once_for_a_triangle_with_one_depth() {
     let greens = |triangle_depth| {
         down_the_middle(&leaning(fog, triangle_depth).pixels).map(|pixel| pixel >> 5 & 63)
     };
-    // At 800, 533 and 400, alpha is 73, 170 and 219.
-    assert_eq!(greens(TriangleDepth::PerPixel), [17, 41, 53]);
-    assert_eq!(greens(TriangleDepth::Mean), [41; 3]);
+    // At 800, 600, 533 and 400, alpha is 73, 146, 171 and 219.
+    assert_eq!(greens(TriangleDepth::PerPixel), [17, 35, 53]);
+    assert_eq!(greens(TriangleDepth::Mean), [42; 3]);
     assert_eq!(greens(TriangleDepth::Farthest), [17; 3]);
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use refrast::draw::{
-    Color, ColorSpace, Falloff, Fragment, FragmentShader, Geometry, Light, Vertices,
+    Color, ColorSpace, Falloff, Fragment, FragmentShader, Geometry, Light, Samples, Vertices,
 };
 use refrast::glam::{Affine3, Vec2, Vec3};
 use refrast::raster::fixed::{Convention, MAX_TRIANGLES, Options, Pipeline};
@@ -41,6 +41,13 @@ fn a_custom_shader() {
     pond.shader = Some(Shader::Custom(Arc::new(Ripple)));
     scene.sprites.add(Parent::Root, pond).unwrap();
     assert_refused(&scene, Options::default(), &["\"pond\"", "\"ripple\""]);
+}
+
+#[test]
+fn multisampling() {
+    let mut scene = with_triangle(|_| {});
+    scene.samples = Samples::Four;
+    assert_refused(&scene, Options::default(), &["multisampling", "--samples 1"]);
 }
 
 #[test]

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use refrast::draw::{Color, DrawList, Geometry, Pick, Projection, Size, Vertices};
+use refrast::draw::{
+    Color, DrawList, Filter, Geometry, Image, Pick, Projection, Size, Texture, Vertices, Wrap,
+};
 use refrast::glam::{Affine3, Vec3};
 use refrast::plan;
-use refrast::raster::fixed::{Convention, Options, Pipeline, TriangleDepth};
+use refrast::raster::fixed::{Convention, Options, Pipeline, TriangleDepth, expand};
 use refrast::raster::{Frame, Rasterizer, Renderer};
 use refrast::scene::{Camera, DepthMode, Material, Mesh, Model, ModelId, Scene};
 
@@ -82,6 +84,15 @@ pub fn color(pixel: u16) -> Color {
 
 pub fn paint(pixel: u16) -> Arc<Material> {
     Arc::new(Material::unlit("paint", color(pixel)))
+}
+
+/// A square whose stored red is the column and whose green is the row.
+pub fn ramp(side: u32, filter: Filter) -> Texture {
+    let image = Image::from_fn(Size::new(side, side).unwrap(), |x, y| {
+        let [r, g, b] = expand((x << 11 | y << 5) as u16);
+        [r, g, b, 255]
+    });
+    Texture::new("ramp", image, filter, Wrap::Clamp)
 }
 
 pub fn add(

@@ -13,7 +13,7 @@ use crate::{
     draw::{DrawList, Image},
     raster::{
         Frame, RasterError,
-        fixed::{self, FrameDrawer, Outcome},
+        fixed::{self, Build, Outcome},
     },
 };
 
@@ -22,7 +22,7 @@ const ANY_COLOR: ColorRange = ColorRange { min: [0, 0, 0, 255], max: [255; 4] };
 pub(super) struct Jet {
     options: fixed::Options,
     likely: Frame,
-    /// The same under the other `skip_zero_area`, where that is not declared.
+    /// The same with every triangle, where skipping some is only assumed.
     otherwise: Option<Frame>,
     /// By y and x.
     doubtful: BTreeMap<[u32; 2], Outcome>,
@@ -38,27 +38,28 @@ impl Jet {
         Self::fitted(list, options, &ours.to_image())
     }
 
-    /// An undeclared `skip_zero_area` gets the value, for the whole frame, that is nearer `image`.
+    /// With the build, one for the whole frame, that is nearest `image`.
     pub fn fitted(
         list: &DrawList,
         options: fixed::Options,
         image: &Image,
     ) -> Result<Self, RasterError> {
-        let draw = |skip| {
-            let (options, mut frame) =
-                (fixed::Options { skip_zero_area: Some(skip), ..options }, Frame::new());
-            FrameDrawer::new(options).draw(list, &mut frame).map(|_| (options, frame))
-        };
-        let (mut likely, mut otherwise) = (draw(options.skip_zero_area.unwrap_or(false))?, None);
-        if options.skip_zero_area.is_none() {
-            let mut skipping = draw(true)?;
-            if matches(&skipping.1, image) > matches(&likely.1, image) {
-                std::mem::swap(&mut likely, &mut skipping);
+        let builds = Build::all(list, options);
+        let (mut build, mut likely) = (builds[0], builds[0].draw(list)?);
+        let mut most = matches(&likely, image);
+        for other in &builds[1..] {
+            if most == image.size().pixels() {
+                break;
             }
-            otherwise = Some(skipping.1);
+            let frame = other.draw(list)?;
+            let matching = matches(&frame, image);
+            if matching > most {
+                (build, likely, most) = (*other, frame, matching);
+            }
         }
-        let (options, likely) = likely;
-        Ok(Self { options, likely, otherwise, doubtful: fixed::outcomes(list, options)? })
+        let skips = build.options.skip_zero_area != options.skip_zero_area.or(Some(false));
+        let otherwise = skips.then(|| build.skipping(false).draw(list)).transpose()?;
+        Ok(Self { options, likely, otherwise, doubtful: build.outcomes(list)? })
     }
 }
 
@@ -80,12 +81,10 @@ pub(super) fn picks(
     pixels: &[[u32; 2]],
 ) -> Result<Vec<Vec<Option<crate::draw::TriangleId>>>, RasterError> {
     let mut picks = vec![Vec::new(); pixels.len()];
-    let skips = [false, true]
-        .into_iter()
-        .filter(|&skip| options.skip_zero_area.is_none_or(|it| it == skip));
-    for options in skips.map(|skip| fixed::Options { skip_zero_area: Some(skip), ..options }) {
-        let (doubtful, mut frame) = (fixed::outcomes(list, options)?, Frame::new());
-        FrameDrawer::new(options).draw(list, &mut frame)?;
+    for build in Build::all(list, options) {
+        // Other cameras are many, and differ by more than their roundings do.
+        let doubtful = if build.has_our_camera() { build.outcomes(list)? } else { BTreeMap::new() };
+        let frame = build.draw(list)?;
         for (picks, &[x, y]) in picks.iter_mut().zip(pixels) {
             let sample = options.sample_for(list.size(), x, y);
             match sample.and_then(|[x, y]| doubtful.get(&[y, x])) {

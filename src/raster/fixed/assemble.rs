@@ -85,27 +85,30 @@ impl Sink<'_> {
         id: u32,
         vertices: [u32; 3],
         [a, b, c]: [&Projected; 3],
-        weights: Option<[[i32; 2]; 3]>,
+        weights: Option<&[[i32; 2]; 3]>,
     ) -> Option<[u32; 3]> {
         let points = [a.point, b.point, c.point];
         let area = area(points);
         let front = (area > 0) == self.mirrored || self.topology != Topology::Triangles;
-        if (area == 0) | (self.cull == if front { Cull::Front } else { Cull::Back })
-            || Rect::around(points, FillRule::TopLeft).within(self.viewport.frame).is_empty()
-        {
+        if (area == 0) | (self.cull == if front { Cull::Front } else { Cull::Back }) {
+            return None;
+        }
+        let seen = Rect::around(points, FillRule::TopLeft).within(self.viewport.frame);
+        if seen.is_empty() {
             return None;
         }
         let turned = area < 0;
-        let corners = if turned { [*a, *c, *b] } else { [*a, *b, *c] };
-        let [a, b, c] = self.queue_shard(id, Shard { vertices, corners, turned, weights, front });
+        let corners = if turned { [a, c, b] } else { [a, b, c] };
+        let shard = Shard { vertices, corners, turned, weights, front };
+        let [a, b, c] = self.queue_shard(id, &shard, seen);
         Some(if turned { [a, c, b] } else { [a, b, c] })
     }
 
     #[inline]
-    fn queue_shard(&mut self, id: u32, shard: Shard) -> [u32; 3] {
+    fn queue_shard(&mut self, id: u32, shard: &Shard<'_>, seen: Rect) -> [u32; 3] {
         let (nearness, coloring) = match self.placed.uniform_pixel() {
             Some(pixel) => ([0; 3], Coloring::Solid(pixel)),
-            None => (self.placed.nearness(&shard), self.placed.coloring(&shard, self.queue)),
+            None => (self.placed.nearness(shard), self.placed.coloring(shard, self.queue)),
         };
         let mut stored = shard.corners.each(|corner| corner.stored);
         for (i, last) in stored.iter_mut().enumerate() {
@@ -126,7 +129,7 @@ impl Sink<'_> {
             Coloring::Smooth(_) => Paint::Smooth,
             Coloring::General(_) => Paint::General,
         };
-        self.queue.triangles.push(Triangle::new(stored, id, self.pen, paint));
+        self.queue.triangles.push(Triangle::new(stored, id, self.pen, paint, seen));
         stored
     }
 
@@ -137,7 +140,7 @@ impl Sink<'_> {
         let mut add = |corners: [(Projected, [i32; 2]); 3]| {
             let (projected, weights) =
                 (corners.each(|corner| corner.0), corners.each(|corner| corner.1));
-            self.add(id, vertices, projected.each_ref(), Some(weights));
+            self.add(id, vertices, projected.each_ref(), Some(&weights));
         };
         let add: &mut dyn FnMut(_) = &mut add;
         if topology == Topology::Triangles {
@@ -169,7 +172,8 @@ impl Sink<'_> {
         let (color, jet) = (self.placed.color(corners[0]), pass.stage.is_jet());
         let blit = Blit::new(points, (uvs, mesh.formats.uv), color, job.bitmap.as_ref(), jet)?;
         let [a, b, c, _] = points;
-        if Rect::around([a, b, c], FillRule::TopLeft).within(self.viewport.frame).is_empty() {
+        let seen = Rect::around([a, b, c], FillRule::TopLeft).within(self.viewport.frame);
+        if seen.is_empty() {
             return Some(());
         }
         let (start, turned) = (blit.store(self.queue) as i32, area([a, b, c]) < 0);
@@ -177,7 +181,7 @@ impl Sink<'_> {
             points.each(|Point { x, y }| self.queue.share([x, y, 0, start], &mut { UNSTORED }));
         let halves = if turned { [[a, c, b], [a, d, c]] } else { [[a, b, c], [a, c, d]] };
         for (id, corners) in (item.first_id..).zip(halves) {
-            self.queue.triangles.push(Triangle::new(corners, id, self.pen, Paint::Blit));
+            self.queue.triangles.push(Triangle::new(corners, id, self.pen, Paint::Blit, seen));
         }
         Some(())
     }

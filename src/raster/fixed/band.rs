@@ -64,10 +64,15 @@ mod display {
                 let corner = Point::new(0, layout.y_of(row) as i32);
                 let area =
                     Rectangle::new(corner, Size::new(width, (pixels.len() / columns) as u32));
-                let colors = pixels.chunks(columns).flat_map(|row| {
-                    (0..width).map(move |x| RawU16::new(row[(x >> layout.x_shift) as usize]).into())
-                });
-                display.fill_contiguous(&area, colors)?;
+                let color = |pixel: u16| Rgb565::from(RawU16::new(pixel));
+                if layout.x_shift == 0 {
+                    display.fill_contiguous(&area, pixels.iter().copied().map(color))?;
+                    continue;
+                }
+                let doubled = pixels
+                    .chunks(columns)
+                    .flat_map(|row| (0..width).map(move |x| color(row[x as usize / 2])));
+                display.fill_contiguous(&area, doubled)?;
             }
             Ok(())
         }

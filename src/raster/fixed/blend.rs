@@ -1,7 +1,7 @@
 //! Combining a fragment with a stored pixel. The target has no alpha channel, so its alpha is 1.
 
 use super::number::{Each, ONE, scale};
-use super::options::{Convention, Options};
+use super::options::{Convention, Field, Options};
 use super::rgb565::{LEVELS, Rgba, code_of_unit, join, load, split, store};
 use crate::draw::{Blend, BlendEquation, BlendFactor, BlendOp, ColorSpace, Space, State};
 
@@ -15,10 +15,15 @@ const PREMULTIPLIED_ADD: BlendEquation = BlendEquation::add(BlendFactor::One, Bl
 /// Bayer's ordered dither, by y and then x.
 const STIPPLE: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 
-/// Whether the screen door lets a fragment with this 8-bit alpha through.
+/// The least 8-bit alpha that the screen door lets through at a pixel.
 #[inline(always)]
-pub(super) fn stipple_shows(alpha: i32, [x, y]: [i32; 2]) -> bool {
-    alpha >= 15 * (i32::from(STIPPLE[(y & 3) as usize][(x & 3) as usize]) + 1)
+pub(super) const fn stipple_threshold([x, y]: [i32; 2]) -> i32 {
+    15 * (STIPPLE[(y & 3) as usize][(x & 3) as usize] as i32 + 1)
+}
+
+#[inline(always)]
+pub(super) fn stipple_shows(alpha: i32, at: [i32; 2]) -> bool {
+    alpha >= stipple_threshold(at)
 }
 
 /// The sum of two pixels, channel by channel and saturated.
@@ -83,6 +88,19 @@ impl Mixer {
     #[inline(always)]
     pub(super) fn covers(self) -> bool {
         !matches!(self, Self::Equation(_) | Self::Xor | Self::JetSpriteAdd { .. })
+    }
+
+    /// The least 8-bit alpha that changes any sampled pixel. The odd field's rows open last.
+    #[inline(always)]
+    pub(super) fn least_alpha(self, options: &Options) -> i32 {
+        let odd = i32::from(options.field == Some(Field::Odd));
+        match self {
+            Self::Over { .. } => 1,
+            Self::ScreenDoor { .. } => {
+                stipple_threshold([odd & i32::from(!options.half_width), odd])
+            }
+            _ => 0,
+        }
     }
 
     /// `source` is from 0 to 1. `None` where the stipple leaves a hole.

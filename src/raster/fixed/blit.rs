@@ -2,6 +2,7 @@
 
 use super::blend::Mixer;
 use super::fragment::{Pass, Shaded};
+use super::lanes::{LANES, nearest_pixels, select};
 use super::number::{Each, ONE};
 use super::queue::Queue;
 use super::rgb565::{Rgba, from_codes};
@@ -139,14 +140,17 @@ impl Blit {
                 && pass.state.texture_mode == TextureMode::Modulate
                 && matches!(shade(pass, self.color, Some([ONE; 4])), Shaded::Opaque(_))
         };
-        let rows = Rows { blit: self, pass, copies: bitmap.as_ref().is_some_and(copies), bitmap };
+        let copies = bitmap.as_ref().is_some_and(copies);
+        let skips_holes =
+            copies && pass.material.mixer != Mixer::Replace && !pass.state.force_opaque;
+        let rows = Rows { blit: self, pass, bitmap, copies, skips_holes };
         if let Some((scan, id)) = half {
             return scan.for_each_stretch(|stretch| rows.draw(stretch, id, target));
         }
         let samples = target.window.samples(self.rect.within(target.window.rect));
         if !samples.is_empty() {
             let (start, end) = (samples.left, samples.right);
-            for row in samples.top..samples.bottom {
+            for row in rows.copy(samples, target)..samples.bottom {
                 rows.draw(Stretch { row, uncut_start: start, start, end }, 0, target);
             }
         }
@@ -163,9 +167,37 @@ struct Rows<'a> {
     bitmap: Option<Bitmap<'a>>,
     /// Whether an opaque texel lands as it is.
     copies: bool,
+    /// Whether transparent black also leaves the pixel alone.
+    skips_holes: bool,
+}
+
+/// The texel at a position along a side.
+#[inline(always)]
+fn index(position: i64, count: u32) -> usize {
+    ((position >> BITS) as i32).clamp(0, count as i32 - 1) as usize
 }
 
 impl Rows<'_> {
+    /// Copies a sprite that is drawn at its own width, until a row needs blending, and gives that
+    /// row. Drawing it again does no harm.
+    fn copy(&self, samples: Rect, target: &mut Target<'_>) -> i32 {
+        let (Blit { rect, rulers: [across, down], .. }, window) = (self.blit, target.window);
+        let Some(bitmap) = self.bitmap.as_ref().filter(|_| self.copies) else { return samples.top };
+        let (width, count) = (bitmap.size.width(), (samples.right - samples.left) as usize);
+        let left = across.at(window.pixel(samples.left, 0)[0] - rect.left) >> BITS;
+        let inside = left >= 0 && left + count as i64 <= width.into();
+        if across.step << window.x_shift != 1 << BITS || !inside {
+            return samples.top;
+        }
+        let needs_blending = |&row: &i32| {
+            let line = index(down.at(window.pixel(0, row)[1] - rect.top), bitmap.size.height());
+            let first = line * width as usize + left as usize;
+            let pixels = &mut target.color[row as usize * window.stride + samples.left as usize..];
+            !copy_opaque(&bitmap.storage, first, &mut pixels[..count], self.skips_holes)
+        };
+        (samples.top..samples.bottom).find(needs_blending).unwrap_or(samples.bottom)
+    }
+
     #[inline(never)]
     fn draw(&self, stretch: Stretch, id: u32, target: &mut Target<'_>) {
         let (Blit { rect, rulers: [across, down], color }, window) = (self.blit, target.window);
@@ -175,27 +207,15 @@ impl Rows<'_> {
         let Some(bitmap) = &self.bitmap else {
             return self.draw_plain(shade(self.pass, *color, None), stretch, id, target);
         };
-        let index = |position: i64, count: u32| {
-            ((position >> BITS) as i32).clamp(0, count as i32 - 1) as usize
-        };
         let width = bitmap.size.width();
         let row = index(down.at(y - rect.top), bitmap.size.height()) * width as usize;
         let (mut u, step) = (across.at(x - rect.left), across.step << window.x_shift);
-        let inside = u >= 0 && (u >> BITS) + places.len() as i64 <= width.into();
-        if self.copies && step == 1 << BITS && inside && target.ids.is_empty() {
-            let pixels = &mut target.color[places.clone()];
-            if copy_opaque(&bitmap.storage, row + index(u, width), pixels) {
-                return;
-            }
-        }
-        let mixer = self.pass.material.mixer;
-        let skips_holes = self.copies && mixer != Mixer::Replace && !self.pass.state.force_opaque;
         for (at, place) in (x..).step_by(1 << window.x_shift).zip(places) {
             let texel = row + index(u, width);
             u += step;
             let shaded = match bitmap.storage.codes(texel) {
                 [r, g, b, u8::MAX] if self.copies => Shaded::Opaque(from_codes([r, g, b])),
-                [0, 0, 0, 0] if skips_holes => continue,
+                [0, 0, 0, 0] if self.skips_holes => continue,
                 _ => shade(self.pass, *color, Some(bitmap.color(texel))),
             };
             if let Some(mixed) = self.pass.blend(&shaded, target.color[place], [at, y]) {
@@ -229,27 +249,57 @@ impl Rows<'_> {
     }
 }
 
-/// Copies consecutive texels if all of them are opaque, in loops that a compiler can widen.
+/// Copies the opaque ones among consecutive texels, in loops that a compiler can widen, and says
+/// whether the rest are holes that may be skipped.
 #[inline(always)]
-fn copy_opaque(storage: &Storage<'_>, first: usize, pixels: &mut [u16]) -> bool {
+fn copy_opaque(storage: &Storage<'_>, first: usize, pixels: &mut [u16], skips_holes: bool) -> bool {
     let places = first..first + pixels.len();
+    let mut copied = true;
+    let mut copy = |pixel: &mut u16, texel: [u8; 4]| match texel {
+        [r, g, b, u8::MAX] => *pixel = from_codes([r, g, b]),
+        _ => copied &= skips_holes && texel == [0; 4],
+    };
     match *storage {
         Storage::Rgba8(texels) => {
-            let texels = texels[places].iter().map(|&texel| u32::from_le_bytes(texel));
-            let opaque = texels.clone().fold(u32::MAX, |all, texel| all & texel) >> 24 == 255;
-            if opaque {
-                for (pixel, texel) in pixels.iter_mut().zip(texels) {
-                    *pixel = from_codes([texel as u8, (texel >> 8) as u8, (texel >> 16) as u8]);
-                }
-            }
-            opaque
+            let (groups, rest) = texels[places].as_chunks();
+            let (stored, stored_rest) = pixels.as_chunks_mut();
+            let clear = copy_groups(groups, stored, skips_holes);
+            stored_rest.iter_mut().zip(rest).for_each(|(pixel, &texel)| copy(pixel, texel));
+            copied &= clear;
         }
-        Storage::Rgb565 { pixels: texels, key: None } => {
+        Storage::Indexed { indices, palette } => {
+            for (pixel, &index) in pixels.iter_mut().zip(&indices[places]) {
+                copy(pixel, palette[usize::from(index)]);
+            }
+        }
+        Storage::Rgb565 { pixels: texels, key } => {
+            let key = key.map_or(u32::MAX, u32::from);
             for (pixel, &texel) in pixels.iter_mut().zip(&texels[places]) {
-                *pixel = u16::from_le_bytes(texel);
+                let texel = u16::from_le_bytes(texel);
+                *pixel = if u32::from(texel) == key { *pixel } else { texel };
             }
-            true
+            return skips_holes || key == u32::MAX;
         }
-        _ => false,
     }
+    copied
+}
+
+#[inline(always)]
+fn copy_groups(
+    groups: &[[[u8; 4]; LANES]],
+    stored: &mut [[u16; LANES]],
+    skips_holes: bool,
+) -> bool {
+    let mut copied = true;
+    for (stored, texels) in stored.iter_mut().zip(groups) {
+        let (pixels, alphas) = nearest_pixels(texels);
+        if alphas == [255; LANES] {
+            *stored = pixels;
+            continue;
+        }
+        *stored = select(alphas.each(|alpha| -i16::from(alpha == 255)), pixels, *stored);
+        let is_done = |texel: &[u8; 4]| (texel[3] == u8::MAX) | (*texel == [0; 4]);
+        copied &= texels.iter().fold(skips_holes, |all, texel| all & is_done(texel));
+    }
+    copied
 }

@@ -1,6 +1,7 @@
 //! The whole pipeline, one fragment at a time, in the reference rasterizer's order.
 
 use super::blend::Mixed;
+use super::cells::{Cell, Cells};
 use super::depth::{DepthPlane, FAR};
 use super::interpolate::{Slopes, Walk, Weigher, Weights, is_even, mix};
 use super::light::Place;
@@ -75,9 +76,47 @@ impl Pass<'_> {
     }
 }
 
+/// A texel's fragments are all alike, so it is shaded once for each run of them.
+struct Texels<'a> {
+    general: &'a General<'a>,
+    sampler: &'a Sampler<'a>,
+    uvs: &'a Scaled<2>,
+    last: usize,
+}
+
+impl Texels<'_> {
+    fn place(&self, walk: &Walk<'_>) -> usize {
+        self.sampler.nearest(mix(&self.uvs.corners, walk.weights().shares))
+    }
+
+    fn shade(&mut self, place: usize, kept: &mut Shaded) {
+        if place != core::mem::replace(&mut self.last, place) {
+            *kept = self.general.shade(&Weights::default(), Some(self.sampler.bitmap.color(place)));
+        }
+    }
+
+    /// Shades the texel at a pixel, and gives the positions that surely share it.
+    #[inline(never)]
+    fn enter(
+        &mut self,
+        cells: &Cells,
+        position: [u32; 2],
+        at: [i32; 2],
+        kept: &mut Shaded,
+    ) -> Cell {
+        let (place, cell) = match cells.find(position) {
+            Some((texel, cell)) => (self.sampler.place(texel), cell),
+            None => (self.place(&self.general.weigher.along(at, 0)), Cell::default()),
+        };
+        self.shade(place, kept);
+        cell
+    }
+}
+
 /// A triangle with any state.
 pub(super) struct General<'a> {
     id: u32,
+    points: [Point; 3],
     pass: Pass<'a>,
     varyings: Varyings,
     weigher: Weigher,
@@ -102,7 +141,7 @@ impl<'a> General<'a> {
             Sampler::new(bitmap, uvs.bits, falling, stage.is_flat || state.space == Space::Screen)
         });
         let (depth, one_color) = (material.uses_depth.then(depth), is_even(&varyings.colors));
-        Self { id, pass, weigher, depth, sampler, one_color, varyings }
+        Self { id, points, pass, weigher, depth, sampler, one_color, varyings }
     }
 
     /// Chooses the loop that shades least.
@@ -119,30 +158,67 @@ impl<'a> General<'a> {
         match self.sampler.as_ref().zip(uvs.as_ref()) {
             None if only_texels_vary => {
                 let shaded = self.shade(&anywhere, None);
-                self.fill(scan, target, |_, kept| *kept = shaded);
+                self.fill(scan, target, &mut |_, kept| *kept = shaded);
             }
             Some((sampler, uvs)) if only_texels_vary && is_nearest(sampler) => {
-                // A texel's fragments are all alike, so it is shaded once for each run of them.
-                let mut last = usize::MAX;
-                self.fill(
-                    scan,
-                    target,
-                    #[inline(always)]
-                    |walk, kept| {
-                        let place = sampler.nearest(mix(&uvs.corners, walk.weights().shares));
-                        if place != last {
-                            last = place;
-                            *kept = self.shade(&anywhere, Some(sampler.bitmap.color(place)));
-                        }
-                    },
-                );
+                let mut texels = Texels { general: self, sampler, uvs, last: usize::MAX };
+                let (place, shares) = ((self.points, target.window), self.varyings.perspective);
+                let bare = self.pass.material.plain && target.ids.is_empty();
+                match bare.then(|| Cells::new(place, shares, &uvs.corners, sampler)).flatten() {
+                    Some(cells) => self.fill_cells(scan, target, &cells, &mut texels),
+                    None => self.fill(scan, target, &mut |walk, kept| {
+                        texels.shade(texels.place(walk), kept);
+                    }),
+                }
             }
-            textured => self.fill(scan, target, |walk, kept| {
+            textured => self.fill(scan, target, &mut |walk, kept| {
                 let weights = walk.weights();
                 let texel = textured.map(|(sampler, uvs)| self.sample(sampler, uvs, &weights));
                 *kept = self.shade(&weights, texel);
             }),
         }
+    }
+
+    /// For a plain material, where only nearest texels vary.
+    #[inline(never)]
+    fn fill_cells(
+        &self,
+        scan: &Scan,
+        target: &mut Target<'_>,
+        cells: &Cells,
+        texels: &mut Texels<'_>,
+    ) {
+        let (window, mut shaded, mut cell) = (target.window, Shaded::Discarded, Cell::default());
+        let nearness = self.depth.as_ref().map(|depth| depth.nearness).unwrap_or_default();
+        scan.for_each_stretch(|stretch| {
+            let ([mut values, steps], places) =
+                (cells.along(&stretch), stretch.places(window.stride));
+            let mut near = nearness.at(stretch.start, stretch.row);
+            let mut depths = target.depth.get_mut(places.clone()).unwrap_or_default().iter_mut();
+            for (column, stored) in (stretch.start..).zip(&mut target.color[places]) {
+                let (position, at) =
+                    (Cells::position(values), || window.pixel(column, stretch.row));
+                let tested = self.depth.as_ref().map(|depth| depth.code(near)).zip(depths.next());
+                values = [0, 1, 2].each(|i| values[i].wrapping_add(steps[i]));
+                near = near.wrapping_add(nearness.step());
+                if tested.as_ref().is_some_and(|(code, depth)| *code >= **depth) {
+                    continue;
+                }
+                if !cell.holds(position) {
+                    cell = texels.enter(cells, position, at(), &mut shaded);
+                }
+                *stored = match shaded {
+                    Shaded::Opaque(pixel) => pixel,
+                    _ => match self.pass.blend(&shaded, *stored, at()) {
+                        Some(mixed) => mixed.pixel,
+                        None => continue,
+                    },
+                };
+                if let Some((code, depth)) = tested {
+                    *depth = code;
+                }
+            }
+        });
     }
 
     /// `shade` brings the last fragment's shade up to date.
@@ -151,7 +227,7 @@ impl<'a> General<'a> {
         &self,
         scan: &Scan,
         target: &mut Target<'_>,
-        mut shade: impl FnMut(&Walk<'_>, &mut Shaded),
+        shade: &mut dyn FnMut(&Walk<'_>, &mut Shaded),
     ) {
         let (Pass { state, material, .. }, window) = (self.pass, target.window);
         let (stencil, mut shaded) = (state.stencil, Shaded::Discarded);

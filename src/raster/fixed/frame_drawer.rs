@@ -21,14 +21,15 @@ pub(crate) struct FrameDrawer {
     strip: [Row; SIDE],
 }
 
+impl From<Pipeline> for FrameDrawer {
+    fn from(pipeline: Pipeline) -> Self {
+        Self { pipeline, colors: Vec::new(), ids: Vec::new(), strip: Default::default() }
+    }
+}
+
 impl FrameDrawer {
     pub(crate) fn new(options: Options) -> Self {
-        Self {
-            pipeline: Pipeline::new(options),
-            colors: Vec::new(),
-            ids: Vec::new(),
-            strip: Default::default(),
-        }
+        Pipeline::new(options).into()
     }
 
     /// Returns how many fragments were shaded.

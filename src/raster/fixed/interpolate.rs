@@ -1,7 +1,7 @@
 //! Values between a triangle's corners.
 
 use super::clip::WEIGHT_BITS;
-use super::number::{Each, Scale, reciprocal};
+use super::number::{Each, Scale, each_index, reciprocal};
 use super::scan::{PIXEL, Point, SUBPIXEL_BITS, Window, area};
 
 /// An attribute at a triangle's three corners, within ±2^30.
@@ -9,20 +9,32 @@ pub(super) type Corners<const N: usize> = [[i32; N]; 3];
 
 #[inline]
 pub(super) fn is_even<const N: usize>([a, b, c]: &Corners<N>) -> bool {
-    (0..N).fold(0, |differences, i| differences | (a[i] ^ b[i]) | (a[i] ^ c[i])) == 0
+    are_equal(a, b) && are_equal(a, c)
+}
+
+/// Without the call that `==` becomes in a build for size.
+#[inline(always)]
+pub(super) fn are_equal<const N: usize>(a: &[i32; N], b: &[i32; N]) -> bool {
+    let mut differences = 0;
+    each_index::<(), N>(
+        #[inline(always)]
+        |i| differences |= a[i] ^ b[i],
+    );
+    differences == 0
 }
 
 /// The attribute where the second and third corners have these shares. A value that is the same
 /// at all three comes back exactly.
 #[inline(always)]
 pub(super) fn mix<const N: usize>([a, b, c]: &Corners<N>, [second, third]: [i32; 2]) -> [i32; N] {
-    let mut mixed = *a;
-    for (i, mixed) in mixed.iter_mut().enumerate() {
-        let change = |to: i32, share: i32| i64::from(to.wrapping_sub(a[i])) * i64::from(share);
-        let moved = change(b[i], second) + change(c[i], third) + (1 << (WEIGHT_BITS - 1));
-        *mixed = (i64::from(a[i]) + (moved >> WEIGHT_BITS)) as i32;
-    }
-    mixed
+    each_index(
+        #[inline(always)]
+        |i| {
+            let change = |to: i32, share: i32| i64::from(to.wrapping_sub(a[i])) * i64::from(share);
+            let moved = change(b[i], second) + change(c[i], third) + (1 << (WEIGHT_BITS - 1));
+            (i64::from(a[i]) + (moved >> WEIGHT_BITS)) as i32
+        },
+    )
 }
 
 /// A value that is linear on the screen, to within half a unit for each pixel from the triangle's

@@ -6,7 +6,7 @@ use alloc::collections::{BTreeMap, btree_map::Entry};
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::number::{Each, ONE, Vector, dot, exponent_above_all, quantise, unit};
+use super::number::{Each, ONE, Vector, dot, each_index, exponent_above_all, quantise, unit};
 use super::rgb565::Rgba;
 use crate::draw::{Geometry, Vertices};
 use crate::{Arc, Weak};
@@ -56,20 +56,18 @@ pub(crate) struct Mesh<'a> {
 
 #[inline(always)]
 fn words<const B: usize, const N: usize>(bytes: &[u8; B]) -> [i32; N] {
-    let mut values = [0; N];
-    for (value, bytes) in values.iter_mut().zip(bytes.as_chunks().0) {
-        *value = i32::from_le_bytes(*bytes);
-    }
-    values
+    each_index(
+        #[inline(always)]
+        |at| i32::from_le_bytes(bytes.as_chunks().0[at]),
+    )
 }
 
 #[inline(always)]
 fn halves<const B: usize, const N: usize>(bytes: &[u8; B]) -> [i32; N] {
-    let mut values = [0; N];
-    for (value, bytes) in values.iter_mut().zip(bytes.as_chunks().0) {
-        *value = i16::from_le_bytes(*bytes).into();
-    }
-    values
+    each_index(
+        #[inline(always)]
+        |at| i16::from_le_bytes(bytes.as_chunks().0[at]).into(),
+    )
 }
 
 impl Mesh<'_> {

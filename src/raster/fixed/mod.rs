@@ -20,6 +20,7 @@ mod assemble;
 mod band;
 mod blend;
 mod blit;
+mod cells;
 mod clip;
 mod depth;
 mod error;
@@ -29,6 +30,7 @@ mod fragment;
 mod frame_drawer;
 mod interpolate;
 mod jet;
+mod lanes;
 mod layout;
 mod light;
 mod mesh;
@@ -58,7 +60,7 @@ pub use rgb565::expand;
 #[cfg(feature = "hosted")]
 pub(crate) use {
     frame_drawer::FrameDrawer,
-    jet::{Outcome, outcomes},
+    jet::{Build, Outcome},
 };
 pub(crate) use {
     mesh::{Formats, Indices, Mesh, MeshCache},

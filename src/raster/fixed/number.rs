@@ -14,12 +14,38 @@ pub(super) trait Each<T, const N: usize> {
 impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
     #[inline(always)]
     fn each<U: Copy>(self, mut f: impl FnMut(T) -> U) -> [U; N] {
-        let mut results = [f(self[0]); N];
-        for index in 1..N {
-            results[index] = f(self[index]);
+        let mut results = [f(self.as_slice()[0]); N];
+        // Written out, since a build for size keeps even a loop of three, and its arrays in memory.
+        if N > 1 {
+            results.as_mut_slice()[1] = f(self.as_slice()[1]);
+        }
+        if N > 2 {
+            results.as_mut_slice()[2] = f(self.as_slice()[2]);
+        }
+        if N > 3 {
+            results.as_mut_slice()[3] = f(self.as_slice()[3]);
+        }
+        if N > 4 {
+            for index in 4..N {
+                results[index] = f(self[index]);
+            }
         }
         results
     }
+}
+
+/// `array::from_fn` in the same way.
+#[inline(always)]
+pub(super) fn each_index<U: Copy + Default, const N: usize>(f: impl FnMut(usize) -> U) -> [U; N] {
+    let indices = const {
+        let (mut indices, mut index) = ([0; N], 0);
+        while index < N {
+            indices[index] = index;
+            index += 1;
+        }
+        indices
+    };
+    if N == 0 { [U::default(); N] } else { indices.each(f) }
 }
 
 /// The product of a number and a Q16 factor, rounded, and saturated at ±2^30.
@@ -45,7 +71,13 @@ pub(super) fn saturate(value: i64) -> i32 {
 
 #[inline(always)]
 pub(super) fn clamp_unit(value: i32) -> i32 {
-    value.clamp(0, ONE)
+    up_to(value, ONE)
+}
+
+/// `clamp` from 0, in the form that becomes one saturating instruction.
+#[inline(always)]
+pub(super) fn up_to(value: i32, most: i32) -> i32 {
+    value.max(0).min(most)
 }
 
 /// The square root of a Q16 value from 0 to 1.

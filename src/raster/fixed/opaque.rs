@@ -3,7 +3,8 @@
 
 use super::depth::DepthPlane;
 use super::interpolate::{Corners, Plane, Slopes};
-use super::number::{Each, ONE};
+use super::lanes::{self, LANES, Mask, for_each_group, group, select};
+use super::number::{Each, ONE, each_index, up_to};
 use super::rgb565::{LEVELS, store};
 use super::scan::{Point, Scan};
 use super::stage::Stage;
@@ -12,11 +13,6 @@ use crate::draw::ColorSpace;
 
 /// Smooth colours lie within ± this, so that 63 levels with 22 fraction bits fit a plane.
 pub(super) const SMOOTH_LIMIT: i32 = 4 * ONE;
-
-/// Samples drawn together, under a mask. Spans are a few pixels long, so where there are vectors
-/// this removes the branch on their length, which took most of the time. The pixels are the same.
-const LANES: usize =
-    if cfg!(any(target_feature = "sse2", target_feature = "neon")) { 8 } else { 1 };
 
 /// One such triangle.
 pub(super) struct Opaque<'a> {
@@ -43,13 +39,18 @@ impl Opaque<'_> {
         }
         // Scaled and offset at the corners, so that each pixel only has to truncate.
         let levels = colors.each(|color| [0, 1, 2].each(|c| (color[c] * LEVELS[c] + ONE / 2) << 6));
-        self.fill(target, levels, |[r, g, b]| {
-            let level = |value: i32, c: usize| match LANES {
-                1 => (value >> 22).clamp(0, LEVELS[c]) as u16,
-                _ => ((value >> 22) as i16).clamp(0, LEVELS[c] as i16) as u16,
-            };
-            level(r, 0) << 11 | level(g, 1) << 5 | level(b, 2)
-        });
+        self.fill(
+            target,
+            levels,
+            #[inline(always)]
+            |[r, g, b]| {
+                let level = |value: i32, c: usize| match LANES {
+                    1 => up_to(value >> 22, LEVELS[c]) as u16,
+                    _ => ((value >> 22) as i16).clamp(0, LEVELS[c] as i16) as u16,
+                };
+                level(r, 0) << 11 | level(g, 1) << 5 | level(b, 2)
+            },
+        );
     }
 
     #[inline(always)]
@@ -69,11 +70,8 @@ impl Opaque<'_> {
             let plane = || DepthPlane::new(self.stage.depth_format, slopes, self.nearness);
             depth = self.uses_depth.then(plane);
         }
-        // Lanes may run past a span, but not past the end of the buffers.
-        let bounds = self.scan.bounds;
-        let last_row = (bounds.bottom - 1).max(0) as usize * target.window.stride;
-        if LANES > 1 && last_row + bounds.right as usize + LANES <= target.color.len() {
-            self.fill_in_lanes::<N, LANES>(target, planes, depth, pixel);
+        if lanes::suit(self.scan, target) {
+            self.fill_in_lanes(target, planes, depth, pixel);
         } else if target.ids.is_empty() {
             self.fill_singly(target, planes, depth, pixel);
         } else {
@@ -82,15 +80,14 @@ impl Opaque<'_> {
     }
 
     #[inline(always)]
-    fn fill_in_lanes<const N: usize, const L: usize>(
+    fn fill_in_lanes<const N: usize>(
         &self,
         target: &mut Target<'_>,
         planes: [Plane; N],
         depth: Option<DepthPlane>,
         pixel: impl Fn([i32; N]) -> u16,
     ) {
-        let mut brush =
-            Brush { values: [Lanes::<L>::new(Plane::default()); N], pixel, id: self.id };
+        let mut brush = Brush { values: [Lanes::new(Plane::default()); N], pixel, id: self.id };
         for (values, plane) in brush.values.iter_mut().zip(planes) {
             *values = Lanes::new(plane);
         }
@@ -118,14 +115,12 @@ impl Opaque<'_> {
         let nearness = depth.as_ref().map(|depth| depth.nearness).unwrap_or_default();
         self.scan.for_each_stretch(|stretch| {
             let places = stretch.places(target.window.stride);
-            let mut values = [0; N];
-            for (value, plane) in values.iter_mut().zip(&planes) {
-                *value = plane.at(stretch.start, stretch.row);
-            }
+            let mut values: [i32; N] = each_index(|i| planes[i].at(stretch.start, stretch.row));
             let advance = |values: &mut [i32; N]| {
-                for (value, plane) in values.iter_mut().zip(&planes) {
-                    *value = value.wrapping_add(plane.step());
-                }
+                *values = each_index(
+                    #[inline(always)]
+                    |i| values[i].wrapping_add(planes[i].step()),
+                );
             };
             let Some(code) = &even_code else {
                 for color in &mut target.color[places] {
@@ -175,59 +170,50 @@ impl Opaque<'_> {
     }
 }
 
-/// A plane, at `L` neighbouring samples at once.
+/// A plane, at neighbouring samples at once.
 #[derive(Clone, Copy)]
-struct Lanes<const L: usize> {
+struct Lanes {
     plane: Plane,
-    offsets: [i32; L],
+    offsets: [i32; LANES],
 }
 
-impl<const L: usize> Lanes<L> {
+impl Lanes {
     #[inline(always)]
     fn new(plane: Plane) -> Self {
         Self { plane, offsets: plane.offsets() }
     }
 
     #[inline(always)]
-    fn at(&self, [column, row]: [i32; 2]) -> [i32; L] {
+    fn at(&self, [column, row]: [i32; 2]) -> [i32; LANES] {
         let first = self.plane.at(column, row);
         self.offsets.each(|offset| first.wrapping_add(offset))
     }
 }
 
-/// All ones in the lanes that are drawn.
-type Mask<const L: usize> = [i16; L];
-
 /// A depth test, or `()` for none.
-trait Test<const L: usize> {
+trait Test {
     /// Narrows the mask to the samples that pass, and stores their depth.
-    fn apply(&self, depth: &mut [u16], place: usize, sample: [i32; 2], mask: Mask<L>) -> Mask<L>;
+    fn apply(&self, depth: &mut [u16], place: usize, sample: [i32; 2], mask: Mask) -> Mask;
 }
 
-impl<const L: usize> Test<L> for () {
+impl Test for () {
     #[inline(always)]
-    fn apply(&self, _: &mut [u16], _: usize, _: [i32; 2], mask: Mask<L>) -> Mask<L> {
+    fn apply(&self, _: &mut [u16], _: usize, _: [i32; 2], mask: Mask) -> Mask {
         mask
     }
 }
 
-struct Tested<const L: usize, F> {
+struct Tested<F> {
     code: F,
-    nearness: Lanes<L>,
+    nearness: Lanes,
 }
 
-impl<const L: usize, F: Fn(i32) -> u16> Test<L> for Tested<L, F> {
+impl<F: Fn(i32) -> u16> Test for Tested<F> {
     #[inline(always)]
-    fn apply(
-        &self,
-        depth: &mut [u16],
-        place: usize,
-        sample: [i32; 2],
-        mut mask: Mask<L>,
-    ) -> Mask<L> {
-        let Some(stored) = lanes(depth, place) else { return mask };
+    fn apply(&self, depth: &mut [u16], place: usize, sample: [i32; 2], mut mask: Mask) -> Mask {
+        let Some(stored) = group(depth, place) else { return mask };
         let (codes, before) = (self.nearness.at(sample).each(&self.code), *stored);
-        for lane in 0..L {
+        for lane in 0..LANES {
             mask[lane] &= -i16::from(codes[lane] < before[lane]);
         }
         *stored = select(mask, codes, before);
@@ -235,25 +221,15 @@ impl<const L: usize, F: Fn(i32) -> u16> Test<L> for Tested<L, F> {
     }
 }
 
-struct Brush<const N: usize, const L: usize, F> {
-    values: [Lanes<L>; N],
+struct Brush<const N: usize, F> {
+    values: [Lanes; N],
     pixel: F,
     id: u32,
 }
 
-impl<const N: usize, const L: usize, F: Fn([i32; N]) -> u16> Brush<N, L, F> {
-    /// For each count, that many lanes.
-    const MASKS: [Mask<L>; LANES + 1] = {
-        let (mut masks, mut place) = ([[0; L]; LANES + 1], 0);
-        while place < (LANES + 1) * L {
-            masks[place / L][place % L] = -((place % L < place / L) as i16);
-            place += 1;
-        }
-        masks
-    };
-
+impl<const N: usize, F: Fn([i32; N]) -> u16> Brush<N, F> {
     #[inline(always)]
-    fn draw(&self, scan: &Scan, target: &mut Target<'_>, test: &impl Test<L>) {
+    fn draw(&self, scan: &Scan, target: &mut Target<'_>, test: &impl Test) {
         match target.ids.is_empty() {
             true => self.draw_spans::<false>(scan, target, test),
             false => self.draw_spans::<true>(scan, target, test),
@@ -262,48 +238,40 @@ impl<const N: usize, const L: usize, F: Fn([i32; N]) -> u16> Brush<N, L, F> {
 
     /// Not inlined, so that the lanes stay vectors in memory and the loop keeps its registers.
     #[inline(never)]
-    fn draw_spans<const IDS: bool>(
-        &self,
-        scan: &Scan,
-        target: &mut Target<'_>,
-        test: &impl Test<L>,
-    ) {
+    fn draw_spans<const IDS: bool>(&self, scan: &Scan, target: &mut Target<'_>, test: &impl Test) {
         let (color, depth, ids) = (&mut *target.color, &mut *target.depth, &mut *target.ids);
-        let (stride, masks, mut fragments) = (target.window.stride, &Self::MASKS, [0_i32; L]);
+        let (stride, mut fragments) = (target.window.stride, [0_i32; LANES]);
         scan.for_each_row(
             #[inline(always)]
-            |mut columns| {
-                let row = columns.row;
-                // Lanes draw an empty span too, under an empty mask, to save a branch.
-                loop {
-                    let (sample, place) =
-                        ([columns.start, row], row as usize * stride + columns.start as usize);
-                    let mask = masks[(columns.end - columns.start).clamp(0, L as i32) as usize];
-                    let mask = test.apply(depth, place, sample, mask);
-                    if let Some(color) = lanes(color, place) {
-                        *color = select(mask, self.pixels(sample), *color);
-                    }
-                    if IDS && let Some(ids) = lanes::<_, L>(ids, place) {
-                        let (mask, mut stored) = (mask.each(i32::from), *ids);
-                        for lane in 0..L {
-                            stored[lane] ^= (stored[lane] ^ self.id) & mask[lane] as u32;
-                            fragments[lane] = fragments[lane].wrapping_sub(mask[lane]);
+            |stretch| {
+                for_each_group(
+                    stretch,
+                    stride,
+                    #[inline(always)]
+                    |rest, place, mask| {
+                        let sample = [rest.start, rest.row];
+                        let mask = test.apply(depth, place, sample, mask);
+                        if let Some(color) = group(color, place) {
+                            *color = select(mask, self.pixels(sample), *color);
                         }
-                        *ids = stored;
-                    }
-                    columns.start += L as i32;
-                    if columns.start >= columns.end {
-                        break;
-                    }
-                }
+                        if IDS && let Some(ids) = group(ids, place) {
+                            let (mask, mut stored) = (mask.each(i32::from), *ids);
+                            for lane in 0..LANES {
+                                stored[lane] ^= (stored[lane] ^ self.id) & mask[lane] as u32;
+                                fragments[lane] = fragments[lane].wrapping_sub(mask[lane]);
+                            }
+                            *ids = stored;
+                        }
+                    },
+                );
             },
         );
         target.fragments += fragments.iter().sum::<i32>() as u64;
     }
 
     #[inline(always)]
-    fn pixels(&self, sample: [i32; 2]) -> [u16; L] {
-        let (mut values, mut pixels) = ([[0; L]; N], [0; L]);
+    fn pixels(&self, sample: [i32; 2]) -> [u16; LANES] {
+        let (mut values, mut pixels) = ([[0; LANES]; N], [0; LANES]);
         for (values, lanes) in values.iter_mut().zip(&self.values) {
             *values = lanes.at(sample);
         }
@@ -316,17 +284,4 @@ impl<const N: usize, const L: usize, F: Fn([i32; N]) -> u16> Brush<N, L, F> {
         }
         pixels
     }
-}
-
-#[inline(always)]
-fn lanes<T, const L: usize>(buffer: &mut [T], place: usize) -> Option<&mut [T; L]> {
-    buffer.get_mut(place..)?.first_chunk_mut()
-}
-
-#[inline(always)]
-fn select<const L: usize>(mask: Mask<L>, new: [u16; L], mut old: [u16; L]) -> [u16; L] {
-    for lane in 0..L {
-        old[lane] ^= (old[lane] ^ new[lane]) & mask[lane] as u16;
-    }
-    old
 }

@@ -30,7 +30,7 @@ pub(super) struct Standard {
 }
 
 pub(super) struct Jet {
-    load: fn(&DrawList) -> jet::Setting,
+    load: fn(&DrawList, Option<jet::Turns>) -> jet::Setting,
     add_models: fn(&mut jet::Assembler, &mut Items<'_>, &mut Queue) -> Result<Progress, Error>,
     pub draw: Draw,
 }
@@ -155,7 +155,7 @@ impl Assemblers {
                 return Err(Error::JetLinearColor);
             }
             let jet = parts.jet.ok_or(Error::NotLinked { part: "the jet convention" })?;
-            stage.jet = (jet.load)(list);
+            stage.jet = (jet.load)(list, stage.jet_camera);
             let mut items = Items { source, stage, meshes: &mut self.meshes };
             progress = (jet.add_models)(&mut self.jet, &mut items, queue)?;
         }

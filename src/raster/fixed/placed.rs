@@ -100,7 +100,7 @@ impl<'a> Placed<'a> {
 
     /// Each corner's nearness, with the bias.
     #[inline(always)]
-    pub(super) fn nearness(&self, shard: &Shard) -> [i32; 3] {
+    pub(super) fn nearness(&self, shard: &Shard<'_>) -> [i32; 3] {
         let (bias, depth) = (self.material.depth_bias, self.stage.options.triangle_depth);
         if !self.material.uses_depth {
             return [0; 3];
@@ -114,14 +114,14 @@ impl<'a> Placed<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn coloring(&mut self, shard: &Shard, queue: &mut Queue) -> Coloring {
+    pub(super) fn coloring(&mut self, shard: &Shard<'_>, queue: &mut Queue) -> Coloring {
         match self.solid {
             Some(pixel) => Coloring::Solid(pixel),
             None => self.varied(shard, queue),
         }
     }
 
-    fn varied(&mut self, shard: &Shard, queue: &mut Queue) -> Coloring {
+    fn varied(&mut self, shard: &Shard<'_>, queue: &mut Queue) -> Coloring {
         let colors = match self.mesh.has_colors() {
             true => shard.share(shard.vertices.each(|vertex| self.color(vertex))),
             false => [self.color; 3],
@@ -129,7 +129,7 @@ impl<'a> Placed<'a> {
         let lit = self.lit(shard).map(|lit| shard.share(lit));
         if self.material.plain
             && !self.textured
-            && colors.iter().all(|color| color[3] >= ONE)
+            && colors[0][3].min(colors[1][3]).min(colors[2][3]) >= ONE
             && let Some(coloring) = self.opaque(shard, colors.each(|[r, g, b, _]| [r, g, b]), lit)
         {
             return coloring;
@@ -158,7 +158,7 @@ impl<'a> Placed<'a> {
     /// Lights the corners' colours, where that is the same as lighting each pixel's.
     fn opaque(
         &self,
-        shard: &Shard,
+        shard: &Shard<'_>,
         colors: Corners<3>,
         lit: Option<Corners<3>>,
     ) -> Option<Coloring> {
@@ -179,12 +179,15 @@ impl<'a> Placed<'a> {
     /// Whether the colours fit [`Coloring::Smooth`]'s range, and ignoring perspective moves none by
     /// more than two 8-bit codes. That error is at most a quarter of the spread in colour times the
     /// relative spread in w.
-    fn steps_evenly(&self, shard: &Shard, [a, b, c]: &Corners<3>) -> bool {
+    fn steps_evenly(&self, shard: &Shard<'_>, [a, b, c]: &Corners<3>) -> bool {
         let (mut spread, mut size) = (0, 0);
-        for i in 0..3 {
-            let (least, most) = (a[i].min(b[i]).min(c[i]), a[i].max(b[i]).max(c[i]));
-            (spread, size) = (spread.max(most - least), size.max(most).max(-least));
-        }
+        [0, 1, 2].each(
+            #[inline(always)]
+            |i| {
+                let (least, most) = (a[i].min(b[i]).min(c[i]), a[i].max(b[i]).max(c[i]));
+                (spread, size) = (spread.max(most - least), size.max(most).max(-least));
+            },
+        );
         let [a, b, c] = shard.ws();
         let (nearest, farthest) = (a.min(b).min(c), a.max(b).max(c));
         // The darkest sRGB code is a thirteenth as wide in linear colour.
@@ -195,7 +198,7 @@ impl<'a> Placed<'a> {
     }
 
     /// [`Varyings::lit`] at the whole triangle's corners.
-    fn lit(&mut self, shard: &Shard) -> Option<Corners<3>> {
+    fn lit(&mut self, shard: &Shard<'_>) -> Option<Corners<3>> {
         let front = shard.front || self.material.finish.facing != Facing::Seen;
         let vertices = shard.vertices;
         Some(match self.material.shading {
@@ -243,12 +246,12 @@ impl<'a> Placed<'a> {
         )
     }
 
-    fn measure<const N: usize>(&self, shard: &Shard, rows: &Rows<N>) -> Scaled<N> {
+    fn measure<const N: usize>(&self, shard: &Shard<'_>, rows: &Rows<N>) -> Scaled<N> {
         let whole = shard.vertices.each(|vertex| rows.at(self.mesh.position(vertex)));
         Scaled { corners: shard.share(whole), bits: rows.bits }
     }
 
-    fn fog(&self, shard: &Shard, rows: &Rows<1>) -> Scaled<1> {
+    fn fog(&self, shard: &Shard<'_>, rows: &Rows<1>) -> Scaled<1> {
         let Scaled { corners: corners @ [[a], [b], [c]], bits } = self.measure(shard, rows);
         let farthest = (0..3).min_by_key(|&corner| shard.corners[corner].nearness).unwrap_or(0);
         let corners = match self.stage.options.triangle_depth {

@@ -5,10 +5,10 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::interpolate::Corners;
+use super::interpolate::{Corners, are_equal};
 use super::jet::Ink;
-use super::number::Each;
-use super::scan::{FillRule, Point};
+use super::number::{Each, each_index};
+use super::scan::{FillRule, Point, Rect};
 use crate::draw::{DepthTest, DrawCall, DrawList};
 
 #[derive(Clone, Copy)]
@@ -18,6 +18,8 @@ pub(crate) struct Triangle {
     pub id: u32,
     /// An index into the queue's pens, above the [`Paint`].
     tag: u32,
+    /// The y of the first row that it may cover, and of the one after the last.
+    pub(super) rows: [u16; 2],
 }
 
 /// How a triangle is coloured, and so what follows each corner's point. Under the standard
@@ -52,9 +54,11 @@ impl Paint {
 }
 
 impl Triangle {
+    /// `seen` is its box, within the frame.
     #[inline(always)]
-    pub(super) fn new(corners: [u32; 3], id: u32, pen: u32, paint: Paint) -> Self {
-        Self { corners, id, tag: pen << PAINT_BITS | paint as u32 }
+    pub(super) fn new(corners: [u32; 3], id: u32, pen: u32, paint: Paint, seen: Rect) -> Self {
+        let rows = [seen.top as u16, seen.bottom as u16];
+        Self { corners, id, tag: pen << PAINT_BITS | paint as u32, rows }
     }
 
     #[inline(always)]
@@ -118,8 +122,9 @@ pub(crate) struct Queue {
     pub keys: Vec<u64>,
     pub(super) pens: Vec<Pen>,
     pub(super) pool: Vec<i32>,
-    /// For each id that the runs order and for the end, how many triangles come before it.
-    starts: Vec<u32>,
+    /// For each id that the runs order and for the end, how many triangles come before it. Until
+    /// then, Jet's sort borrows it.
+    pub(super) starts: Vec<u32>,
 }
 
 impl Queue {
@@ -157,26 +162,32 @@ impl Queue {
         };
         let end = list.calls().last().map_or(0, |call| ids_of(list, call).end);
         self.starts.clear();
-        self.starts.reserve((end - first_id) as usize + 1);
-        for (at, triangle) in (0..).zip(&self.triangles).skip(ordered) {
-            self.starts.resize((triangle.id - first_id) as usize + 1, at);
+        // A few runs are found by searching, which saves a table of every id.
+        if list.runs().len() > (end - first_id) as usize / 16 {
+            self.starts.reserve((end - first_id) as usize + 1);
+            for (at, triangle) in (0..).zip(&self.triangles).skip(ordered) {
+                self.starts.resize((triangle.id - first_id) as usize + 1, at);
+            }
+            self.starts.resize((end - first_id) as usize + 1, self.triangles.len() as u32);
         }
-        self.starts.resize((end - first_id) as usize + 1, self.triangles.len() as u32);
+        let start = |queue: &Self, id: u32| match queue.starts.get((id - first_id) as usize) {
+            Some(&start) => start,
+            None => (ordered + queue.triangles[ordered..].partition_point(|it| it.id < id)) as u32,
+        };
+        let queued = |queue: &Self, ids: Range<u32>| start(queue, ids.start)..start(queue, ids.end);
         let mut calls_begun = first_call;
         for run in list.runs() {
             let item = &list.items()[run.item as usize];
             if (item.call as usize) < first_call {
                 continue;
             }
-            let queued = |starts: &[u32], ids: Range<u32>| {
-                starts[(ids.start - first_id) as usize]..starts[(ids.end - first_id) as usize]
-            };
             for call in list.calls().get(calls_begun..=item.call as usize).unwrap_or_default() {
                 calls_begun += 1;
-                self.begin_call(list, call, queued(&self.starts, ids_of(list, call)).len());
+                self.begin_call(list, call, queued(self, ids_of(list, call)).len());
             }
             let ids = item.id(run.triangles.start).0..item.id(run.triangles.end).0;
-            self.steps.extend(queued(&self.starts, ids));
+            let steps = queued(self, ids);
+            self.steps.extend(steps);
         }
     }
 
@@ -201,8 +212,7 @@ impl Queue {
     #[inline(always)]
     pub(super) fn share<const N: usize>(&mut self, words: [i32; N], last: &mut u32) -> u32 {
         let stored = self.pool.get(*last as usize..).and_then(<[i32]>::first_chunk::<N>);
-        if stored.is_none_or(|stored| (0..N).fold(0, |bits, i| bits | (stored[i] ^ words[i])) != 0)
-        {
+        if stored.is_none_or(|stored| !are_equal(stored, &words)) {
             *last = self.store(&words);
         }
         *last
@@ -217,7 +227,11 @@ impl Queue {
 
     #[inline(always)]
     pub(super) fn chunk<const N: usize>(&self, start: usize) -> [i32; N] {
-        self.pool.get(start..).and_then(<[i32]>::first_chunk).copied().unwrap_or([0; N])
+        let words = &self.pool[start..start + N];
+        each_index(
+            #[inline(always)]
+            |at| words[at],
+        )
     }
 
     #[inline(always)]

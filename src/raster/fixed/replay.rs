@@ -34,12 +34,11 @@ impl<'a> Replay<'a> {
                 continue;
             };
             // Most of a frame's triangles miss any one band, so this test is all that they cost.
-            let ys = self.queue.words(triangle, 1).each(|[y]| y);
-            let (rows, draw) = match triangle.paint().rule() {
-                FillRule::TopLeft => (FillRule::TopLeft.extent(ys), standard),
-                _ => (FillRule::Jet.extent(ys), jet),
-            };
-            if let Some(draw) = draw.filter(|_| (rows.start < bottom) & (rows.end > top)) {
+            let [first, end] = triangle.rows.each(i32::from);
+            if (first < bottom) & (end > top)
+                && let Some(draw) =
+                    if triangle.paint().rule() == FillRule::TopLeft { standard } else { jet }
+            {
                 draw(self, triangle, target);
             }
         }

@@ -51,33 +51,35 @@ impl Viewport {
 /// each with the end that it belongs to. It reaches `before` and `after` along the minor axis.
 pub(super) fn stroke([a, b]: [Point; 2], [before, after]: [i32; 2]) -> [(Point, usize); 4] {
     let moved = |from: Point, x: i32, y: i32| Point { x: from.x + x, y: from.y + y };
+    // Top and left edges own their samples. A step makes that the start, whichever way it runs.
+    let (x, y) = (i32::from(b.x < a.x), i32::from(b.y < a.y));
     let shifts = match ((b.x - a.x).abs(), (b.y - a.y).abs()) {
         (0, 0) => [[-before, -before], [after, -before], [after, after], [-before, after]],
-        (across, down) if across >= down => [[0, -before], [0, -before], [0, after], [0, after]],
-        _ => [[-before, 0], [-before, 0], [after, 0], [after, 0]],
+        (across, down) if across >= down => [[x, -before], [x, -before], [x, after], [x, after]],
+        _ => [[-before, y], [-before, y], [after, y], [after, y]],
     };
     [(0, 0), (1, 1), (2, 1), (3, 0)]
         .each(|(at, end)| (moved([a, b][end], shifts[at][0], shifts[at][1]), end))
 }
 
 /// A whole triangle, or one of those that clipping has cut it into.
-pub(super) struct Shard {
+pub(super) struct Shard<'a> {
     /// The whole triangle's, in the geometry.
     pub vertices: [u32; 3],
     /// Clockwise.
-    pub corners: [Projected; 3],
+    pub corners: [&'a Projected; 3],
     /// Whether the second and third corners changed places to make them so.
     pub turned: bool,
     /// Where the corners lie in the whole triangle, if it was cut.
-    pub weights: Option<[[i32; 2]; 3]>,
+    pub weights: Option<&'a [[i32; 2]; 3]>,
     pub front: bool,
 }
 
-impl Shard {
+impl Shard<'_> {
     /// An attribute at this shard's corners, from its values at the whole triangle's.
     #[inline]
     pub(super) fn share<const N: usize>(&self, whole: Corners<N>) -> Corners<N> {
-        let [a, b, c] = match &self.weights {
+        let [a, b, c] = match self.weights {
             Some(weights) => weights.each(|weights| mix(&whole, weights)),
             None => whole,
         };

@@ -28,6 +28,8 @@ pub(super) struct Stage {
     pub screen_to_clip: [Linear; 4],
     pub lights: Lights,
     pub jet: jet::Setting,
+    /// Where the oracle tries another build of Jet, its camera.
+    pub jet_camera: Option<jet::Turns>,
     pub fog: Option<Fog>,
     /// One for each of the list's states.
     pub materials: Vec<Material>,

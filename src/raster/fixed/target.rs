@@ -75,7 +75,9 @@ impl Scratch {
 #[inline(always)]
 pub(super) fn fill<T: Copy>(buffer: &mut [T], value: T) {
     let (eights, rest) = buffer.as_chunks_mut();
-    eights.fill([value; 8]);
+    for [a, b, c, d, e, f, g, h] in eights {
+        [*a, *b, *c, *d, *e, *f, *g, *h] = [value, value, value, value, value, value, value, value];
+    }
     rest.fill(value);
 }
 

@@ -81,6 +81,9 @@ pub(super) struct Sampler<'a> {
 }
 
 impl<'a> Sampler<'a> {
+    /// Fraction bits of a [`position`](Self::position).
+    pub(super) const POSITION_BITS: u32 = 29;
+
     /// For coordinates with `bits` fraction bits. A nearest sample on a texel's border takes the
     /// texel that lies to the right and below, and `falling` says along which axes that is the
     /// earlier one. With `snapped`, so does one within half a 256th of a texel of the border.
@@ -98,6 +101,29 @@ impl<'a> Sampler<'a> {
     /// How far `to` is from `from`, in Q8 texels.
     pub(super) fn offset(&self, from: [i32; 2], to: [i32; 2]) -> [i64; 2] {
         [0, 1].each(|i| self.axes[i].texels(i64::from(to[i]) - i64::from(from[i])))
+    }
+
+    /// Where a nearest sample is among the texels, before wrapping.
+    pub(super) fn position(&self, axis: usize, coordinate: i32) -> i64 {
+        let Axis { count, bits, lean, .. } = self.axes[axis];
+        (i64::from(coordinate + lean) * i64::from(count)) << (Self::POSITION_BITS as i32 - bits)
+    }
+
+    /// How many fraction bits of that a coordinate's own rounding leaves alone.
+    pub(super) fn exact_bits(&self) -> u32 {
+        let [across, down] = &self.axes;
+        (across.bits as u32).saturating_sub(across.count.max(down.count).ilog2() + 3)
+    }
+
+    /// The place of a texel, from its column and row before wrapping.
+    #[inline]
+    pub(super) fn place(&self, [column, row]: [i32; 2]) -> usize {
+        let [across, down] = &self.axes;
+        let wrapped = |axis: &Axis, at: i32| match (0..axis.count).contains(&at) {
+            true => at,
+            false => axis.wrapped(at.div_euclid(axis.count), at.rem_euclid(axis.count)),
+        };
+        (wrapped(down, row) * across.count + wrapped(across, column)) as usize
     }
 
     /// The place of the texel under a sample.
@@ -168,7 +194,11 @@ impl Axis {
         let coordinate = coordinate + self.lean;
         let period = coordinate >> self.bits;
         let share = (coordinate as u32) << (32 - self.bits);
-        let index = ((u64::from(share) * self.count as u64) >> 32) as i32;
+        self.wrapped(period, ((u64::from(share) * self.count as u64) >> 32) as i32)
+    }
+
+    #[inline(always)]
+    fn wrapped(&self, period: i32, index: i32) -> i32 {
         match self.wrap {
             _ if period == 0 => index,
             Wrap::Clamp if period < 0 => 0,

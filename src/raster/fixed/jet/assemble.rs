@@ -3,15 +3,17 @@
 use alloc::vec::Vec;
 
 use super::super::error::Error;
-use super::super::number::{Each, clamp_unit, quantise};
+use super::super::fragment::Pass;
+use super::super::number::{Each, clamp_unit, quantise, saturate, shift};
 use super::super::parts::{Items, Job, Progress};
 use super::super::queue::{Pen, Queue, Triangle};
 use super::super::rgb565::store;
+use super::super::stage::Material;
 use super::corner::{Sink, Vertex};
 use super::order;
 use super::pose::Pose;
-use super::setting::DEPTH_LIMIT;
-use super::turn::Reading;
+use super::setting::{DEPTH_LIMIT, in_jet_axes};
+use super::turn::{Reading, distortion, float_dot};
 use crate::draw::{ColorSpace, DrawList, Layer, Shading, Space};
 
 /// What the triangles of one item share under the jet convention.
@@ -22,6 +24,8 @@ use crate::draw::{ColorSpace, DrawList, Layer, Shading, Space};
 pub(in super::super) struct Ink {
     pub(super) pixel: u16,
     pub(super) alpha: u8,
+    /// Whether its alpha and its texels' count as 1.
+    pub(super) opaque: bool,
     pub(super) shading: Shading,
     pub(super) textured: bool,
     /// Whether its vertices have colours, which then replace `pixel` and `alpha`.
@@ -48,7 +52,12 @@ impl Ink {
         // With a depth buffer, a step of Jet's bias is one unit there and 256 in the buckets.
         let (depth_bias, buckets) =
             (lens.depth(rank.bias), if tested && lens.whole { 256 } else { 1 });
+        // Planning takes the last two codes for opaque, and Jet blends them.
+        let barely_blends = matches!(alpha, 253 | 254)
+            && pass.state.alpha_cutoff.is_none()
+            && !pass.stage.options.screen_door;
         Self {
+            opaque: pass.state.force_opaque && !barely_blends,
             pixel: store(ColorSpace::Gamma, [r, g, b]),
             alpha,
             shading: pass.material.shading,
@@ -113,14 +122,19 @@ impl Assembler {
             (item.model, item.instance)
         };
         for mesh in indices.chunk_by(|&a, &b| mesh_of(a) == mesh_of(b)) {
-            let matt = mesh.iter().all(|&index| {
-                let call = &calls[list.items()[index as usize].call as usize];
-                let material = &stage.materials[call.state as usize];
-                material.finish.specular == 0 && material.shading != Shading::Phong
-            });
+            if is_out_of_reach(items, mesh)? {
+                continue;
+            }
+            let material = |index: u32| {
+                &stage.materials[calls[list.items()[index as usize].call as usize].state as usize]
+            };
+            let shines = |it: &Material| it.finish.specular != 0 || it.shading == Shading::Phong;
+            // All of a matt mesh takes its first triangle's diffuse factor.
+            let matt = (!mesh.iter().any(|&index| shines(material(index))))
+                .then(|| material(mesh[0]).finish.diffuse);
             queue.keys.clear();
             for &index in mesh {
-                items.visit(index, &mut |job| self.add_item(job, [matt, ordered, keyed], queue))?;
+                items.visit(index, &mut |job| self.add_item(job, matt, [ordered, keyed], queue))?;
             }
             order::sort_mesh(queue, &mut self.spare);
         }
@@ -131,7 +145,13 @@ impl Assembler {
         Ok(Progress { queued: calls.len(), ordered: if ordered { calls.len() } else { 0 } })
     }
 
-    fn add_item(&mut self, job: &Job<'_>, [matt, ordered, keyed]: [bool; 3], queue: &mut Queue) {
+    fn add_item(
+        &mut self,
+        job: &Job<'_>,
+        matt: Option<i32>,
+        [ordered, keyed]: [bool; 2],
+        queue: &mut Queue,
+    ) {
         let (Job { item, mesh, .. }, setting) = (job, &job.pass.stage.jet);
         let (pose, lens) = (&Pose::new(job, setting, matt, Reading::LIKELY), &setting.lens);
         let ink = Ink::new(job, ordered);
@@ -140,6 +160,11 @@ impl Assembler {
         #[cfg(feature = "hosted")]
         if let Some(doubts) = &mut self.doubts {
             return doubts.add_item(&sink, matt, queue);
+        }
+        let Pass { stage, material, .. } = job.pass;
+        let alpha_is_known = !ink.colored && !ink.opaque;
+        if alpha_is_known && i32::from(ink.alpha) < material.mixer.least_alpha(&stage.options) {
+            return;
         }
         let see = |position| Vertex::new(lens.see(pose.in_view(position)));
         mesh.map_positions(&item.vertices, &mut self.vertices, see);
@@ -154,6 +179,41 @@ impl Assembler {
             }
         }
     }
+}
+
+/// Jet drops a model whose middle is farther from the eye than the far plane and its longest side,
+/// though a corner of the frustum may hold it.
+fn is_out_of_reach(items: &mut Items<'_>, mesh: &[u32]) -> Result<bool, Error> {
+    let (list, setting) = (items.source.list(), &items.stage.jet);
+    let (first, far) = (&list.items()[mesh[0] as usize], setting.lens.far_depth as f32);
+    let offset = setting.offset(first);
+    if !setting.lens.whole
+        || float_dot(offset, offset) < far * far * 0.75
+        || distortion(&in_jet_axes(first.transform.matrix3)) > 1e-3
+        || first.instance >= 0
+        || list
+            .items()
+            .get(mesh[mesh.len() - 1] as usize + 1)
+            .is_some_and(|next| next.model == first.model)
+    {
+        return Ok(false);
+    }
+    let (mut least, mut most) = ([i32::MAX; 3], [i32::MIN; 3]);
+    for &index in mesh {
+        items.visit(index, &mut |job| {
+            for vertex in job.item.vertices.clone() {
+                let whole = |value: i32| saturate(shift(value.into(), -job.mesh.formats.position));
+                let [x, y, z] = job.mesh.position(vertex).map(whole);
+                for (axis, value) in [x, y, -z].into_iter().enumerate() {
+                    (least[axis], most[axis]) = (least[axis].min(value), most[axis].max(value));
+                }
+            }
+        })?;
+    }
+    let side = (0..3).map(|axis| most[axis].saturating_sub(least[axis])).max().unwrap_or(0);
+    let middle = [0, 1, 2].map(|axis| offset[axis] + least[axis].midpoint(most[axis]) as f32);
+    let reach = far + side as f32;
+    Ok(float_dot(middle, middle) > reach * reach)
 }
 
 /// Lists the first `count` items: in tree order, transparent or not, if Jet's order applies.

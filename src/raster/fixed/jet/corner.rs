@@ -72,7 +72,7 @@ impl Sink<'_> {
             }
             return None;
         }
-        let front = self.admit([a, b, c], Paint::Jet)?;
+        let admitted @ (front, _) = self.admit([a, b, c], Paint::Jet)?;
         let shared =
             front && (self.ink.shading == Shading::Unlit || !self.job.mesh.normals.is_empty());
         let (indices, mut stored) =
@@ -82,13 +82,13 @@ impl Sink<'_> {
                 *stored = self.store(&self.corner(vertices[i], indices[i], triangle, front), queue);
             }
         }
-        self.push(id, stored, front, Paint::Jet, mean_depth([a, b, c]), queue);
+        self.push(id, stored, admitted, Paint::Jet, mean_depth([a, b, c]), queue);
         shared.then_some(stored)
     }
 
-    /// Whether a triangle shows its front, unless it is dropped.
+    /// Whether a triangle shows its front, and its box within the frame, unless it is dropped.
     #[inline(always)]
-    fn admit(&self, corners @ [a, b, c]: [&Seen; 3], paint: Paint) -> Option<bool> {
+    fn admit(&self, corners @ [a, b, c]: [&Seen; 3], paint: Paint) -> Option<(bool, Rect)> {
         let (points, pass) = ([a.point, b.point, c.point], self.job.pass);
         let area = area(points);
         let culled = pass.state.cull == if area > 0 { Cull::Front } else { Cull::Back };
@@ -102,12 +102,13 @@ impl Sink<'_> {
             TriangleDepth::Farthest => a.depth.max(b.depth).max(c.depth),
             TriangleDepth::PerPixel | TriangleDepth::Mean => mean_depth(corners),
         };
+        let seen = bounds.within(self.lens.frame);
         let dropped = depth > self.lens.far_depth
-            || bounds.within(self.lens.frame).is_empty()
+            || seen.is_empty()
             || (pass.stage.options.skip_zero_area == Some(true)
                 && paint == Paint::Jet
                 && collapses());
-        (!dropped).then_some(area > 0)
+        (!dropped).then_some((area > 0, seen))
     }
 
     /// A back face is reversed, so its flat light is that of its last corner.
@@ -116,7 +117,7 @@ impl Sink<'_> {
         &self,
         id: u32,
         [a, b, c]: [u32; 3],
-        front: bool,
+        (front, seen): (bool, Rect),
         paint: Paint,
         depth: i32,
         queue: &mut Queue,
@@ -126,7 +127,7 @@ impl Sink<'_> {
             queue.keys.push(u64::from(rank) << 32 | queue.triangles.len() as u64);
         }
         let corners = if front { [a, b, c] } else { [c, b, a] };
-        queue.triangles.push(Triangle::new(corners, id, self.pen, paint));
+        queue.triangles.push(Triangle::new(corners, id, self.pen, paint, seen));
     }
 
     #[inline(always)]
@@ -197,11 +198,14 @@ impl Sink<'_> {
         let (corners, count) = polygon(true);
         for last in 2..count {
             let fan = [0, last - 1, last];
-            let Some(front) = self.admit(fan.each(|at| &corners[at].seen), paint) else { continue };
+            let Some(admitted @ (front, _)) = self.admit(fan.each(|at| &corners[at].seen), paint)
+            else {
+                continue;
+            };
             let corners =
                 if front || paint == Paint::JetStroke { corners } else { polygon(false).0 };
             let stored = fan.map(|at| self.store(&corners[at], queue));
-            self.push(id, stored, front, paint, depth, queue);
+            self.push(id, stored, admitted, paint, depth, queue);
         }
     }
 

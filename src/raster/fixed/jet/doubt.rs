@@ -28,8 +28,6 @@ const MOST_VARIANTS: usize = 512;
 
 #[derive(Default)]
 pub(in super::super) struct Doubts {
-    /// The camera by each reading of its matrix.
-    settings: Vec<Setting>,
     /// How many variants a triangle has, by id, where that is more than one. Some may draw nothing.
     pub(super) variants: BTreeMap<u32, u16>,
     /// The triangles whose sums overflow Jet's 32 bits, which its language leaves undefined.
@@ -37,16 +35,19 @@ pub(in super::super) struct Doubts {
 }
 
 /// Every way in which a matrix may have come from whole degrees, the likeliest first.
-fn readings(halves: &[[i32; 2]], locked: bool) -> impl Iterator<Item = Reading> {
+fn readings(locked: bool) -> impl Iterator<Item = Reading> {
     let splits = (0..if locked { 360 } else { 1 }).map(|degrees| {
         let (sin, cos) = libm::sincos(f64::from(degrees).to_radians());
         [sin as f32, cos as f32]
     });
-    splits.flat_map(move |split| halves.iter().map(move |&halves| Reading { halves, split }))
+    splits.flat_map(move |split| [false, true].map(|overturned| Reading { overturned, split }))
 }
 
 /// Keeps the first of each that have the same key.
-fn distinct<T, K: PartialEq>(all: impl Iterator<Item = T>, key: impl Fn(&T) -> K) -> Vec<T> {
+pub(super) fn distinct<T, K: PartialEq>(
+    all: impl Iterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<T> {
     let mut kept: Vec<T> = Vec::new();
     for next in all {
         if kept.iter().all(|earlier| key(earlier) != key(&next)) {
@@ -58,40 +59,28 @@ fn distinct<T, K: PartialEq>(all: impl Iterator<Item = T>, key: impl Fn(&T) -> K
 
 /// Whether a rotation turns one axis onto another, `entry` being the matrix's for those two, and
 /// turns about that by more than whole quarters. Two of its angles then have only their sum known.
-fn is_locked(entry: f32, matrix: glam::Mat3) -> bool {
+pub(super) fn is_locked(entry: f32, matrix: glam::Mat3) -> bool {
     let askew = |value: &f32| (1e-4..1.0 - 1e-6).contains(&value.abs());
     (entry.abs() - 1.0).abs() < 1e-6 && matrix.to_cols_array().iter().any(askew)
 }
 
 impl Doubts {
-    pub(super) fn add_item(&mut self, likely: &Sink<'_>, matt: bool, queue: &mut Queue) {
-        let job @ Job { list, item, mesh, .. } = likely.job;
-        if self.settings.is_empty() {
-            // The last is from Jet's table for floating-point camera angles.
-            let (halves, camera) =
-                ([[511, -512], [512, -511], [512, -512]], list.view().world_to_view.matrix3);
-            let all = readings(&halves, is_locked(camera.y_axis.z, camera))
-                .map(|it| Setting::read(list, it));
-            self.settings = distinct(all, |it| (it.rotation, it.lights.to_light_in_view));
-        }
-        let matrix = item.transform.matrix3;
-        let mut ways = Vec::new();
-        for setting in &self.settings {
-            let all = readings(&[[511, -512], [512, -511]], is_locked(matrix.x_axis.z, matrix));
-            let poses = all.map(|reading| Pose::new(job, setting, matt, reading));
-            for pose in distinct(poses, |pose| pose.matrix) {
-                let steps = if setting.lens.perspective { FOCAL_STEPS } else { 0 };
-                let lenses = (0..=steps).flat_map(|step| [step, -step]).skip(1).map(|step| {
-                    let focal =
-                        f32::from_bits(setting.lens.focal.to_bits().wrapping_add_signed(step));
-                    Lens { focal, ..setting.lens }
-                });
-                let lenses: Vec<_> = lenses.collect();
-                let vertices =
-                    item.vertices.clone().map(|index| candidates(likely, &pose, setting, index));
-                ways.push(Way { vertices: vertices.collect(), lenses, pose });
-            }
-        }
+    pub(super) fn add_item(&mut self, likely: &Sink<'_>, matt: Option<i32>, queue: &mut Queue) {
+        let job @ Job { item, mesh, pass, .. } = likely.job;
+        let (matrix, setting) = (item.transform.matrix3, &pass.stage.jet);
+        let steps = if setting.lens.perspective { FOCAL_STEPS } else { 0 };
+        let lenses = (0..=steps).flat_map(|step| [step, -step]).skip(1).map(|step| {
+            let focal = f32::from_bits(setting.lens.focal.to_bits().wrapping_add_signed(step));
+            Lens { focal, ..setting.lens }
+        });
+        let lenses: Vec<_> = lenses.collect();
+        let poses = readings(is_locked(matrix.x_axis.z, matrix))
+            .map(|reading| Pose::new(job, setting, matt, reading));
+        let ways = distinct(poses, |pose| pose.matrix).into_iter().map(|pose| {
+            let vertices = item.vertices.clone().map(|at| candidates(likely, &pose, setting, at));
+            Way { vertices: vertices.collect(), pose }
+        });
+        let ways: Vec<_> = ways.collect();
         let alphas = alphas(likely);
         for (id, index) in (item.first_id..).zip(item.triangles.clone()) {
             let (triangle, mut seen) = (mesh.triangle(index), Vec::new());
@@ -102,7 +91,7 @@ impl Doubts {
                     second.iter().flat_map(move |b| third.iter().map(move |c| [a, b, c]))
                 });
                 for (lens, corners) in
-                    way.lenses.iter().flat_map(|lens| all.clone().map(move |it| (lens, it)))
+                    lenses.iter().flat_map(|lens| all.clone().map(move |it| (lens, it)))
                 {
                     let vertices = corners.each(|&(view, normal_doubt)| Vertex {
                         normal_doubt,
@@ -160,7 +149,6 @@ impl Doubts {
 /// One reading of an item's matrices.
 struct Way<'a> {
     pose: Pose<'a>,
-    lenses: Vec<Lens>,
     vertices: Vec<Vec<Candidate>>,
 }
 

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::super::lanes::{LANES, each_lane};
 use super::super::light::{Finish, q16};
 use super::super::number::{Each, Vector};
 use super::super::rgb565::{LEVELS, code_of_unit, join, split};
@@ -44,8 +45,8 @@ impl Lights {
 
     /// The lights on one kind of surface, with the way to the sun in the space of its normals.
     #[inline]
-    pub(super) fn on<'a>(&self, finish: &'a Finish, to_light: Vector) -> Lit<'a> {
-        let [diffuse, specular] = [finish.diffuse, finish.specular].each(code_of_unit);
+    pub(super) fn on<'a>(&self, finish: &'a Finish, diffuse: i32, to_light: Vector) -> Lit<'a> {
+        let [diffuse, specular] = [diffuse, finish.specular].each(code_of_unit);
         Lit { finish, to_light, intensity: self.intensity, diffuse, specular }
     }
 
@@ -105,5 +106,21 @@ impl Ramp {
                 (product + 128 + (product >> 8)) >> 8
             },
         ))
+    }
+
+    /// The same in 16 bits, with no branch.
+    #[inline(always)]
+    pub(super) fn at_lanes(&self, pixels: [u16; LANES], brightness: [i16; LANES]) -> [u16; LANES] {
+        let channel = |lane: usize, c: usize| {
+            let level = split(pixels[lane])[c] as i16;
+            let light =
+                (brightness[lane].clamp(0, 510) + self.ambient[c] as i16).min(self.most as i16);
+            let (product, over) = (level * light.min(255), light.max(255) - 255);
+            ((product + 128 + (product >> 8)) >> 8) + (((LEVELS[c] as i16 - level) * over) >> 8)
+        };
+        let r = each_lane(|lane| channel(lane, 0));
+        let g = each_lane(|lane| channel(lane, 1));
+        let b = each_lane(|lane| channel(lane, 2));
+        each_lane(|lane| (r[lane] << 11 | g[lane] << 5 | b[lane]) as u16)
     }
 }

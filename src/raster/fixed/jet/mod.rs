@@ -4,11 +4,14 @@
 
 // Once:      `setting` has the camera, with its `turn`, and the `light`. `assemble` gives each item
 //            a `pose` and each triangle its `corner`s, and `order` sorts them into buckets.
-// Each band: `paint` runs the loop of one `shade`, whose values are stepped by a `plane`.
-// A verdict: `doubt` queues all that any build may make of a triangle, and `outcomes` draws each
-//            combination of those.
+// Each band: `paint` runs the loop of one `shade`, whose values are stepped by a `plane`, or
+//            where there are vectors a `wide` one.
+// A verdict: one of the `builds` is fitted to the frame. `doubt` queues all that its compiler may
+//            make of a triangle, and `outcomes` draws each combination of those.
 
 mod assemble;
+#[cfg(feature = "hosted")]
+mod builds;
 mod corner;
 #[cfg(feature = "hosted")]
 mod doubt;
@@ -22,12 +25,15 @@ mod pose;
 mod setting;
 mod shade;
 mod turn;
+mod wide;
+mod wide_shade;
 
 pub(super) use assemble::{Assembler, Ink};
-#[cfg(feature = "hosted")]
-pub(crate) use outcomes::{Outcome, outcomes};
 pub(super) use paint::draw;
 pub(super) use setting::Setting;
+pub(super) use turn::Turns;
+#[cfg(feature = "hosted")]
+pub(crate) use {builds::Build, outcomes::Outcome};
 
 /// 1 in Q10.
 const UNIT: i32 = 1 << 10;

@@ -48,21 +48,25 @@ pub(super) fn paint(list: &DrawList, lens: &Lens, queue: &mut Queue, slots: &mut
     };
     slots.clear();
     slots.resize(buckets as usize + 2, 0);
-    for triangle in &queue.triangles {
+    let mut own_slots = core::mem::take(&mut queue.starts);
+    own_slots.clear();
+    own_slots.extend(queue.triangles.iter().map(|triangle| {
         let precise = painter.is_some() && queue.pen(triangle).ink.layer == Layer::Precise;
-        let slot = &mut slots[slot_of(queue, triangle)];
-        *slot = (*slot + 1) | if precise { PRECISE } else { 0 };
-    }
+        let at = slot_of(queue, triangle);
+        slots[at] = (slots[at] + 1) | if precise { PRECISE } else { 0 };
+        at as u32
+    }));
     let mut start = 0;
     for slot in slots.iter_mut() {
         (*slot, start) = (start | *slot & PRECISE, start + (*slot & !PRECISE));
     }
     queue.steps.resize(queue.triangles.len(), 0);
-    for index in 0..queue.triangles.len() {
-        let slot = &mut slots[slot_of(queue, &queue.triangles[index])];
-        queue.steps[(*slot & !PRECISE) as usize] = index as u32;
+    for (index, &at) in (0..).zip(&own_slots) {
+        let slot = &mut slots[at as usize];
+        queue.steps[(*slot & !PRECISE) as usize] = index;
         *slot += 1;
     }
+    queue.starts = own_slots;
     let mut start = 0;
     for &slot in slots.iter() {
         let steps = start..(slot & !PRECISE) as usize;

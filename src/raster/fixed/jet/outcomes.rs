@@ -10,12 +10,11 @@ use rayon::prelude::*;
 
 use super::super::error::Error;
 use super::super::layout::Layout;
-use super::super::options::Options;
-use super::super::pipeline::Pipeline;
 use super::super::queue::{Paint, Queue};
 use super::super::replay::Replay;
 use super::super::scan::{Rect, Scan};
 use super::super::target::Scratch;
+use super::builds::Build;
 use super::doubt::Doubts;
 use super::order::mean_depth;
 use crate::draw::{DrawList, TriangleId};
@@ -33,26 +32,25 @@ pub(crate) struct Outcome {
     pub picks: Vec<Option<TriangleId>>,
 }
 
-/// The outcomes of the pixels that are in doubt, by the y and x of their samples.
-pub(crate) fn outcomes(
-    list: &DrawList,
-    options: Options,
-) -> Result<BTreeMap<[u32; 2], Outcome>, Error> {
-    let mut pipeline = Pipeline::new(options);
-    pipeline.assemblers.jet.doubts = Some(Doubts::default());
-    let (layout, parts) = pipeline.prepare(list).map(|it| (it.layout, it.replay.parts))?;
-    let doubts = &pipeline.assemblers.jet.doubts.take().unwrap_or_default();
-    let (stage, queue) = (&pipeline.stage, &pipeline.queue);
-    let tops: Vec<u32> = (0..layout.rows()).step_by(BAND_ROWS as usize).collect();
-    let bands = tops.into_par_iter().flat_map_iter(|top| {
-        let (replay, mut scratch) =
-            (Replay { source: list, list, parts, stage, queue }, Scratch::default());
-        scratch.load(list, stage);
-        let mut band = Band { replay, layout, doubts, scratch, found: Vec::new() };
-        band.explore(top..layout.rows().min(top + BAND_ROWS));
-        band.found
-    });
-    Ok(bands.collect())
+impl Build {
+    /// The outcomes of the pixels that are in doubt, by the y and x of their samples.
+    pub(crate) fn outcomes(&self, list: &DrawList) -> Result<BTreeMap<[u32; 2], Outcome>, Error> {
+        let mut pipeline = self.pipeline();
+        pipeline.assemblers.jet.doubts = Some(Doubts::default());
+        let (layout, parts) = pipeline.prepare(list).map(|it| (it.layout, it.replay.parts))?;
+        let doubts = &pipeline.assemblers.jet.doubts.take().unwrap_or_default();
+        let (stage, queue) = (&pipeline.stage, &pipeline.queue);
+        let tops: Vec<u32> = (0..layout.rows()).step_by(BAND_ROWS as usize).collect();
+        let bands = tops.into_par_iter().flat_map_iter(|top| {
+            let (replay, mut scratch) =
+                (Replay { source: list, list, parts, stage, queue }, Scratch::default());
+            scratch.load(list, stage);
+            let mut band = Band { replay, layout, doubts, scratch, found: Vec::new() };
+            band.explore(top..layout.rows().min(top + BAND_ROWS));
+            band.found
+        });
+        Ok(bands.collect())
+    }
 }
 
 fn add<T: PartialEq>(set: &mut Vec<T>, value: T) {

@@ -2,24 +2,27 @@
 
 use super::super::blend::{Mixed, Mixer, saturating_sum, stipple_shows};
 use super::super::fragment::Pass;
+use super::super::lanes::{self, LANES};
 use super::super::number::{Each, ONE};
 use super::super::options::{Texturing, TriangleDepth};
-use super::super::queue::{Queue, Triangle};
+use super::super::queue::{Paint, Queue, Triangle};
 use super::super::replay::Replay;
 use super::super::rgb565::{join, load, split, unit_of_code};
-use super::super::scan::{Point, Scan};
+use super::super::scan::{FillRule, Point, Scan};
 use super::super::target::{Target, fill};
 use super::super::texture::Bitmap;
 use super::assemble::Ink;
-use super::plane::{Gouraud, Plane, Slopes};
+use super::plane::{Gouraud, GouraudLanes, Plane, PlaneLanes, Slopes};
 use super::shade::{Along, Attribute, Brightness, Even, Fragment, Phong, Ramped, Textured, Whole};
+use super::wide::{Brush, Tested, over};
+use super::wide_shade::{Smooth, Texels};
 use crate::draw::{ColorSpace, DepthTest, Shading};
 
 pub(in super::super) fn draw(replay: &Replay<'_>, triangle: &Triangle, target: &mut Target<'_>) {
     let (queue, pen) = (replay.queue, replay.queue.pen(triangle));
     let corners: [[i32; 3]; 3] = queue.words(triangle, 0);
     let (points, depths) = (corners.each(|[x, y, _]| Point { x, y }), corners.each(|[.., z]| z));
-    let Some(scan) = &Scan::new(points, triangle.paint().rule(), &target.window) else { return };
+    let rule = if triangle.paint() == Paint::Jet { FillRule::Jet } else { FillRule::WholeTopLeft };
     let (pass, ink, [a, b, c]) = (replay.pass(pen), &pen.ink, depths);
     let (setting, farthest) = (&pass.stage.jet, a.max(b).max(c));
     let one_depth = match pass.stage.options.triangle_depth {
@@ -29,29 +32,48 @@ pub(in super::super) fn draw(replay: &Replay<'_>, triangle: &Triangle, target: &
     };
     let mut fogged =
         pass.material.fogged && !(setting.fog_only_fades && farthest <= setting.fog[0]);
-    let mut alpha = if pass.state.force_opaque { u8::MAX } else { ink.alpha };
+    let mut alpha = if ink.opaque { u8::MAX } else { ink.alpha };
     // Whether the material's alpha and one amount of Jet's fog are all that the blend goes by.
     let plain = !ink.colored && !ink.textured && pass.material.alpha_cutoff == i32::MIN;
     if let Some(depth) = one_depth.filter(|_| fogged && setting.fog_only_fades) {
         let left = setting.alpha_through_fog(depth) as u8;
         (alpha, fogged) = (alpha.min(left), !plain && left < u8::MAX);
     }
-    if alpha == 0 && pass.material.mixer != Mixer::Replace && pass.material.mixer.covers() {
+    if alpha == 0 && pass.material.mixer.least_alpha(&pass.stage.options) > 0 {
         return;
     }
+    let Some(scan) = &Scan::new(points, rule, &target.window) else { return };
     let uses_depth = (ink.writes_depth && !target.depth.is_empty())
         || pass.state.depth.test != DepthTest::Off
         || (one_depth.is_none() && farthest > setting.lens.far_depth);
-    let face = Face { queue, triangle, pass, ink, scan, points, depths, one_depth, uses_depth };
-    let ramp = setting.lights.ramp(&pass.material.finish);
+    let mixer = match pass.material.mixer {
+        Mixer::Replace if pass.state.force_opaque && !ink.opaque => {
+            Mixer::Over { premultiplied: false }
+        }
+        mixer => mixer,
+    };
+    let face =
+        Face { queue, triangle, pass, ink, scan, points, depths, one_depth, uses_depth, mixer };
+    let ramp = || setting.lights.ramp(&pass.material.finish);
     match ink.shading {
-        Shading::Unlit if plain && !fogged => face.fill_evenly(Even(ink.pixel, alpha), target),
-        Shading::Flat if plain && !fogged => {
-            face.fill_evenly(Even(ramp.at(ink.pixel, face.brightnesses()[0]), alpha), target);
+        Shading::Unlit | Shading::Flat if plain && !fogged => {
+            let lit = || ramp().at(ink.pixel, face.brightnesses()[0]);
+            let pixel = if ink.shading == Shading::Flat { lit() } else { ink.pixel };
+            match face.brush(alpha, target) {
+                Some(brush) => brush.draw([pixel; LANES], scan, target),
+                None => face.fill_evenly(Even(pixel, alpha), target),
+            }
         }
         Shading::Gouraud if plain && !fogged => {
+            let (pixel, ramp) = (ink.pixel, ramp());
             let brightness = Gouraud::new(points, face.brightnesses(), &target.window);
-            face.fill(Ramped { pixel: ink.pixel, alpha, ramp, brightness }, target);
+            match face.brush(alpha, target) {
+                Some(brush) => {
+                    let (colors, brightness) = ([pixel; LANES], GouraudLanes::new(brightness));
+                    brush.draw(Smooth { colors, ramp, brightness }, scan, target);
+                }
+                None => face.fill(Ramped { pixel, alpha, ramp, brightness }, target),
+            }
         }
         _ => face.fill_in_detail(replay.source.texture(pen.item as usize), fogged, target),
     }
@@ -67,6 +89,7 @@ struct Face<'a> {
     depths: [i32; 3],
     one_depth: Option<i32>,
     uses_depth: bool,
+    mixer: Mixer,
 }
 
 impl<'a> Face<'a> {
@@ -78,6 +101,29 @@ impl<'a> Face<'a> {
     fn depth_plane(&self, target: &Target<'_>) -> Plane {
         let sloped = || Slopes::new(self.points, target.window).plane(self.depths);
         self.one_depth.map_or_else(sloped, Plane::even)
+    }
+
+    /// `None` where lanes cannot draw it, or only with more tests than they have.
+    #[inline(always)]
+    fn brush(&self, alpha: u8, target: &Target<'_>) -> Option<Brush> {
+        let mixer = self.mixer;
+        if !lanes::suit(self.scan, target)
+            || !target.ids.is_empty()
+            || !matches!(mixer, Mixer::Replace | Mixer::Over { .. } | Mixer::ScreenDoor { .. })
+        {
+            return None;
+        }
+        if !self.uses_depth {
+            return Some(Brush { mixer, alpha, test: None });
+        }
+        let within = 0..=self.pass.stage.jet.lens.far_depth;
+        let ordinary = self.pass.state.depth.test == DepthTest::Less
+            && self.ink.writes_depth
+            && self.depths.iter().all(|depth| within.contains(depth));
+        ordinary.then(|| {
+            let (depths, bias) = (PlaneLanes::new(self.depth_plane(target)), self.ink.depth_bias);
+            Brush { mixer, alpha, test: Some(Tested { depths, bias }) }
+        })
     }
 
     /// Each corner's share of one over its depth, where values are even in the world.
@@ -93,7 +139,7 @@ impl<'a> Face<'a> {
     #[inline(never)]
     fn fill_in_detail(&self, bitmap: Option<Bitmap<'a>>, fogged: bool, target: &mut Target<'_>) {
         let Self {
-            queue, triangle, pass: pass @ Pass { stage, state, material }, ink, points, ..
+            queue, triangle, pass: pass @ Pass { stage, material, .. }, ink, points, ..
         } = *self;
         let (slopes, per_depth) = (&Slopes::new(points, target.window), self.per_depth());
         let (lights, threshold) = (&stage.jet.lights, material.texel_alpha_threshold);
@@ -110,20 +156,30 @@ impl<'a> Face<'a> {
             }
             _ => Brightness::Phong(Phong {
                 normal: Attribute::new(slopes, queue.words(triangle, 3), per_depth),
-                lit: lights.on(&material.finish, lights.to_light_in_view),
+                lit: lights.on(&material.finish, material.finish.diffuse, lights.to_light_in_view),
             }),
         };
-        let (Ink { pixel, alpha, .. }, ramp) = (*ink, lights.ramp(&material.finish));
+        let (Ink { pixel, alpha, opaque, .. }, ramp) = (*ink, lights.ramp(&material.finish));
         let simple = !ink.colored && !fogged && material.alpha_cutoff == i32::MIN;
-        let keeps_texels = (pixel, alpha) == (u16::MAX, u8::MAX)
-            && (material.mixer == Mixer::Replace || !state.force_opaque);
+        let keeps_texels = simple && pixel == u16::MAX && (self.mixer == Mixer::Replace || !opaque);
+        if LANES > 1
+            && keeps_texels
+            && let Some(colors) = texture.as_ref().and_then(Texels::new)
+            && let Some(brush) = self.brush(alpha, target)
+        {
+            if let Some(brightness) = brightness.in_lanes() {
+                return brush.draw(Smooth { colors, ramp, brightness }, self.scan, target);
+            } else if ink.shading == Shading::Unlit {
+                return brush.draw(colors, self.scan, target);
+            }
+        }
         match (texture, brightness) {
-            (Some(texture), Brightness::Unlit) if simple && keeps_texels => {
+            (Some(texture), Brightness::Unlit) if keeps_texels && alpha == u8::MAX => {
                 self.fill(texture, target)
             }
             (None, Brightness::Phong(brightness)) if simple => {
-                let alpha = if state.force_opaque { u8::MAX } else { alpha };
-                self.fill_with_tests(Ramped { pixel, alpha, ramp, brightness }, target);
+                let alpha = if opaque { u8::MAX } else { alpha };
+                self.fill(Ramped { pixel, alpha, ramp, brightness }, target);
             }
             (texture, brightness) => {
                 let colors =
@@ -131,7 +187,8 @@ impl<'a> Face<'a> {
                 let fog = stage.fog.as_ref().filter(|_| fogged);
                 let fog = fog.map(|fog| (fog, self.depth_plane(target)));
                 let colors = ink.colored.then(colors);
-                let whole = Whole { pass, pixel, alpha, colors, texture, ramp, brightness, fog };
+                let whole =
+                    Whole { pass, pixel, alpha, opaque, colors, texture, ramp, brightness, fog };
                 self.fill_with_tests(whole, target);
             }
         }
@@ -144,7 +201,7 @@ impl<'a> Face<'a> {
 
     #[inline(never)]
     fn fill_evenly(&self, even @ Even(pixel, alpha): Even, target: &mut Target<'_>) {
-        let (mixer, window, bare) = (self.pass.material.mixer, target.window, self.is_bare(target));
+        let (mixer, window, bare) = (self.mixer, target.window, self.is_bare(target));
         let colors = &mut *target.color;
         match mixer {
             _ if bare && alpha == u8::MAX && mixer.covers() => self.scan.for_each_stretch(
@@ -153,7 +210,7 @@ impl<'a> Face<'a> {
             ),
             Mixer::Over { premultiplied: false } if bare => self.scan.for_each_stretch(|stretch| {
                 for stored in &mut colors[stretch.places(window.stride)] {
-                    *stored = over(pixel, alpha, *stored);
+                    *stored = over(pixel, alpha.into(), *stored);
                 }
             }),
             Mixer::ScreenDoor { .. } if bare => self.scan.for_each_stretch(|stretch| {
@@ -169,7 +226,7 @@ impl<'a> Face<'a> {
 
     #[inline(never)]
     fn fill(&self, mut shade: impl Along<Value = Fragment>, target: &mut Target<'_>) {
-        if !self.is_bare(target) || !self.pass.material.mixer.covers() {
+        if !self.is_bare(target) || !self.mixer.covers() {
             return self.fill_with_tests(shade, target);
         }
         let window = target.window;
@@ -194,7 +251,7 @@ impl<'a> Face<'a> {
     #[inline(never)]
     fn fill_with_tests(&self, mut shade: impl Along<Value = Fragment>, target: &mut Target<'_>) {
         let (window, test, covers) =
-            (target.window, self.pass.state.depth.test, self.pass.material.mixer.covers());
+            (target.window, self.pass.state.depth.test, self.mixer.covers());
         let (far, bias) = (self.pass.stage.jet.lens.far_depth, self.ink.depth_bias);
         let writes = self.ink.writes_depth && !target.depth.is_empty();
         let mut depths = if self.uses_depth { self.depth_plane(target) } else { Plane::even(0) };
@@ -233,8 +290,8 @@ impl<'a> Face<'a> {
     /// `None` where the stipple leaves a hole. Blends that Jet lacks are the standard convention's.
     #[inline(never)]
     fn blend(&self, (pixel, alpha): (u16, u8), stored: u16, at: [i32; 2]) -> Option<Mixed> {
-        let pixel = match self.pass.material.mixer {
-            Mixer::Over { .. } => over(pixel, alpha, stored),
+        let pixel = match self.mixer {
+            Mixer::Over { .. } => over(pixel, alpha.into(), stored),
             Mixer::ScreenDoor { .. } => stipple_shows(alpha.into(), at).then_some(pixel)?,
             Mixer::ADD => {
                 let added = split(pixel).each(|level| (level * (i32::from(alpha) + 1)) >> 8);
@@ -247,15 +304,4 @@ impl<'a> Face<'a> {
         };
         Some(Mixed { pixel, shows: alpha > 0 })
     }
-}
-
-/// Red and blue share a product, 16 bits apart.
-#[inline(always)]
-fn over(source: u16, alpha: u8, stored: u16) -> u16 {
-    let spread = |pixel: u16| {
-        [u32::from(pixel >> 11) << 16 | u32::from(pixel & 31), u32::from(pixel & 0x7e0)]
-    };
-    let (source, stored, alpha) = (spread(source), spread(stored), u32::from(alpha));
-    let [outer, green] = [0, 1].each(|i| (source[i] * alpha + stored[i] * (256 - alpha)) >> 8);
-    (outer >> 16 << 11 | green & 0x7e0 | outer & 31) as u16
 }

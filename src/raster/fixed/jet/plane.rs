@@ -5,6 +5,8 @@
 //! number while the area times the width plus the height is below 2^31: any triangle within a
 //! 1024x1024 frame.
 
+use super::super::lanes::{LANES, each_lane};
+use super::super::number::Each;
 use super::super::scan::{Point, Stretch, Window, area};
 
 /// What all the planes over one clockwise triangle share.
@@ -34,7 +36,7 @@ impl Slopes {
     #[inline]
     pub(super) fn plane(&self, values: [i32; 3]) -> Plane {
         let slope = |rise: i64| ((i128::from(rise) * i128::from(self.per_area)) >> 31) as i64;
-        let [per_x, per_y] = rises(self.points, values).map(slope);
+        let [per_x, per_y] = rises(self.points, values).each(slope);
         let first = (i64::from(values[0]) << 32) + i64::from(self.raise);
         let sum = Sum::new(first, [per_x, per_y], self.points[0], &self.window);
         Plane { sum, value: 0, to_ceiling: self.raise.wrapping_mul(2).wrapping_neg() }
@@ -107,6 +109,32 @@ impl Plane {
     }
 }
 
+/// A plane whose values are not negative, a group of lanes at a time.
+#[derive(Clone, Copy)]
+pub(super) struct PlaneLanes {
+    plane: Plane,
+    offsets: [i64; LANES],
+}
+
+impl PlaneLanes {
+    #[inline(always)]
+    pub(super) fn new(plane: Plane) -> Self {
+        Self { plane, offsets: each_lane(|lane| plane.sum.per_column.wrapping_mul(lane as i64)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn start(&mut self, stretch: &Stretch) {
+        self.plane.start(stretch);
+    }
+
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> [i32; LANES] {
+        let value = self.plane.value;
+        self.plane.value = value.wrapping_add(self.plane.sum.per_column.wrapping_mul(LANES as i64));
+        self.offsets.each(|offset| (value.wrapping_add(offset) >> 32) as i32)
+    }
+}
+
 /// A Gouraud brightness. Jet starts each row from a single-precision quotient, at the first sample
 /// that it draws, and steps from there in Q16.
 #[derive(Clone, Copy)]
@@ -142,6 +170,37 @@ impl Gouraud {
         let value = self.value;
         self.value = value.wrapping_add(self.step);
         value >> 16
+    }
+}
+
+/// The same, a group of lanes at a time.
+pub(super) struct GouraudLanes {
+    gouraud: Gouraud,
+    offsets: [i32; LANES],
+}
+
+impl GouraudLanes {
+    #[inline(always)]
+    pub(super) fn new(gouraud: Gouraud) -> Self {
+        Self { gouraud, offsets: each_lane(|lane| gouraud.step.wrapping_mul(lane as i32)) }
+    }
+
+    #[inline(always)]
+    pub(super) fn even(value: i32) -> Self {
+        let sum = Sum { at_origin: value.into(), ..Sum::default() };
+        Self::new(Gouraud { sum, scale: 65_536.0, step: 0, edge: 0, value: 0 })
+    }
+
+    #[inline(always)]
+    pub(super) fn start(&mut self, stretch: &Stretch) {
+        self.gouraud.start(stretch);
+    }
+
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> [i16; LANES] {
+        let value = self.gouraud.value;
+        self.gouraud.value = value.wrapping_add(self.gouraud.step.wrapping_mul(LANES as i32));
+        self.offsets.each(|offset| (value.wrapping_add(offset) >> 16) as i16)
     }
 }
 

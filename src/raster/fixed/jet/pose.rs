@@ -22,7 +22,13 @@ pub(super) struct Pose<'a> {
 }
 
 impl<'a> Pose<'a> {
-    pub(super) fn new(job: &Job<'a>, setting: &Setting, matt: bool, reading: Reading) -> Self {
+    /// `matt` is the diffuse factor of a mesh that has no highlights.
+    pub(super) fn new(
+        job: &Job<'a>,
+        setting: &Setting,
+        matt: Option<i32>,
+        reading: Reading,
+    ) -> Self {
         let (item, camera) = (job.item, &setting.rotation);
         // A mesh's z is negated on the way into Jet's axes. A mirrored item undoes that.
         let flip = |[x, y, z]: [f32; 3]| [x, y, if item.mirrored { z } else { -z }];
@@ -38,15 +44,15 @@ impl<'a> Pose<'a> {
         };
         let (model, is_rigid) = (model.map(flip), distortion < 0.05);
         let normals = if is_rigid { model } else { in_world() };
-        let to_light = match matt {
+        let to_light = match matt.is_some() {
             true => {
                 let q10 = normals.map(|row| row.map(|value| (value * UNIT as f32) as i32));
                 turn::apply(&transposed(&q10), setting.lights.to_light)
             }
             false => setting.lights.to_light_in_view,
         };
-        let [x, y, z] = item.transform.translation.to_array();
-        let offset = [x - setting.eye[0], y - setting.eye[1], -z - setting.eye[2]];
+        let offset = setting.offset(item);
+        let finish = &job.pass.material.finish;
         let step = power_of_two(-job.mesh.formats.position) as f32;
         Self {
             matrix: after_camera(&model).map(|row| row.map(|value| value * step)),
@@ -54,8 +60,8 @@ impl<'a> Pose<'a> {
             origin: camera.map(|row| float_dot(row, offset)),
             unscaled: (!is_rigid)
                 .then(|| Placement::new(item, job.mesh).for_normals(item.mirrored)),
-            normals_to_view: (!matt).then(|| after_camera(&normals)),
-            lit: setting.lights.on(&job.pass.material.finish, to_light),
+            normals_to_view: matt.is_none().then(|| after_camera(&normals)),
+            lit: setting.lights.on(finish, matt.unwrap_or(finish.diffuse), to_light),
         }
     }
 

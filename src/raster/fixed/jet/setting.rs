@@ -5,8 +5,8 @@ use glam::Mat3;
 use super::super::number::Each;
 use super::super::scan::{Point, Rect};
 use super::light::Lights;
-use super::turn::{Matrix, Reading, Turns, to_float};
-use crate::draw::{DrawList, FogCurve, FogMode, Projection, Size, View};
+use super::turn::{Matrix, Turns, to_float};
+use crate::draw::{DrawList, FogCurve, FogMode, Item, Projection, Size, View};
 
 /// Screen coordinates stop here, far past where Jet's own arithmetic overflows.
 const SCREEN_LIMIT: i32 = 1 << 22;
@@ -26,16 +26,10 @@ pub(in super::super) struct Setting {
 }
 
 impl Setting {
-    pub(in super::super) fn new(list: &DrawList) -> Self {
-        Self::read(list, Reading::LIKELY)
-    }
-
-    pub(super) fn read(list: &DrawList, reading: Reading) -> Self {
+    pub(in super::super) fn new(list: &DrawList, camera: Option<Turns>) -> Self {
         let view = list.view();
-        let (turns, lens) = (
-            Turns::of_camera(&in_jet_axes(view.world_to_view.matrix3), reading),
-            Lens::new(view, list.size()),
-        );
+        let likely = || Turns::of_camera(&in_jet_axes(view.world_to_view.matrix3));
+        let (turns, lens) = (camera.unwrap_or_else(likely), Lens::new(view, list.size()));
         // The list has the eye only through its matrix, a rounding away from where it was put.
         let eye = view.eye();
         let slack = eye.abs().max_element() * 1e-6;
@@ -54,6 +48,12 @@ impl Setting {
             }),
             lens,
         }
+    }
+
+    /// From the eye to an item's origin.
+    pub(super) fn offset(&self, item: &Item) -> [f32; 3] {
+        let [x, y, z] = item.transform.translation.to_array();
+        [x - self.eye[0], y - self.eye[1], -z - self.eye[2]]
     }
 
     /// A light that Jet's equation has no term for.
@@ -147,16 +147,20 @@ impl Lens {
 
     #[inline(always)]
     pub(super) fn see(&self, mut view: [f32; 3]) -> Seen {
-        if self.whole {
+        let depth = if self.whole {
             let [x, y, z] = view.each(|value| value as i32);
-            view = [x, y, if z == 0 { 1 } else { z }].each(|value| value as f32);
-        }
+            let z = if z == 0 { 1 } else { z };
+            view = [x, y, z].each(|value| value as f32);
+            z.clamp(-DEPTH_LIMIT, DEPTH_LIMIT)
+        } else {
+            self.depth(view[2])
+        };
         let [x, y, z] = view;
         let scale = if self.perspective { self.focal / z } else { self.focal };
         let [x, y] =
             [x, y].each(|value| ((value * scale) as i32).clamp(-SCREEN_LIMIT, SCREEN_LIMIT));
         let point = Point { x: self.center.x + x, y: self.center.y - y };
-        Seen { view, point, depth: self.depth(z), behind: z < self.near }
+        Seen { view, point, depth, behind: z < self.near }
     }
 }
 

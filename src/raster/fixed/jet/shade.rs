@@ -78,8 +78,10 @@ impl Along for Gouraud {
 
 /// Q10 values that are even on the screen or, with `per_depth`, in the world.
 pub(super) struct Attribute<const N: usize> {
-    planes: [Plane; N],
-    per_depth: Option<Plane>,
+    pub planes: [Plane; N],
+    pub per_depth: Option<Plane>,
+    /// Every bit that a corner of `planes` has.
+    pub all_bits: u32,
 }
 
 impl<const N: usize> Attribute<N> {
@@ -96,8 +98,12 @@ impl<const N: usize> Attribute<N> {
                 (i64::from(value) * i64::from(factor) / i64::from(UNIT)).clamp(-limit, limit) as i32
             });
         }
-        let planes = core::array::from_fn(|i| slopes.plane(corners.each(|corner| corner[i])));
-        Self { planes, per_depth: per_depth.map(|corners| slopes.plane(corners)) }
+        let mut planes = [Plane::default(); N];
+        for (i, plane) in planes.iter_mut().enumerate() {
+            *plane = slopes.plane(corners.each(|corner| corner[i]));
+        }
+        let all_bits = corners.as_flattened().iter().fold(0, |all, &value| all | value as u32);
+        Self { planes, per_depth: per_depth.map(|corners| slopes.plane(corners)), all_bits }
     }
 }
 
@@ -150,8 +156,21 @@ impl Along for Phong<'_> {
     fn next(&mut self) -> i32 {
         let normal @ [x, y, z]: Vector =
             self.normal.next().each(|value| value.clamp(-16_383, 16_383));
-        let length = ((x * x + y * y + z * z) as u32).isqrt().max(1) as i32;
+        let length = root_near_unit((x * x + y * y + z * z) as u32) as i32;
         self.lit.brightness(normal.each(|value| value * UNIT / length))
+    }
+}
+
+/// The square root, rounded down but at least 1. Newton's steps from a guess of 1,024 never fall
+/// below it, and the second is nearly always right for a normal's squared length.
+#[inline(always)]
+fn root_near_unit(square: u32) -> u32 {
+    let (square, mut root) = (square.max(1), (UNIT as u32 + (square >> 10)) / 2);
+    loop {
+        root = (root + square / root) / 2;
+        if root < 1 << 16 && root * root <= square {
+            return root;
+        }
     }
 }
 
@@ -231,6 +250,7 @@ pub(super) struct Whole<'a> {
     pub pass: Pass<'a>,
     pub pixel: u16,
     pub alpha: u8,
+    pub opaque: bool,
     /// Q16 red, green, blue and alpha, in place of those two.
     pub colors: Option<Attribute<4>>,
     pub texture: Option<Textured<'a>>,
@@ -256,7 +276,7 @@ impl Along for Whole<'_> {
 
     #[inline]
     fn next(&mut self) -> Fragment {
-        let Pass { stage, state, material } = self.pass;
+        let Pass { stage, material, .. } = self.pass;
         // Everything is stepped before a hole can end the work.
         let brightness = match &mut self.brightness {
             Brightness::Unlit => None,
@@ -277,7 +297,7 @@ impl Along for Whole<'_> {
         if unit_of_code(alpha as u8) < material.alpha_cutoff {
             return None;
         }
-        if state.force_opaque {
+        if self.opaque {
             alpha = 255;
         }
         if let Some(brightness) = brightness {

@@ -16,29 +16,31 @@ const LOCKED: f32 = 1e-3;
 /// What a matrix does not tell about the sines behind it.
 #[derive(Clone, Copy)]
 pub(super) struct Reading {
-    /// The Q10 values of a half and of minus a half, which lie on a truncation's edge.
-    pub halves: [i32; 2],
+    /// Whether a model's middle angle is more than a quarter turn from zero. Half a turn more of
+    /// each of the others then gives the same matrix.
+    pub overturned: bool,
     /// The last angle's sine and cosine, where the first could stand in for it.
     pub split: [f32; 2],
 }
 
 impl Reading {
-    /// Jet's table of whole degrees, and a middle angle within a quarter turn of zero.
-    pub(super) const LIKELY: Self = Self { halves: [511, -512], split: [0.0, 1.0] };
+    pub(super) const LIKELY: Self = Self { overturned: false, split: [0.0, 1.0] };
+}
 
-    fn q10(self, value: f32) -> i32 {
-        let fine = (value * (UNIT << 10) as f32) as i32;
-        match (fine + 512) >> 10 {
-            whole if (fine - (whole << 10)).abs() > 1 => fine / 1024,
-            512 => self.halves[0],
-            -512 => self.halves[1],
-            whole => whole,
-        }
+/// A sine as Jet's table of whole degrees has it. A half lies on the truncation's edge, and is 511
+/// or -512 there.
+fn q10(value: f32) -> i32 {
+    let fine = (value * (UNIT << 10) as f32) as i32;
+    match (fine + 512) >> 10 {
+        whole if (fine - (whole << 10)).abs() > 1 => fine / 1024,
+        512 => 511,
+        whole => whole,
     }
 }
 
 /// A turn about each axis.
-pub(super) struct Turns([Matrix<i32>; 3]);
+#[derive(Clone, Copy, PartialEq)]
+pub(in super::super) struct Turns([Matrix<i32>; 3]);
 
 impl Turns {
     /// From a model's rotation, which is about x, then y, then z.
@@ -50,28 +52,31 @@ impl Turns {
             }
             _ => ([m[2][1], m[2][2]].each(|v| v / cosine), [m[1][0], m[0][0]].each(|v| v / cosine)),
         };
-        Self::new([x, [-m[2][0], cosine], z], reading)
+        let turned = |value: f32| if reading.overturned { -value } else { value };
+        Self::new([x.each(turned), [-m[2][0], turned(cosine)], z.each(turned)])
     }
 
     /// From the world into a camera's space, which is about y, then x, then z.
-    pub(super) fn of_camera(m: &Matrix<f32>, reading: Reading) -> Self {
+    pub(super) fn of_camera(m: &Matrix<f32>) -> Self {
         let cosine = libm::sqrtf(m[2][0] * m[2][0] + m[2][2] * m[2][2]);
-        let (y, z) = match reading.split {
-            z @ [sin, cos] if cosine < LOCKED => {
-                ([cos * m[0][2] + sin * m[1][2], cos * m[0][0] + sin * m[1][0]], z)
-            }
-            _ => {
+        let (y, z) = match cosine < LOCKED {
+            true => ([m[0][2], m[0][0]], [0.0, 1.0]),
+            false => {
                 ([-m[2][0], m[2][2]].each(|v| v / cosine), [-m[0][1], m[1][1]].each(|v| v / cosine))
             }
         };
-        Self::new([[m[2][1], cosine], y, z], reading)
+        Self::new([[m[2][1], cosine], y, z])
     }
 
-    fn new(sines: [[f32; 2]; 3], reading: Reading) -> Self {
+    fn new(sines: [[f32; 2]; 3]) -> Self {
+        Self::of_sines(sines.map(|pair| pair.map(q10)))
+    }
+
+    /// From each axis's sine and cosine.
+    pub(super) fn of_sines(sines: [[i32; 2]; 3]) -> Self {
         let mut turns = [IDENTITY; 3];
         for (axis, turn) in turns.iter_mut().enumerate() {
-            let ([sin, cos], from, to) =
-                (sines[axis].each(|value| reading.q10(value)), (axis + 1) % 3, (axis + 2) % 3);
+            let ([sin, cos], from, to) = (sines[axis], (axis + 1) % 3, (axis + 2) % 3);
             (turn[from][from], turn[from][to], turn[to][from], turn[to][to]) =
                 (cos, -sin, sin, cos);
         }
@@ -154,9 +159,11 @@ mod tests {
     #[test]
     fn every_whole_degree_is_read_back_from_a_matrix() {
         for degrees in 0..360 {
-            let angles = [degrees, degrees % 179 - 89, 7 * degrees];
+            let overturned = degrees >= 179;
+            let angles = [degrees, degrees % 179 - 89 + 180 * i32::from(overturned), 7 * degrees];
+            let reading = Reading { overturned, ..Reading::LIKELY };
             let matrix = rotation_degrees(Vec3::from(angles.map(|angle| angle as f32)));
-            let turns = Turns::of_model(&matrix.transpose().to_cols_array_2d(), Reading::LIKELY);
+            let turns = Turns::of_model(&matrix.transpose().to_cols_array_2d(), reading);
             for (axis, angle) in angles.into_iter().enumerate() {
                 let row = turns.0[axis][(axis + 2) % 3];
                 let found = [row[(axis + 1) % 3], row[(axis + 2) % 3]];
