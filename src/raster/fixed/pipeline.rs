@@ -97,6 +97,12 @@ pub struct Prepared<'a> {
     next_row: u32,
 }
 
+#[cfg(target_has_atomic = "ptr")]
+const _: () = {
+    const fn crosses_threads<T: Send + Sync>() {}
+    crosses_threads::<(Pipeline, Prepared<'_>)>();
+};
+
 impl Prepared<'_> {
     /// Draws the next rows, as many as fit in `buffer`, or gives `None` once all are drawn.
     ///

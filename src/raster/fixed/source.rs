@@ -6,8 +6,16 @@ use super::queue::Queue;
 use super::texture::{Bitmap, Storage};
 use crate::draw::{DrawList, Name};
 
+/// `Sync` wherever a draw list is, so that a prepared frame can go to another thread.
+#[cfg(target_has_atomic = "ptr")]
+use core::marker::Sync as Shared;
+#[cfg(not(target_has_atomic = "ptr"))]
+pub(crate) trait Shared {}
+#[cfg(not(target_has_atomic = "ptr"))]
+impl<T> Shared for T {}
+
 /// A draw list, and what its items draw. An item is given by its index.
-pub(crate) trait Source {
+pub(crate) trait Source: Shared {
     fn list(&self) -> &DrawList;
 
     fn mesh<'a>(&'a self, item: usize, cache: &'a mut MeshCache) -> Result<Mesh<'a>, Error>;

@@ -58,8 +58,8 @@ impl Lights {
 
 #[derive(Clone, Copy)]
 pub(super) struct Lit<'a> {
-    finish: &'a Finish,
-    to_light: Vector,
+    pub finish: &'a Finish,
+    pub to_light: Vector,
     intensity: i32,
     diffuse: i32,
     specular: i32,
@@ -72,14 +72,16 @@ impl Lit<'_> {
         let ([x, y, z], to_light) = (normal, self.to_light);
         let cosine = x * to_light[0] + y * to_light[1] + z * to_light[2];
         let facing = (self.finish.incidence(cosine, 1 << 20) >> 12).min(255);
-        let light = (((facing * facing + 128) >> 8) * self.intensity) >> 8;
-        let matt = (light * self.diffuse) >> 8;
-        if self.specular == 0 {
-            return matt;
-        }
-        let toward = (-z >> 2).clamp(0, 255);
-        let times = |product: i32, factor: i32| (product * factor) >> 8;
-        matt + times(times(times(times(toward, toward), light), self.intensity), self.specular)
+        self.of_shares(facing as u16, (-z >> 2).clamp(0, 255) as u16).into()
+    }
+
+    /// From the normal's shares toward the light and toward the camera, out of 255.
+    #[inline(always)]
+    pub(super) fn of_shares(&self, facing: u16, toward: u16) -> u16 {
+        let times = |product: u16, factor: i32| (product * factor as u16) >> 8;
+        let light = times((facing * facing + 128) >> 8, self.intensity);
+        let highlight = times(times(times(toward, toward.into()), light.into()), self.intensity);
+        times(light, self.diffuse) + times(highlight, self.specular)
     }
 }
 

@@ -15,7 +15,7 @@ use super::assemble::Ink;
 use super::plane::{Gouraud, GouraudLanes, Plane, PlaneLanes, Slopes};
 use super::shade::{Along, Attribute, Brightness, Even, Fragment, Phong, Ramped, Textured, Whole};
 use super::wide::{Brush, Tested, over};
-use super::wide_shade::{Smooth, Texels};
+use super::wide_shade::{PhongLanes, Smooth, Texels};
 use crate::draw::{ColorSpace, DepthTest, Shading};
 
 pub(in super::super) fn draw(replay: &Replay<'_>, triangle: &Triangle, target: &mut Target<'_>) {
@@ -179,7 +179,19 @@ impl<'a> Face<'a> {
             }
             (None, Brightness::Phong(brightness)) if simple => {
                 let alpha = if opaque { u8::MAX } else { alpha };
-                self.fill(Ramped { pixel, alpha, ramp, brightness }, target);
+                match self
+                    .brush(alpha, target)
+                    .and_then(|it| Some((it, PhongLanes::new(&brightness)?)))
+                {
+                    Some((brush, brightness)) => {
+                        brush.draw(
+                            Smooth { colors: [pixel; LANES], ramp, brightness },
+                            self.scan,
+                            target,
+                        );
+                    }
+                    None => self.fill(Ramped { pixel, alpha, ramp, brightness }, target),
+                }
             }
             (texture, brightness) => {
                 let colors =

@@ -8,6 +8,7 @@
 use super::super::lanes::{LANES, each_lane};
 use super::super::number::Each;
 use super::super::scan::{Point, Stretch, Window, area};
+use super::shade::Along;
 
 /// What all the planes over one clockwise triangle share.
 pub(super) struct Slopes {
@@ -109,7 +110,7 @@ impl Plane {
     }
 }
 
-/// A plane whose values are not negative, a group of lanes at a time.
+/// A plane, a group of lanes at a time.
 #[derive(Clone, Copy)]
 pub(super) struct PlaneLanes {
     plane: Plane,
@@ -127,11 +128,23 @@ impl PlaneLanes {
         self.plane.start(stretch);
     }
 
+    /// Values that are not negative.
     #[inline(always)]
     pub(super) fn next(&mut self) -> [i32; LANES] {
+        self.next_sums().each(|sum| (sum >> 32) as i32)
+    }
+
+    #[inline(always)]
+    pub(super) fn next_signed(&mut self) -> [i32; LANES] {
+        let to_ceiling = i64::from(self.plane.to_ceiling);
+        self.next_sums().each(|sum| (sum.wrapping_add(to_ceiling & (sum >> 63)) >> 32) as i32)
+    }
+
+    #[inline(always)]
+    fn next_sums(&mut self) -> [i64; LANES] {
         let value = self.plane.value;
         self.plane.value = value.wrapping_add(self.plane.sum.per_column.wrapping_mul(LANES as i64));
-        self.offsets.each(|offset| (value.wrapping_add(offset) >> 32) as i32)
+        self.offsets.each(|offset| value.wrapping_add(offset))
     }
 }
 
@@ -190,14 +203,18 @@ impl GouraudLanes {
         let sum = Sum { at_origin: value.into(), ..Sum::default() };
         Self::new(Gouraud { sum, scale: 65_536.0, step: 0, edge: 0, value: 0 })
     }
+}
+
+impl Along for GouraudLanes {
+    type Value = [i16; LANES];
 
     #[inline(always)]
-    pub(super) fn start(&mut self, stretch: &Stretch) {
+    fn start(&mut self, stretch: &Stretch) {
         self.gouraud.start(stretch);
     }
 
     #[inline(always)]
-    pub(super) fn next(&mut self) -> [i16; LANES] {
+    fn next(&mut self) -> [i16; LANES] {
         let value = self.gouraud.value;
         self.gouraud.value = value.wrapping_add(self.gouraud.step.wrapping_mul(LANES as i32));
         self.offsets.each(|offset| (value.wrapping_add(offset) >> 16) as i16)

@@ -80,8 +80,8 @@ impl Along for Gouraud {
 pub(super) struct Attribute<const N: usize> {
     pub planes: [Plane; N],
     pub per_depth: Option<Plane>,
-    /// Every bit that a corner of `planes` has.
-    pub all_bits: u32,
+    /// The least and the greatest value at a corner of `planes`.
+    pub range: [i32; 2],
 }
 
 impl<const N: usize> Attribute<N> {
@@ -102,8 +102,10 @@ impl<const N: usize> Attribute<N> {
         for (i, plane) in planes.iter_mut().enumerate() {
             *plane = slopes.plane(corners.each(|corner| corner[i]));
         }
-        let all_bits = corners.as_flattened().iter().fold(0, |all, &value| all | value as u32);
-        Self { planes, per_depth: per_depth.map(|corners| slopes.plane(corners)), all_bits }
+        let values = corners.as_flattened().iter();
+        let range =
+            values.fold([i32::MAX, i32::MIN], |[least, most], &it| [it.min(least), it.max(most)]);
+        Self { planes, per_depth: per_depth.map(|corners| slopes.plane(corners)), range }
     }
 }
 

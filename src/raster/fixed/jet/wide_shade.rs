@@ -5,10 +5,11 @@ use super::super::number::Each;
 use super::super::scan::Stretch;
 use super::super::texture::{Bitmap, Storage};
 use super::UNIT;
-use super::light::Ramp;
+use super::light::{Lit, Ramp};
 use super::plane::{GouraudLanes, PlaneLanes};
-use super::shade::{Along, Brightness, Textured};
-use crate::draw::{Filter, Wrap};
+use super::shade::{Along, Brightness, Phong, Textured};
+use super::turn::float_dot;
+use crate::draw::{Facing, Filter, Wrap};
 
 pub(super) type Pixels = [u16; LANES];
 
@@ -31,14 +32,14 @@ impl Along for Pixels {
     }
 }
 
-/// Colours under a Gouraud brightness.
-pub(super) struct Smooth<S> {
+/// Colours under a brightness.
+pub(super) struct Smooth<S, B> {
     pub colors: S,
     pub ramp: Ramp,
-    pub brightness: GouraudLanes,
+    pub brightness: B,
 }
 
-impl<S: Along<Value = Group>> Along for Smooth<S> {
+impl<S: Along<Value = Group>, B: Along<Value = [i16; LANES]>> Along for Smooth<S, B> {
     type Value = Group;
 
     #[inline(always)]
@@ -66,6 +67,47 @@ impl Brightness<'_> {
     }
 }
 
+/// A Phong brightness. Its whole numbers stay below 2^24, so single precision holds them exactly.
+pub(super) struct PhongLanes<'a> {
+    normal: [PlaneLanes; 3],
+    lit: Lit<'a>,
+}
+
+impl<'a> PhongLanes<'a> {
+    #[inline(always)]
+    pub(super) fn new(Phong { normal, lit }: &Phong<'a>) -> Option<Self> {
+        let suits = normal.per_depth.is_none()
+            && normal.range.iter().all(|value| value.abs() < 2 * UNIT)
+            && matches!(lit.finish.facing, Facing::Seen | Facing::Normal);
+        suits.then(|| Self { normal: normal.planes.each(PlaneLanes::new), lit: *lit })
+    }
+}
+
+impl Along for PhongLanes<'_> {
+    type Value = [i16; LANES];
+
+    #[inline(always)]
+    fn start(&mut self, stretch: &Stretch) {
+        self.normal.iter_mut().for_each(|plane| plane.start(stretch));
+    }
+
+    #[inline(always)]
+    fn next(&mut self) -> [i16; LANES] {
+        let [x, y, z] = &mut self.normal;
+        let (x, y, z) = (x.next_signed(), y.next_signed(), z.next_signed());
+        let (to_light, mut shares) = (self.lit.to_light.each(|it| it as f32), [[0; LANES]; 2]);
+        for lane in 0..LANES {
+            let normal = [x[lane], y[lane], z[lane]].each(|value| value as f32);
+            let length = whole_root(float_dot(normal, normal));
+            let normal = normal.each(|it| floor(it.abs() * UNIT as f32 / length).copysign(it));
+            shares[0][lane] = whole(within(float_dot(normal, to_light), 0.0, 1_048_575.0)) >> 12;
+            shares[1][lane] = whole(within(-normal[2], 0.0, 1023.0)) >> 2;
+        }
+        let [facing, toward] = shares.each(|shares| shares.each(|share| share as u8));
+        each_lane(|lane| self.lit.of_shares(facing[lane].into(), toward[lane].into()) as i16)
+    }
+}
+
 /// Nearest texels.
 pub(super) struct Texels<'a> {
     uv: [PlaneLanes; 2],
@@ -83,7 +125,8 @@ impl<'a> Texels<'a> {
         let limit = if uv.per_depth.is_some() { 1 << 13 } else { 1 << 28 };
         let suits = bitmap.mag_filter == Filter::Nearest
             && !bitmap.wrap.contains(&Wrap::Mirror)
-            && uv.all_bits < limit;
+            && uv.range[0] >= 0
+            && uv.range[1] < limit;
         suits.then(|| Self {
             uv: uv.planes.each(PlaneLanes::new),
             per_depth: uv.per_depth.map(PlaneLanes::new),
@@ -141,12 +184,58 @@ fn packed_texels(storage: &Storage<'_>, places: [usize; LANES]) -> (Pixels, [u16
     (texels.each(|texel| texel.0), texels.each(|texel| texel.1.into()))
 }
 
-/// `value` times 1,024 over `divisor`, rounded down, since vectors divide no integers. It is exact
-/// for a value from 0 to 2^13: the true quotient is then more than a rounding short of the next.
+// Vectors divide no integers, and a cast would check each lane's range.
+
+/// Added to a smaller number that is not negative, it leaves the nearest whole one in the low bits.
+const WHOLE: f32 = (1 << 23) as f32;
+
+#[inline(always)]
+fn whole(value: f32) -> i32 {
+    (value + WHOLE).to_bits().wrapping_sub(WHOLE.to_bits()) as i32
+}
+
+#[inline(always)]
+fn floor(value: f32) -> f32 {
+    let nearest = value + WHOLE - WHOLE;
+    nearest - if nearest > value { 1.0 } else { 0.0 }
+}
+
+#[inline(always)]
+fn within(value: f32, least: f32, most: f32) -> f32 {
+    let value = if value > least { value } else { least };
+    if value < most { value } else { most }
+}
+
+/// `value` times 1,024 over `divisor`, rounded down. It is exact for a value from 0 to 2^13: the
+/// true quotient is then more than a rounding short of the next.
 #[inline(always)]
 fn quotient(value: i32, divisor: i32) -> i32 {
-    const WHOLE: f32 = (1 << 23) as f32;
-    let exact = value as f32 * UNIT as f32 / divisor.max(1) as f32;
-    let nearest = exact + WHOLE;
-    (nearest.to_bits().wrapping_sub(WHOLE.to_bits() + u32::from(nearest - WHOLE > exact))) as i32
+    whole(floor(value as f32 * UNIT as f32 / within(divisor as f32, 1.0, f32::MAX)))
+}
+
+/// The square root of a whole number below 2^24, rounded down but at least 1.
+#[inline(always)]
+fn whole_root(square: f32) -> f32 {
+    let square = within(square, 1.0, 2.0 * WHOLE);
+    // Halving the exponent is within 7%, and two of Newton's steps within one part in 500,000.
+    let guess = f32::from_bits((square.to_bits() >> 1) + (1.0_f32.to_bits() >> 1));
+    let step = |root: f32| (root + square / root) * 0.5;
+    let nearest = step(step(guess)) + WHOLE - WHOLE;
+    nearest - if nearest * nearest > square { 1.0 } else { 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{quotient, whole_root};
+
+    #[test]
+    fn single_precision_gives_the_integers_results() {
+        for root in 2..4096_i32 {
+            let roots = [-1, 0].map(|less| whole_root((root * root + less) as f32) as i32);
+            assert_eq!(roots, [root - 1, root]);
+            for value in (0..8192).step_by(97).chain([root - 1, root, 8191]) {
+                assert_eq!(quotient(value, root), value * 1024 / root, "{value} over {root}");
+            }
+        }
+    }
 }
