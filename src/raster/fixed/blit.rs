@@ -260,6 +260,9 @@ fn copy_opaque(storage: &Storage<'_>, first: usize, pixels: &mut [u16], skips_ho
         _ => copied &= skips_holes && texel == [0; 4],
     };
     match *storage {
+        Storage::Rgba8(texels) if LANES == 1 => {
+            pixels.iter_mut().zip(&texels[places]).for_each(|(pixel, &texel)| copy(pixel, texel));
+        }
         Storage::Rgba8(texels) => {
             let (groups, rest) = texels[places].as_chunks();
             let (stored, stored_rest) = pixels.as_chunks_mut();
@@ -290,16 +293,24 @@ fn copy_groups(
     stored: &mut [[u16; LANES]],
     skips_holes: bool,
 ) -> bool {
+    const ALPHAS: u64 = 0xff00_0000_ff00_0000;
     let mut copied = true;
     for (stored, texels) in stored.iter_mut().zip(groups) {
-        let (pixels, alphas) = nearest_pixels(texels);
-        if alphas == [255; LANES] {
-            *stored = pixels;
-            continue;
+        let pairs =
+            texels.as_flattened().as_chunks().0.iter().map(|&pair| u64::from_le_bytes(pair));
+        if !pairs.fold(u64::MAX, |all, pair| all & pair) & ALPHAS == 0 {
+            *stored = nearest_pixels(texels).0;
+        } else {
+            copied &= copy_around_holes(texels, stored) && skips_holes;
         }
-        *stored = select(alphas.each(|alpha| -i16::from(alpha == 255)), pixels, *stored);
-        let is_done = |texel: &[u8; 4]| (texel[3] == u8::MAX) | (*texel == [0; 4]);
-        copied &= texels.iter().fold(skips_holes, |all, texel| all & is_done(texel));
     }
     copied
+}
+
+/// Says whether all that is not opaque is a hole.
+#[inline(never)]
+fn copy_around_holes(texels: &[[u8; 4]; LANES], stored: &mut [u16; LANES]) -> bool {
+    let (pixels, alphas) = nearest_pixels(texels);
+    *stored = select(alphas.each(|alpha| -i16::from(alpha == 255)), pixels, *stored);
+    texels.iter().fold(true, |all, texel| all & ((texel[3] == u8::MAX) | (*texel == [0; 4])))
 }

@@ -5,6 +5,7 @@
 
 use super::clip::NEARNESS_BITS;
 use super::interpolate::{Plane, Slopes};
+use super::number::between;
 use super::options::Convention;
 use crate::draw::{Projection, View};
 
@@ -98,7 +99,7 @@ impl DepthPlane {
     /// The code for a value of `nearness`.
     #[inline(always)]
     pub(super) fn code(&self, nearness: i32) -> u16 {
-        let nearness = (nearness >> self.fraction_bits).clamp(0, NEAREST);
+        let nearness = between(nearness >> self.fraction_bits, 0, NEAREST);
         self.format.segment(nearness).code(nearness, 0)
     }
 

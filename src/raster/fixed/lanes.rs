@@ -3,6 +3,7 @@
 //! Spans are a few pixels long, so this removes the branch on their length, which took most of the
 //! time. The pixels are the same, and a core without vectors links none of it.
 
+use super::number::between;
 use super::rgb565::from_codes;
 use super::scan::{Scan, Stretch};
 use super::target::Target;
@@ -39,7 +40,7 @@ pub(super) fn for_each_group(
     mut draw: impl FnMut(&Stretch, usize, Mask),
 ) {
     loop {
-        let mask = MASKS[(rest.end - rest.start).clamp(0, LANES as i32) as usize];
+        let mask = MASKS[between(rest.end - rest.start, 0, LANES as i32) as usize];
         draw(&rest, rest.row as usize * stride + rest.start as usize, mask);
         rest.start += LANES as i32;
         if rest.start >= rest.end {

@@ -66,18 +66,18 @@ pub(super) fn saturate(value: i64) -> i32 {
     const LIMIT: i32 = (1 << 30) - 1;
     // In 32 bits, which is a third of the work where registers have no more.
     let narrow = i32::try_from(value).unwrap_or((value >> 63) as i32 ^ i32::MAX);
-    narrow.clamp(-LIMIT, LIMIT)
+    between(narrow, -LIMIT, LIMIT)
 }
 
 #[inline(always)]
 pub(super) fn clamp_unit(value: i32) -> i32 {
-    up_to(value, ONE)
+    between(value, 0, ONE)
 }
 
-/// `clamp` from 0, in the form that becomes one saturating instruction.
+/// `clamp` without its branches, so that it becomes a saturating or a vector instruction.
 #[inline(always)]
-pub(super) fn up_to(value: i32, most: i32) -> i32 {
-    value.max(0).min(most)
+pub(super) fn between<T: Ord>(value: T, least: T, most: T) -> T {
+    value.max(least).min(most)
 }
 
 /// The square root of a Q16 value from 0 to 1.

@@ -4,7 +4,7 @@
 use super::depth::DepthPlane;
 use super::interpolate::{Corners, Plane, Slopes};
 use super::lanes::{self, LANES, Mask, for_each_group, group, select};
-use super::number::{Each, ONE, each_index, up_to};
+use super::number::{Each, ONE, between, each_index};
 use super::rgb565::{LEVELS, store};
 use super::scan::{Point, Scan};
 use super::stage::Stage;
@@ -45,7 +45,7 @@ impl Opaque<'_> {
             #[inline(always)]
             |[r, g, b]| {
                 let level = |value: i32, c: usize| match LANES {
-                    1 => up_to(value >> 22, LEVELS[c]) as u16,
+                    1 => between(value >> 22, 0, LEVELS[c]) as u16,
                     _ => ((value >> 22) as i16).clamp(0, LEVELS[c] as i16) as u16,
                 };
                 level(r, 0) << 11 | level(g, 1) << 5 | level(b, 2)

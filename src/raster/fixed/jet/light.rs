@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::super::lanes::{LANES, each_lane};
 use super::super::light::{Finish, q16};
-use super::super::number::{Each, Vector};
+use super::super::number::{Each, Vector, between};
 use super::super::rgb565::{LEVELS, code_of_unit, join, split};
 use super::turn::{Turns, q10_direction};
 use crate::draw::{DrawList, Light};
@@ -72,7 +72,7 @@ impl Lit<'_> {
         let ([x, y, z], to_light) = (normal, self.to_light);
         let cosine = x * to_light[0] + y * to_light[1] + z * to_light[2];
         let facing = (self.finish.incidence(cosine, 1 << 20) >> 12).min(255);
-        self.of_shares(facing as u16, (-z >> 2).clamp(0, 255) as u16).into()
+        self.of_shares(facing as u16, between(-z >> 2, 0, 255) as u16).into()
     }
 
     /// From the normal's shares toward the light and toward the camera, out of 255.
@@ -116,7 +116,7 @@ impl Ramp {
         let channel = |lane: usize, c: usize| {
             let level = split(pixels[lane])[c] as i16;
             let light =
-                (brightness[lane].clamp(0, 510) + self.ambient[c] as i16).min(self.most as i16);
+                (between(brightness[lane], 0, 510) + self.ambient[c] as i16).min(self.most as i16);
             let (product, over) = (level * light.min(255), light.max(255) - 255);
             ((product + 128 + (product >> 8)) >> 8) + (((LEVELS[c] as i16 - level) * over) >> 8)
         };

@@ -2,7 +2,7 @@
 
 use glam::Mat3;
 
-use super::super::number::Each;
+use super::super::number::{Each, between};
 use super::super::scan::{Point, Rect};
 use super::light::Lights;
 use super::turn::{Matrix, Turns, to_float};
@@ -151,14 +151,14 @@ impl Lens {
             let [x, y, z] = view.each(|value| value as i32);
             let z = if z == 0 { 1 } else { z };
             view = [x, y, z].each(|value| value as f32);
-            z.clamp(-DEPTH_LIMIT, DEPTH_LIMIT)
+            between(z, -DEPTH_LIMIT, DEPTH_LIMIT)
         } else {
             self.depth(view[2])
         };
         let [x, y, z] = view;
         let scale = if self.perspective { self.focal / z } else { self.focal };
         let [x, y] =
-            [x, y].each(|value| ((value * scale) as i32).clamp(-SCREEN_LIMIT, SCREEN_LIMIT));
+            [x, y].each(|value| between((value * scale) as i32, -SCREEN_LIMIT, SCREEN_LIMIT));
         let point = Point { x: self.center.x + x, y: self.center.y - y };
         Seen { view, point, depth, behind: z < self.near }
     }

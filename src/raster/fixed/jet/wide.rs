@@ -2,7 +2,7 @@
 
 use super::super::blend::{Mixer, stipple_threshold};
 use super::super::lanes::{LANES, Mask, each_lane, for_each_group, group, select};
-use super::super::number::Each;
+use super::super::number::{Each, between};
 use super::super::rgb565::split;
 use super::super::scan::Scan;
 use super::super::target::Target;
@@ -110,7 +110,7 @@ impl Tested {
     fn apply(&mut self, stored: &mut Pixels, mask: Mask) -> Mask {
         // Offset, since vectors saturate and compare signed numbers.
         let depths = self.depths.next();
-        let offset = |depth: i32| depth.wrapping_sub(self.bias + 0x8000).clamp(-0x8000, 0x7fff);
+        let offset = |depth: i32| between(depth.wrapping_sub(self.bias + 0x8000), -0x8000, 0x7fff);
         let (codes, before) = (depths.each(|depth| offset(depth) as i16), *stored);
         let passes = |i: usize| codes[i].max(i16::MIN + 1) <= (before[i] ^ 0x8000) as i16;
         let mask = each_lane(|i| mask[i] & -i16::from(passes(i)));

@@ -1,7 +1,7 @@
 //! The colours along a row, a group of lanes at a time. They equal those of `shade`.
 
 use super::super::lanes::{LANES, Mask, each_lane, nearest_pixels};
-use super::super::number::Each;
+use super::super::number::{Each, between};
 use super::super::scan::Stretch;
 use super::super::texture::{Bitmap, Storage};
 use super::UNIT;
@@ -9,7 +9,7 @@ use super::light::{Lit, Ramp};
 use super::plane::{GouraudLanes, PlaneLanes};
 use super::shade::{Along, Brightness, Phong, Textured};
 use super::turn::float_dot;
-use crate::draw::{Facing, Filter, Wrap};
+use crate::draw::{Facing, Filter, Size, Wrap};
 
 pub(super) type Pixels = [u16; LANES];
 
@@ -95,17 +95,23 @@ impl Along for PhongLanes<'_> {
     fn next(&mut self) -> [i16; LANES] {
         let [x, y, z] = &mut self.normal;
         let (x, y, z) = (x.next_signed(), y.next_signed(), z.next_signed());
-        let (to_light, mut shares) = (self.lit.to_light.each(|it| it as f32), [[0; LANES]; 2]);
-        for lane in 0..LANES {
-            let normal = [x[lane], y[lane], z[lane]].each(|value| value as f32);
-            let length = whole_root(float_dot(normal, normal));
-            let normal = normal.each(|it| floor(it.abs() * UNIT as f32 / length).copysign(it));
-            shares[0][lane] = whole(within(float_dot(normal, to_light), 0.0, 1_048_575.0)) >> 12;
-            shares[1][lane] = whole(within(-normal[2], 0.0, 1023.0)) >> 2;
-        }
-        let [facing, toward] = shares.each(|shares| shares.each(|share| share as u8));
-        each_lane(|lane| self.lit.of_shares(facing[lane].into(), toward[lane].into()) as i16)
+        let [facing, toward] = shares([&x, &y, &z], self.lit.to_light);
+        each_lane(|lane| self.lit.of_shares(facing[lane] as u16, toward[lane] as u16) as i16)
     }
+}
+
+/// Each normal's shares toward the light and toward the camera.
+#[inline(never)]
+fn shares([x, y, z]: [&[i32; LANES]; 3], to_light: [i32; 3]) -> [[i32; LANES]; 2] {
+    let (to_light, mut shares) = (to_light.each(|it| it as f32), [[0; LANES]; 2]);
+    for lane in 0..LANES {
+        let normal = [x[lane], y[lane], z[lane]].each(|value| value as f32);
+        let length = whole_root(float_dot(normal, normal));
+        let normal = normal.each(|it| floor(it.abs() * UNIT as f32 / length).copysign(it));
+        shares[0][lane] = whole(within(float_dot(normal, to_light), 0.0, 1_048_575.0)) >> 12;
+        shares[1][lane] = whole(within(-normal[2], 0.0, 1023.0)) >> 2;
+    }
+    shares
 }
 
 /// Nearest texels.
@@ -157,19 +163,10 @@ impl Along for Texels<'_> {
             u = each_lane(|lane| quotient(u[lane], divisors[lane]));
             v = each_lane(|lane| quotient(v[lane], divisors[lane]));
         }
-        let texel = |coordinate: i32, axis: usize, count: u32| {
-            let within = (coordinate & self.kept_bits[axis]).clamp(-0x8000, 0x7fff) as i16;
-            let share = (within.clamp(0, UNIT as i16 - 1) as u16) << 6;
-            ((u32::from(share) * u32::from(count as u16)) >> 16) as u16
-        };
-        let Bitmap { storage, size, .. } = &self.bitmap;
-        let (xs, ys) =
-            (u.each(|u| texel(u, 0, size.width())), v.each(|v| texel(v, 1, size.height())));
-        let place =
-            |lane: usize| (u32::from(ys[lane]) * size.width() + u32::from(xs[lane])) as usize;
-        let (pixels, alphas) = match storage {
-            Storage::Rgba8(texels) => nearest_pixels(&each_lane(|lane| texels[place(lane)])),
-            _ => packed_texels(storage, each_lane(place)),
+        let places = places(&u, &v, self.kept_bits, self.bitmap.size);
+        let (pixels, alphas) = match &self.bitmap.storage {
+            Storage::Rgba8(texels) => wide_texels(texels, &places),
+            storage => packed_texels(storage, &places),
         };
         let opaque =
             alphas.iter().fold(255, |all, alpha| all & alpha) == 255 && self.least_alpha <= 255;
@@ -178,9 +175,30 @@ impl Along for Texels<'_> {
     }
 }
 
+// These are not inlined, since the compiler makes vectors of what ends in memory.
+
 #[inline(never)]
-fn packed_texels(storage: &Storage<'_>, places: [usize; LANES]) -> (Pixels, [u16; LANES]) {
-    let texels = places.each(|place| storage.pixel(place));
+fn places(u: &[i32; LANES], v: &[i32; LANES], kept_bits: [i32; 2], size: Size) -> [u32; LANES] {
+    let texel = |coordinate: i32, count: u16| {
+        let narrow = between(coordinate, -0x8000, 0x7fff) as i16;
+        let share = (between(narrow, 0, UNIT as i16 - 1) as u16) << 6;
+        u32::from(((u32::from(share) * u32::from(count)) >> 16) as u16)
+    };
+    let (width, height) = (size.width() as u16, size.height() as u16);
+    each_lane(|lane| {
+        texel(v[lane] & kept_bits[1], height) * u32::from(width)
+            + texel(u[lane] & kept_bits[0], width)
+    })
+}
+
+#[inline(never)]
+fn wide_texels(texels: &[[u8; 4]], places: &[u32; LANES]) -> (Pixels, [u16; LANES]) {
+    nearest_pixels(&each_lane(|lane| texels[places[lane] as usize]))
+}
+
+#[inline(never)]
+fn packed_texels(storage: &Storage<'_>, places: &[u32; LANES]) -> (Pixels, [u16; LANES]) {
+    let texels = places.each(|place| storage.pixel(place as usize));
     (texels.each(|texel| texel.0), texels.each(|texel| texel.1.into()))
 }
 
