@@ -135,12 +135,12 @@ impl Queue {
         self.pool.clear();
     }
 
-    /// Makes room for this many smooth triangles with a corner of their own each.
+    /// Makes room for this many smooth triangles with a corner of their own each, and a few others.
     pub(super) fn reserve(&mut self, triangles: usize) {
         self.clear();
         self.triangles.reserve_exact(triangles);
         self.steps.reserve_exact(triangles);
-        self.pool.reserve_exact(triangles * 6);
+        self.pool.reserve_exact(triangles * 7);
     }
 
     pub(super) fn add_pen(&mut self, pen: Pen) -> u32 {
@@ -203,9 +203,18 @@ impl Queue {
 
     #[inline(always)]
     pub(super) fn store(&mut self, words: &[i32]) -> u32 {
-        let start = self.pool.len() as u32;
+        let start = self.pool.len();
+        if self.pool.capacity() - start < words.len() {
+            self.grow(words.len());
+        }
         self.pool.extend_from_slice(words);
-        start
+        start as u32
+    }
+
+    /// By a quarter, where doubling would waste much of a small heap.
+    #[cold]
+    fn grow(&mut self, words: usize) {
+        self.pool.reserve_exact(words + self.pool.len() / 4 + 64);
     }
 
     /// Stores a corner, unless `last`, where its vertex was last stored, has the same words.

@@ -14,7 +14,7 @@ use super::order;
 use super::pose::Pose;
 use super::setting::{DEPTH_LIMIT, in_jet_axes};
 use super::turn::{Reading, distortion, float_dot};
-use crate::draw::{ColorSpace, DrawList, Layer, Shading, Space};
+use crate::draw::{ColorSpace, DrawList, Layer, Shading, Space, sort_keys};
 
 /// What the triangles of one item share under the jet convention.
 ///
@@ -225,7 +225,7 @@ fn submit(list: &DrawList, count: u32, ordered: bool, indices: &mut Vec<u32>, qu
             u64::from(if ordered { place(index) } else { 0 }) << 32 | u64::from(index)
         }),
     );
-    queue.keys.sort_unstable();
+    sort_keys(&mut queue.keys);
     indices.clear();
     indices.extend(queue.keys.iter().map(|&key| key as u32));
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::super::queue::{Queue, Triangle};
 use super::setting::Lens;
-use crate::draw::{DrawList, Layer};
+use crate::draw::{DrawList, Layer, sort_keys};
 
 /// How many buckets there are with a depth buffer.
 const BUCKETS: u32 = 64;
@@ -15,7 +15,7 @@ const PRECISE: u32 = 1 << 31;
 /// Sorts the last triangles by the queue's keys, which are theirs.
 pub(super) fn sort_mesh(queue: &mut Queue, spare: &mut Vec<Triangle>) {
     let Queue { keys, triangles, .. } = queue;
-    keys.sort_unstable();
+    sort_keys(keys);
     spare.clear();
     spare.extend(keys.iter().map(|&key| triangles[key as u32 as usize]));
     let first = triangles.len() - spare.len();
@@ -79,7 +79,7 @@ pub(super) fn paint(list: &DrawList, lens: &Lens, queue: &mut Queue, slots: &mut
                 let rank = (i32::MAX as u32).wrapping_sub(depth as u32);
                 queue.keys.push(u64::from(rank) << 32 | u64::from(index));
             }
-            queue.keys.sort_unstable();
+            sort_keys(&mut queue.keys);
             for (step, &key) in queue.steps[steps].iter_mut().zip(&queue.keys) {
                 *step = key as u32;
             }
