@@ -1,4 +1,4 @@
-//! Makes the pictures, sheets and fonts in `corpus/sprites/assets`.
+//! Makes the pictures, sheets, fonts and maps in `corpus/sprites/assets`.
 //!
 //! Run `cargo run --example sprite_art`. A test checks that the committed files are what it makes.
 

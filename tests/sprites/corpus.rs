@@ -27,6 +27,7 @@ const CALLS: &str = "
     batching/one_sheet: a b c
     batching/rectangles_and_shapes: bar gradient | disc wedge | foot
     batching/separate_textures: a | b | c
+    batching/texture_units: a b c d | e f
     batching/vertex_limit: dot*16384 | last
     clip/global_order_stays_inside: window | child
     clip/nested: before | disc | bar | sea | coin*25 | after
@@ -41,6 +42,8 @@ const CALLS: &str = "
     edits/add_move_remove@moved: ship coin tree
     edits/add_move_remove@removed: ship
     layers/over_models: cube | bar | label
+    maps/isometric: isle
+    maps/orthogonal: garden
     order/global_order: red | blue | green
     order/group: blue | green | yellow
     order/plain_layers@split: A B C | D | E F
@@ -55,6 +58,7 @@ const CALLS: &str = "
     sheets/formats: file_flag | file_ship | file_coin | file_tree | file_gem | \
         flag0 ship0 coin0 tree0 gem0 flag1 ship1 coin1 tree1 gem1 | \
         flag2 ship2 coin2 tree2 gem2 flag3 ship3 coin3 tree3 gem3
+    sheets/interface: wide tall coin count
     sheets/rectangles: crown tall
     states/blend_modes: band premultiplied_alpha | alpha | add | multiply | disabled
     states/custom_blend: band | screen | darken | invert | average

@@ -5,7 +5,7 @@ use std::{cell::Cell, path::Path};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use refrast::draw::Filter;
-use refrast::format::input::{ErrorKind, LoadError};
+use refrast::format::input::{ErrorKind, LoadError, MemoryFiles};
 use refrast::format::sprite_assets::SpriteAssets;
 use refrast::scene::sprite::*;
 
@@ -14,7 +14,8 @@ use crate::support::*;
 const FILE: &str = "art/file";
 
 /// Draws what `read` makes of damaged copies of `clean`, changed within its first `reach` bytes.
-fn survives(
+pub fn survives(
+    files: &MemoryFiles,
     clean: &[u8],
     reach: usize,
     cases: u32,
@@ -26,7 +27,7 @@ fn survives(
         any::<[u8; 1]>().prop_map(Vec::from)
     ];
     let changes = prop::collection::vec((any::<Index>(), insert, any::<bool>()), 1..4);
-    let (files, loaded) = (art_files(), Cell::new(0));
+    let loaded = Cell::new(0);
     let damage = (changes, prop::option::weighted(0.1, any::<Index>()));
     for_all(cases, damage, |(changes, cut)| {
         let mut bytes = clean.to_vec();
@@ -53,7 +54,7 @@ fn damaged_sheets_never_panic() {
     let xml = asset("sheet3.plist");
     plist::Value::from_reader_xml(&xml[..]).unwrap().to_writer_binary(&mut binary).unwrap();
     for clean in [asset("sheet0.plist"), asset("sheet2.plist"), xml, binary] {
-        survives(&clean, usize::MAX, 500, |assets, path| {
+        survives(&art_files(), &clean, usize::MAX, 500, |assets, path| {
             let sheet = assets.sheet(path, Filter::Bilinear).ok()?;
             Some(
                 sheet
@@ -68,7 +69,7 @@ fn damaged_sheets_never_panic() {
 #[test]
 fn damaged_bitmap_fonts_never_panic() {
     for name in ["font.fnt", "font_xml.fnt", "font_binary.fnt"] {
-        survives(&asset(name), usize::MAX, 500, |assets, path| {
+        survives(&art_files(), &asset(name), usize::MAX, 500, |assets, path| {
             let font = assets.bitmap_font(path, Filter::Bilinear).ok()?;
             let text: String = font.glyphs.keys().collect();
             Some(vec![Content::BitmapLabel(BitmapLabel::new(&font, &text, Align::Center).unwrap())])
@@ -81,7 +82,7 @@ fn damaged_typefaces_never_panic() {
     // The table directory, and then the tables up to the first glyphs.
     for reach in [320, 30_000] {
         let clean = dejavu::sans_mono::regular();
-        survives(clean, reach, 300, |assets, path| {
+        survives(&art_files(), clean, reach, 300, |assets, path| {
             let label =
                 TrueTypeLabel::new(&assets.typeface(path).ok()?, "Ag!é\n8", 14.0, Align::Right);
             Some(vec![Content::TrueTypeLabel(label.ok()?)])

@@ -54,8 +54,13 @@ fn every_form_and_a_font_as_people_save_it_equal_the_clean_one() {
         xml.replace("font.png", "f&#111;nt.png"),
     ];
     let latin_1_face = [&b"info face=\"Caf\xe9\"\n"[..], text.as_bytes()].concat();
-    let files =
-        texts.map(String::into_bytes).into_iter().chain([latin_1_face, asset("font_binary.fnt")]);
+    let binary = asset("font_binary.fnt");
+    let face = binary.windows(5).position(|name| name == b"Cells").unwrap();
+    let binary_face = binary.clone().with(|bytes| bytes[face + 1] = 0xe9);
+    let utf_16 =
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let others = [latin_1_face, binary, binary_face, utf_16(&text), utf_16(&xml)];
+    let files = texts.map(String::into_bytes).into_iter().chain(others);
     let clean = format!("{:?}", load(text.clone()).unwrap());
     for (index, bytes) in files.enumerate() {
         let font = load(bytes).unwrap_or_else(|error| panic!("{index}: {error}"));
@@ -81,15 +86,12 @@ fn a_fault_is_named_with_its_line() {
         let error = load(bytes).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
-    let utf_16: Vec<_> =
-        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert!(load(utf_16).unwrap_err().to_string().contains("save the file as UTF-8"));
 }
 
 /// What the one-texel glyphs `a` and `b` draw over blue.
 fn two_glyphs(common: &str, pages: &[Vec<u8>], places: [&str; 2]) -> [[u8; 3]; 2] {
     let (mut text, mut files) = (format!("common lineHeight=1 {common}\n"), MemoryFiles::default());
-    for (id, page) in pages.iter().enumerate() {
+    for (id, page) in pages.iter().enumerate().rev() {
         text += &format!("page id={id} file=\"page {id}.png\"\n");
         files.insert(format!("art/page {id}.png"), page.clone());
     }
@@ -122,6 +124,83 @@ fn a_packed_font_keeps_a_glyph_in_each_channel() {
     let page = [png(RgbaImage::from_pixel(1, 1, Rgba([51, 0, 204, 0])))];
     let drawn = two_glyphs("packed=1", &page, ["x=0 chnl=4", "x=0 chnl=1"]);
     assert_eq!(drawn, [[51, 51, 255], [204, 204, 255]]);
+}
+
+#[test]
+fn a_channel_that_holds_an_outline_too_draws_it_black() {
+    let (outline_then_glyph, places) = ([127, 255], ["x=0 chnl=8", "x=1 chnl=8"]);
+    let grey = png(GrayImage::from_fn(2, 1, |x, _| Luma([outline_then_glyph[x as usize]])));
+    let alpha =
+        png(RgbaImage::from_fn(2, 1, |x, _| Rgba([9, 9, 9, outline_then_glyph[x as usize]])));
+    for (common, page) in
+        [("packed=1 alphaChnl=2", &alpha), ("alphaChnl=2", &alpha), ("alphaChnl=2", &grey)]
+    {
+        assert_eq!(
+            two_glyphs(common, std::slice::from_ref(page), places),
+            [[0; 3], [255; 3]],
+            "{common}"
+        );
+    }
+    assert_eq!(two_glyphs("alphaChnl=2\ninfo outline=0", &[grey], places)[0], [127, 127, 255]);
+}
+
+#[test]
+fn ids_are_in_the_fonts_character_set_unless_it_is_unicode() {
+    for (info, ids, characters) in [
+        ("charset=\"RUSSIAN\" unicode=0", [192, 65], ['\u{410}', 'A']),
+        ("charset=\"161\" unicode=0", [193, 65], ['\u{391}', 'A']),
+        ("charset=\"ANSI\" unicode=0", [128, 233], ['€', 'é']),
+        ("charset=\"SHIFTJIS\" unicode=0", [0x82a0, 0xb1], ['あ', 'ｱ']),
+        ("charset=\"RUSSIAN\" unicode=1", [192, 65], ['À', 'A']),
+        ("charset=\"\" unicode=0", [192, 65], ['À', 'A']),
+        ("charset=\"ANSI\" unicode=0", [0x410, 65], ['\u{410}', 'A']),
+    ] {
+        let glyphs = ids.map(|id| {
+            format!("char id={id} x=0 y=0 width=1 height=1 xoffset=0 yoffset=0 xadvance=1\n")
+        });
+        let kerning = format!("kerning first={} second={} amount=2", ids[0], ids[1]);
+        let font = load(format!(
+            "info {info}\ncommon lineHeight=1\npage file=font.png\n{}{kerning}",
+            glyphs.concat()
+        ))
+        .unwrap();
+        assert!(characters.iter().all(|character| font.glyphs.contains_key(character)), "{info}");
+        assert_eq!(font.kerning[&characters.into()], 2);
+    }
+    // The flags and the character set are the third and fourth bytes of the first block.
+    let mut binary = asset("font_binary.fnt");
+    (binary[11], binary[12]) = (0, 204);
+    assert!(load(binary).unwrap().glyphs.contains_key(&'\u{427}'));
+}
+
+#[test]
+fn a_page_may_be_a_frame_of_a_sheet() {
+    let add = |files: MemoryFiles, name| files.with(format!("art/{name}"), asset(name));
+    let files =
+        ["kit.png", "kit.atlas", "kit_font.fnt", "font.fnt"].into_iter().fold(art_files(), add);
+    let picture = |font: BitmapFont| {
+        let label = BitmapLabel::new(&font, "QUIZ 7\nFJORD", Align::Left).unwrap();
+        scene([plain("label").with(|node| node.content = Content::BitmapLabel(label))]).picture()
+    };
+    let (mut assets, path) = (assets_in(files.clone()), "art/kit_font.fnt".as_ref());
+    let beside = assets.bitmap_font(path, Filter::Nearest).unwrap();
+    let sheet = assets.sheet("art/kit.atlas".as_ref(), Filter::Nearest).unwrap();
+    let frame = sheet.frame("kit_font").unwrap();
+    let expected = picture(load(asset("font.fnt")).unwrap());
+    for font in [
+        beside,
+        assets.bitmap_font(path, Filter::Bilinear).unwrap(),
+        assets.bitmap_font_on_sheet(path, &sheet).unwrap(),
+        assets.bitmap_font_on_frame("art/font.fnt".as_ref(), frame).unwrap(),
+    ] {
+        assert_eq!(&font.glyphs[&'Q'].frame.texture, sheet.texture());
+        assert!(picture(font).same_as(&expected));
+    }
+    let moved = asset_text("kit.atlas").replace("64,0,", "60,0,");
+    let error = assets_in(files.with("art/old.atlas", moved))
+        .bitmap_font(path, Filter::Nearest)
+        .unwrap_err();
+    assert!(error.cause().contains("both art/kit.atlas and art/old.atlas"), "{error}");
 }
 
 #[test]

@@ -58,6 +58,7 @@ fn a_sheet_as_people_save_it_equals_the_clean_one() {
     let texts = [
         format!("\u{feff}{clean}"),
         clean.replace('\n', "\r\n"),
+        clean.replace("turned.png", "Turned.PNG"),
         format!("\n  {clean}"),
         clean[clean.find("<plist").unwrap()..].to_owned(),
         clean.replace(',', " , ").replace('{', "{ "),
@@ -74,7 +75,9 @@ fn a_sheet_as_people_save_it_equals_the_clean_one() {
             "<!-- made --><key>on</key><date>2014-06-01T12:00:00Z</date><key>format",
         ),
     ];
-    for (index, bytes) in texts.map(String::into_bytes).into_iter().chain([binary]).enumerate() {
+    let utf_16 = format!("\u{feff}{}", clean.replace("UTF-8", "UTF-16"));
+    let others = [binary, utf_16.encode_utf16().flat_map(u16::to_le_bytes).collect()];
+    for (index, bytes) in texts.map(String::into_bytes).into_iter().chain(others).enumerate() {
         assert_eq!(
             summary(&load(bytes).unwrap()),
             summary(&load(clean.clone()).unwrap()),
@@ -105,7 +108,7 @@ fn a_fault_is_named_with_its_place() {
         (">2<", ">4<", "metadata.format: sheet format 4 is not one of 0, 1, 2 and 3"),
         (">frames<", ">other<", "it has no `frames` dictionary"),
         ("turned.png", "lost.png", "art/lost.png: no such file"),
-        ("turned.png", "turned.plist", "not a PNG or JPEG"),
+        ("turned.png", "turned.plist", "not a PNG, JPEG"),
         (
             "<key>frames</key>",
             "<key>frames</kee>",
@@ -144,11 +147,20 @@ fn an_image_is_one_texture_however_it_is_named() {
 
 #[test]
 fn an_image_that_the_packer_premultiplied_is_not_darkened_again() {
-    let page = RgbaImage::from_fn(256, 256, |x, y| Rgba([x.min(y) as u8, 0, 0, y as u8]));
+    let page = RgbaImage::from_fn(256, 256, |x, y| Rgba([x as u8, 0, 0, y as u8]));
     let sheet = "{ frames = {}; metadata = { premultiplyAlpha = true; }; }";
     let files = MemoryFiles::default().with("a.png", png(page.clone())).with("a.plist", sheet);
-    let sheet = assets_in(files).sheet("a.plist".as_ref(), Filter::Nearest).unwrap();
-    assert!(sheet.texture().texture().image.pixels().as_flattened() == page.as_raw());
+    let image = |space| {
+        let mut assets = SpriteAssets::new(&LoadOptions::with_files(files.clone()), space);
+        assets.sheet("a.plist".as_ref(), Filter::Nearest).unwrap().texture().texture().image.clone()
+    };
+    assert!(image(ColorSpace::Gamma).pixels().as_flattened() == page.as_raw());
+    // Light without alpha stays as it is, and half of white's light has the code 188.
+    let linear = image(ColorSpace::Linear);
+    assert_eq!(
+        [linear.get(200, 0), linear.get(128, 128)],
+        [Some([200, 0, 0, 0]), Some([188, 0, 0, 128])]
+    );
 }
 
 #[test]

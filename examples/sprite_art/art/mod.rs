@@ -1,6 +1,8 @@
 //! Every file of the sprite corpus's art.
 
 mod font;
+mod kit;
+mod map;
 pub mod pictures;
 mod sheet;
 
@@ -20,6 +22,9 @@ pub fn files() -> Result<Files, Box<dyn Error>> {
     let loose = pictures::all().into_iter().chain([("glow.png", pictures::glow())]);
     let mut files: Files = loose.map(|(name, image)| (name.into(), File::Picture(image))).collect();
     files.extend(sheet::files()?);
-    files.extend(font::files()?);
+    let font = font::files()?;
+    files.extend(kit::files(&font));
+    files.extend(font);
+    files.extend(map::files());
     Ok(files)
 }
