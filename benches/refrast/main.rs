@@ -1,10 +1,12 @@
 //! `cargo bench`: each stage, each rasterizer and each way of batching, at 1x and 10x.
 
+mod advising;
 mod batching;
 mod posing;
 mod scenes;
 mod stages;
 mod steps;
+mod tile_map;
 mod verifying;
 
 use std::time::Duration;
@@ -17,7 +19,8 @@ criterion_group! {
         .sample_size(10)
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(1));
-    targets = stages::load, stages::plan, stages::merge, stages::draw, stages::png, stages::verify, verifying::verifying,
-        stages::rasterizers, batching::models, batching::sprites, steps::steps, posing::posing
+    targets = stages::load, stages::plan, stages::merge, stages::draw, stages::png, stages::verify,
+        stages::rasterizers, batching::models, batching::sprites, steps::steps, posing::posing,
+        verifying::verifying, tile_map::tile_map, advising::advising
 }
 criterion_main!(benches);

@@ -28,7 +28,9 @@ fn files(side: u64) -> LoadOptions {
         std::fs::read(format!("{folder}/{name}")).expect("the corpus has the tiles")
     };
     let files = MemoryFiles::default().with("map.tmx", map);
-    LoadOptions::with_files(files.with("tiles.tsx", asset("tiles.tsx")).with("tiles.png", asset("tiles.png")))
+    LoadOptions::with_files(
+        files.with("tiles.tsx", asset("tiles.tsx")).with("tiles.png", asset("tiles.png")),
+    )
 }
 
 fn load(options: &LoadOptions) -> Scene {

@@ -23,6 +23,10 @@ pub fn options(files: &[(&str, &[u8])]) -> LoadOptions {
     let mut all = beside![
         "arrow up.png" = "import/obj/assets/arrow up.png",
         "assets/tree.gltf" = "import/tetra3d/assets/tree.gltf",
+        "blocks.png" = "sprites/assets/blocks.png",
+        "kit.atlas" = "sprites/assets/kit.atlas",
+        "kit.png" = "sprites/assets/kit.png",
+        "tiles.png" = "sprites/assets/tiles.png",
         "font.png" = "sprites/assets/font.png",
         "turned.png" = "sprites/assets/turned.png",
         "upright.png" = "sprites/assets/upright.png",

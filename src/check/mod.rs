@@ -1,9 +1,13 @@
 //! From a frame to a verdict.
 
 #[cfg(feature = "cli")]
+pub(crate) mod advise;
+#[cfg(feature = "cli")]
 pub(crate) mod backend;
 #[cfg(feature = "cli")]
 pub(crate) mod bench;
+#[cfg(feature = "cli")]
+pub(crate) mod diff;
 #[cfg(feature = "cli")]
 pub(crate) mod generate;
 pub mod golden;

@@ -1,14 +1,19 @@
 //! `refrast inspect`.
 
-use std::path::PathBuf;
+use std::{
+    io::{BufRead, BufReader, Seek, Write},
+    path::PathBuf,
+};
 
 use super::{
-    common::{Failure, Status, print, print_json},
+    advise,
+    common::{Failure, Status, print, print_bytes},
     flags::{FrameFlag, RasterFlags, SceneFlags, hide_raster_flag},
 };
 use crate::{
-    format::scene_file::NamedFrame,
-    report::review::{FrameInspection, Inspection},
+    check::advise::may_save_calls,
+    format::output::spool,
+    report::review::{FrameInspection, printable},
 };
 
 /// List each frame's draw calls, why each began, and what batching saved
@@ -34,21 +39,44 @@ pub(super) struct Args {
     _raster: RasterFlags,
 }
 
+/// Each frame is dropped once it is described. Nothing is printed unless all of them can be planned.
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
-    let document = args.scene.load(&args.input)?;
-    let frames = match args.frame {
-        None => document.frames.iter().collect(),
-        frame => vec![FrameFlag { frame }.choose(&args.input, &document)?],
-    };
+    let reel = args.scene.open(&args.input)?;
+    let chosen =
+        args.frame.clone().map(|name| FrameFlag { frame: Some(name) }.take(&args.input, &reel));
+    let all = reel.frames().take(if chosen.is_some() { 0 } else { usize::MAX });
+    let frames = chosen.into_iter().chain(all.map(|frame| Ok(frame?)));
+
     let unbatched = SceneFlags { no_batching: true, ..args.scene.clone() };
-    let inspect = |frame: &NamedFrame| {
-        let calls_without_batching = unbatched.plan(&args.input, frame)?.calls().len();
-        let list = args.scene.plan(&args.input, frame)?;
-        let mesh_bytes = frame.scene.mesh_bytes();
-        Ok(FrameInspection::new(&frame.name, &list, calls_without_batching, mesh_bytes))
+    let (mut output, mut may_gain) = (spool(), false);
+    let [start, between, end] = match args.json {
+        true => ["{\n  \"version\": 1,\n  \"frames\": [\n    ", ",\n    ", "\n  ]\n}\n"],
+        false => ["", "\n\n", "\n"],
     };
-    let inspection =
-        Inspection::new(frames.into_iter().map(inspect).collect::<Result<_, Failure>>()?);
-    if args.json { print_json(&inspection) } else { print(&inspection) }?;
+    for (index, frame) in frames.enumerate() {
+        let frame = frame?;
+        let calls_without_batching = unbatched.plan(&args.input, &frame)?.calls().len();
+        let list = args.scene.plan(&args.input, &frame)?;
+        let inspection =
+            FrameInspection::new(&frame.name, &frame.scene, &list, calls_without_batching);
+        let text = match args.json {
+            true => serde_json::to_string_pretty(&inspection)?.replace('\n', "\n    "),
+            false => printable(&inspection.to_string()),
+        };
+        write!(output, "{}{text}", if index == 0 { start } else { between })?;
+        may_gain = may_gain
+            || !(args.json || args.scene.no_batching) && may_save_calls(&frame.scene, &list);
+    }
+    output.write_all(end.as_bytes())?;
+    output.rewind()?;
+    let mut output = BufReader::new(output);
+    while let bytes @ [_, ..] = output.fill_buf()? {
+        let printed = print_bytes(bytes).map(|()| bytes.len())?;
+        output.consume(printed);
+    }
+    if may_gain {
+        let command = advise::command(&args.input, &args.scene);
+        print(format_args!("\nSome of these calls are alike. For ways to join them: {command}"))?;
+    }
     Ok(Status::Success)
 }

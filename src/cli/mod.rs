@@ -1,5 +1,6 @@
 //! The command line: one thin file for each command.
 
+mod advise;
 mod bake;
 mod batch;
 mod bench;
@@ -7,6 +8,7 @@ mod bless;
 mod common;
 mod completions;
 mod conform;
+mod diff;
 mod examine;
 mod explain;
 mod export;
@@ -50,6 +52,8 @@ struct Cli {
 enum Command {
     Render(render::Args),
     Inspect(inspect::Args),
+    Advise(advise::Args),
+    Diff(diff::Args),
     Pick(pick::Args),
     Init(init::Args),
     Test(test::Args),
@@ -80,6 +84,8 @@ fn run(command: Command) -> Result<Status, Failure> {
     match command {
         Command::Render(args) => render::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Advise(args) => advise::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Pick(args) => pick::run(args),
         Command::Init(args) => init::run(args),
         Command::Test(args) => test::run(args),

@@ -1,5 +1,6 @@
 //! Results for people and for CI.
 
+pub(crate) mod advice;
 pub(crate) mod bench;
 pub(crate) mod conformance;
 pub(crate) mod review;

@@ -59,3 +59,36 @@ fn it_says_what_batching_and_culling_save() {
     run.says("14 draw calls, against 29 without batching: 15 saved (51%)");
     lock!("inspect_many", run.to_string());
 }
+
+#[test]
+fn a_long_reason_leaves_the_columns_straight() {
+    let long = "a_texture_with_a_very_long_name_".repeat(3);
+    let names = ["a", &long[..40], &long, "tab\there\u{1b}"];
+    let textures = names.map(|name| (name, json!({ "size": [1, 1], "pixels": ["#ffffff"] })));
+    let sprites = [0, 1, 2, 3]
+        .map(|at| json!({ "name": format!("node{at}"), "sprite": { "texture": names[at] } }));
+    let scene = json!({ "version": 1, "textures": Value::from_iter(textures), "sprites": sprites });
+    let run = Project::with(&[("s.json", scene)]).run("inspect s.json", 0);
+    let columns = run.stdout.lines().filter_map(|line| line.find("node").or(line.find("objects")));
+    assert_eq!(Vec::from_iter(columns), [102; 5], "{run}");
+}
+
+#[test]
+fn it_counts_each_calls_textures_and_each_owners_placements() {
+    let mut scene = two_cubes_with("/models/0/instances", json!([{ "mesh": "box", "repeat": 3 }]));
+    scene["textures"] = Value::from_iter(
+        ["p", "q", "r"].map(|name| (name, json!({ "size": [1, 1], "pixels": ["#ffffff"] }))),
+    );
+    scene["sprites"] =
+        Value::from_iter(["p", "q", "p", "r"].map(|name| json!({ "sprite": { "texture": name } })));
+    let project = Project::with(&[("s.json", scene)]);
+    let frame = &project.json("inspect s.json --json --textures-per-call 2")["frames"][0];
+    assert_eq!(
+        [&frame["draw_calls"][3]["textures"], &frame["draw_calls"][4]["textures"]],
+        [&json!(["p", "q"]), &json!(["r"])]
+    );
+    assert_eq!(frame["draw_calls"][4]["reason"], "texture limit: 2");
+    let owner = json!({ "name": "a", "placements": 3, "triangles": 48, "vertices": 96, "own_triangles": 12, "own_vertices": 24 });
+    assert_eq!(frame["owners"], json!([owner]));
+    lock!("inspect_owners", project.run("inspect s.json --textures-per-call 2", 0).to_string());
+}

@@ -4,7 +4,9 @@
 #[macro_use]
 mod project;
 
+mod advise;
 mod built;
+mod diff;
 mod gate;
 mod inspect;
 mod names;

@@ -14,6 +14,10 @@ const CALLS: &str = "
     batching/colors_in_one_call: white red red_first white_second
     batching/culled_tint: plain
     batching/custom_command: a | b c
+    batching/figures: figure#0 | bar#0 | tag#0 | figure#1 | bar#1 | tag#1 | figure#2 | bar#2 | tag#2 | \
+        figure#3 | bar#3 | tag#3 | figure#4 | bar#4 | tag#4 | figure#5 | bar#5 | tag#5 | \
+        figure#6 | bar#6 | tag#6 | figure#7 | bar#7 | tag#7 | figure#8 | bar#8 | tag#8 | \
+        figure#9 | bar#9 | tag#9 | figure#10 | bar#10 | tag#10 | figure#11 | bar#11 | tag#11
     batching/glow_children: a | a_glow | b | b_glow | c | c_glow
     batching/glow_layer: a b c | a_glow b_glow c_glow
     batching/hidden_and_culled@shown: a | b | c

@@ -118,7 +118,7 @@ fn a_fault_is_named_with_its_place() {
         let error = load(clean.replace(from, to)).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
-    assert!(load("").unwrap_err().to_string().ends_with("it ends too soon"));
+    assert!(load("").unwrap_err().to_string().ends_with("the file is empty"));
 }
 
 #[test]

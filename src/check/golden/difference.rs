@@ -17,7 +17,7 @@ pub(crate) struct PixelDifference {
 
 impl PixelDifference {
     /// `None` when the pictures are equal.
-    pub(super) fn between(expected: &Image, actual: &Image) -> Option<Self> {
+    pub(crate) fn between(expected: &Image, actual: &Image) -> Option<Self> {
         if expected == actual {
             return None;
         }

@@ -39,7 +39,7 @@ pub use gate::{Gate, GateError};
 pub(crate) use {
     bless::Accept,
     calls::name_ranges,
-    difference::{difference_image, line_changes},
+    difference::{PixelDifference, difference_image, line_changes},
     mismatch::{Fault, Mismatch},
     run::{Checked, FrameEvidence, Run},
     store::frame_stems,

@@ -88,6 +88,12 @@ pub(crate) fn expand(
     expanded.map_err(|fault| source.located(fault))
 }
 
+/// The same for text that is known to load, or is part of a scene that does.
+#[cfg(feature = "cli")]
+pub(crate) fn expand_loaded(text: &str) -> Option<serde_json::Value> {
+    super::build::expand(text).ok()
+}
+
 fn load_model(path: &Path, options: &LoadOptions) -> Result<Document, LoadError> {
     let loaded = model::load(path, options)?;
     Ok(Document { warnings: loaded.warnings, notes: loaded.notes, ..loaded.scene.into() })

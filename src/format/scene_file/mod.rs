@@ -15,7 +15,7 @@ pub(crate) mod write;
 
 pub use document::{Document, NamedFrame};
 #[cfg(feature = "cli")]
-pub(crate) use load::expand;
+pub(crate) use load::{expand, expand_loaded};
 pub use load::{from_json, load, open, schema};
 pub use reel::Reel;
 pub use spec::raster::Raster;

@@ -41,6 +41,7 @@ const MARKS: &[(&str, Kind)] = &[
     ("\"xadvance\"", Kind::Other("a bitmap font in JSON")),
     ("<map", Kind::Map),
     ("\"orientation\"", Kind::Map),
+    ("\"tilesets\"", Kind::Map),
     ("<tileset", Kind::Tileset),
     ("\"tilewidth\"", Kind::Tileset),
     ("lineHeight=", Kind::Font),

@@ -22,7 +22,7 @@ use super::{Options, mipmaps::BaseFilters};
 use crate::Arc;
 use crate::draw::{DrawList, Filter, Image, Size, Texture, Uniforms, Wrap};
 use crate::scene::Scene;
-use crate::scene::sprite::{SpriteTexture, SpriteTree};
+use crate::scene::sprite::SpriteTexture;
 
 /// Storage that planning reuses. Only the packed shapes and names carry over from frame to frame.
 #[derive(Debug, Default)]
@@ -54,18 +54,6 @@ impl SpritePlanner {
         self.names.reclaim(list);
     }
 
-    pub(crate) fn append(
-        &mut self,
-        tree: &SpriteTree,
-        culling: bool,
-        batching: bool,
-        max_vertices: u32,
-        list: &mut DrawList,
-    ) -> Result<(), SpritePlanError> {
-        let options = Options::new().with_culling(culling).with_batching(batching);
-        self.run(tree, Settings { options, max_vertices, max_textures: 1, mipmaps: true }, list)
-    }
-
     /// Adds the draw calls of the scene's sprites to `list`, whose size is already set.
     pub(crate) fn plan(
         &mut self,
@@ -73,21 +61,9 @@ impl SpritePlanner {
         options: Options,
         list: &mut DrawList,
     ) -> Result<(), SpritePlanError> {
-        let (max_vertices, max_textures) =
-            (scene.limits.sprite_vertices(), scene.limits.textures());
-        self.run(
-            &scene.sprites,
-            Settings { options, max_vertices, max_textures, mipmaps: scene.mipmaps },
-            list,
-        )
-    }
-
-    fn run(
-        &mut self,
-        tree: &SpriteTree,
-        settings: Settings,
-        list: &mut DrawList,
-    ) -> Result<(), SpritePlanError> {
+        let (tree, max_vertices, max_textures) =
+            (&scene.sprites, scene.limits.sprite_vertices(), scene.limits.textures());
+        let settings = Settings { options, max_vertices, max_textures, mipmaps: scene.mipmaps };
         self.without_mipmaps.sweep();
         if tree.is_empty() {
             self.names.reset(0);

@@ -13,7 +13,7 @@ mod view;
 
 pub(crate) use exhibit::{Exhibit, Mark};
 pub(crate) use goldens::GoldenExhibits;
-pub(crate) use inspection::{FrameInspection, Inspection};
+pub(crate) use inspection::{FrameInspection, some_names};
 pub(crate) use outcome::{Outcome, Review, Standing};
 pub(crate) use terminal::{counted, grouped, printable};
 pub(crate) use view::View;

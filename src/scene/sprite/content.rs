@@ -42,7 +42,7 @@ pub enum Content {
 }
 
 impl Content {
-    pub(super) fn size(&self) -> Vec2 {
+    pub(crate) fn size(&self) -> Vec2 {
         match self {
             Self::Sprite(sprite) => sprite.size.unwrap_or(sprite.frame.source_size),
             Self::ColorRect(size) | Self::Gradient(Gradient { size, .. }) => *size,

@@ -15,7 +15,7 @@ use crate::format::scene_file::spec::value::{Color, NonNegative, Ref};
 use crate::format::sprite_assets::Sampling;
 use crate::scene::sprite::{
     BitmapFont, BitmapLabel, Borders, Clip, Content, Figure, Gradient, Outline, PathStep, Shape,
-    Sprite, SpriteFrame, Stroke, Triangles, TrueTypeLabel, Typeface,
+    Sprite, SpriteFrame, SpriteSheet, Stroke, Triangles, TrueTypeLabel, Typeface,
 };
 
 /// A laid-out glyph, rounded up.
@@ -27,16 +27,34 @@ impl Builder<'_> {
         let sheet = self
             .library
             .sprite_assets
-            .sheet(&path, sampling(spec.filter.into(), None))
+            .sheet(&path, sampling(spec.filter, spec.mipmaps))
             .named_by(&spec.file)?;
         self.library.sheets.insert(name, sheet)
     }
 
     pub fn define_font(&mut self, name: &Ref, spec: &asset::Font) -> Result<()> {
-        let (path, assets) = (self.path(&spec.file)?, &mut self.library.sprite_assets);
-        let font = match extension(&path).as_str() {
-            "ttf" | "otf" | "ttc" => assets.typeface(&path).map(Font::TrueType),
-            _ => assets.bitmap_font(&path, sampling(spec.filter.into(), None)).map(Font::Bitmap),
+        let path = self.path(&spec.file)?;
+        let is_truetype = matches!(extension(&path).as_str(), "ttf" | "otf" | "ttc");
+        let (sheets, assets) = (&self.library.sheets, &mut self.library.sprite_assets);
+        let font = match (&spec.sheet, &spec.frame) {
+            (None, Some(frame)) => return frame.at.fail("`frame` goes with `sheet`"),
+            (None, None) if is_truetype => assets.typeface(&path).map(Font::TrueType),
+            (None, None) => {
+                assets.bitmap_font(&path, sampling(spec.filter, spec.mipmaps)).map(Font::Bitmap)
+            }
+            (Some(sheet), _) if is_truetype => {
+                return sheet.at.fail("a TrueType font has no pages to lie in a sheet");
+            }
+            (Some(sheet), _) if spec.filter.is_some() || spec.mipmaps.is_some() => {
+                return sheet.at.fail("a font in a sheet is sampled as the sheet says");
+            }
+            (Some(sheet), None) => {
+                assets.bitmap_font_on_sheet(&path, sheets.get(sheet)?).map(Font::Bitmap)
+            }
+            (Some(sheet), Some(frame)) => {
+                let page = frame_in(sheets.get(sheet)?, frame)?;
+                assets.bitmap_font_on_frame(&path, page).map(Font::Bitmap)
+            }
         };
         self.library.fonts.insert(name, font.named_by(&spec.file)?)
     }
@@ -87,10 +105,7 @@ impl Builder<'_> {
     fn sprite_frame(&mut self, spec: &spec::Sprite) -> Result<SpriteFrame> {
         let mut frame = match (&spec.source, &spec.frame) {
             (Some(Source::Sheet(sheet)), Some(name)) => {
-                let sheet = self.library.sheets.get(sheet)?;
-                let mut names = sheet.frames().map(|(name, _)| name);
-                let frame = sheet.frame(name).cloned();
-                frame.ok_or_else(|| name.at.fault(unknown("frame", name, &mut names)))?
+                frame_in(self.library.sheets.get(sheet)?, name)?.clone()
             }
             (_, Some(name)) => return name.at.fail("`frame` goes with `sheet`"),
             (Some(Source::Sheet(name)), _) => {
@@ -190,6 +205,11 @@ impl Builder<'_> {
         let texture = spec.texture.as_ref().map(|name| self.sprite_texture(name)).transpose()?;
         Ok(Triangles::new(geometry, texture))
     }
+}
+
+fn frame_in<'a>(sheet: &'a SpriteSheet, name: &Ref) -> Result<&'a SpriteFrame> {
+    let mut names = sheet.frames().map(|(name, _)| name);
+    sheet.frame(name).ok_or_else(|| name.at.fault(unknown("frame", name, &mut names)))
 }
 
 fn sampling(filter: Option<asset::Filter>, mipmaps: Option<asset::Mipmaps>) -> Sampling {

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use self::models::Models;
 pub use self::settings::{camera, put_overrides};
 use self::value::object;
+pub use self::value::{channels, number, numbers, placing};
 use crate::draw::Image;
 use crate::scene::Scene;
 

@@ -81,8 +81,11 @@ pub(super) fn read(
         Some(((character(first)?, character(second)?), amount))
     }));
     if let Some(first) = outside.first() {
-        let count = outside.len();
-        import.warn(format_args!("{count} glyphs, first {first:?}, reach outside their page"));
+        match outside.len() {
+            1 => import.warn(format_args!("the glyph {first:?} reaches outside its page")),
+            count => import
+                .warn(format_args!("{count} glyphs, first {first:?}, reach outside their page")),
+        }
     }
     Ok(font)
 }

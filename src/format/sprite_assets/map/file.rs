@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, de::DeserializeOwned, de::Error};
 use serde_json::value::RawValue;
 
 use super::tmx::{self, FromXml};
-use crate::format::input::{ErrorKind, LoadError, text_of};
+use crate::format::input::{ErrorKind, LoadError, extension, text_of};
 
 /// The layers, chunks, objects, tilesets and listed tiles in one file.
 const MAX_ELEMENTS: usize = 1 << 20;
@@ -160,7 +160,10 @@ pub(super) fn parse<T: DeserializeOwned + FromXml>(
     bytes: &[u8],
 ) -> Result<T, LoadError> {
     let text = text_of(path, bytes)?;
-    let is_json = text.trim_start().starts_with('{');
+    let is_json = match text.trim_start().chars().next() {
+        Some('<') => false,
+        first => first == Some('{') || matches!(&*extension(path), "json" | "tmj" | "tsj" | "tj"),
+    };
     // The XML encoding has an element for each cell, which is not kept.
     let elements = match is_json {
         true => text.matches('{').count(),

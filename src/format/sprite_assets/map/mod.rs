@@ -1,7 +1,7 @@
 //! Maps of the Tiled editor.
 //!
-//! The `tiled` crate reads neither the XML encoding, JSON nor older tilesets, and it inflates
-//! layers without a bound.
+//! The `tiled` crate does not serve. It refuses XML-encoded layers and tilesets without a tile
+//! count, inflates layers without a bound, and needs C for zstd.
 
 mod data;
 mod file;

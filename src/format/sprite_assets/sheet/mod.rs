@@ -15,7 +15,7 @@ use super::kind::Kind;
 use super::sampling::Sampler;
 use super::xml::Xml;
 use crate::draw::Name;
-use crate::format::input::{LoadError, lossy_text, text_of};
+use crate::format::input::{LoadError, extension, lossy_text, text_of};
 use crate::scene::sprite::{Borders, SpriteFrame, SpriteSheet, SpriteTexture};
 
 /// A frame's entry in a sheet, but for its name, rounded up.
@@ -71,7 +71,11 @@ impl Sheet<'_, '_> {
         match start.as_bytes() {
             [b'<', ..] if is_starling() => starling::read(self, path, &text_of(path, bytes)?),
             [b'{', ..] if !is_ascii_plist(start) => json::read(self, path, &text_of(path, bytes)?),
-            [] | [b'<' | b'{' | b'(', ..] | [b'/', b'/' | b'*', ..] => {
+            [] => Err(LoadError::invalid(path, "the file is empty")),
+            [first, ..] if !b"{<".contains(first) && extension(path) == "json" => {
+                json::read(self, path, &text_of(path, bytes)?)
+            }
+            [b'<' | b'{' | b'(', ..] | [b'/', b'/' | b'*', ..] => {
                 plist::read(self, path, text_of(path, bytes)?.as_bytes())
             }
             _ if gdx::has_regions(start) => gdx::read(self, path, &text_of(path, bytes)?),
