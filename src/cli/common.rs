@@ -111,6 +111,11 @@ pub(super) fn warnings() -> Vec<String> {
     WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
+/// Prints "note: ..." on standard error, for a choice that refrast made and that is no fault.
+pub(super) fn note(message: impl Display) {
+    tell("note", &message);
+}
+
 /// Prints "error: ..." on standard error.
 pub(super) fn complain(message: impl Display) {
     tell("error", &message);

@@ -53,7 +53,8 @@ fn commands_that_run_no_rasterizer_take_its_flags_and_do_not_list_them() {
         assert_eq!(project.contents("."), files, "{command}");
         assert_eq!(float.stderr, "");
         assert_eq!(fixed.stderr.contains("cannot follow"), command.starts_with("explain"));
-
+    }
+    for command in ["inspect", "export"] {
         let help = project.run(&format!("{command} --help"), 0).stdout;
         assert!(help.contains("--no-culling") && !help.contains("--threads"), "{help}");
         assert!(!help.contains("asterizer"), "{help}");

@@ -82,11 +82,6 @@ impl ReportFlags {
         })
     }
 
-    /// Writes the files that were asked for, and prints nothing.
-    pub fn write(&self, review: &Review) -> Result<(), Failure> {
-        self.write_each(review, Claim::Named).into_iter().next().map_or(Ok(()), Err)
-    }
-
     /// Spares a long run whose report could not be written.
     fn check_paths(&self) -> Result<(), Failure> {
         let Some(page) = self.page() else { return Ok(()) };

@@ -113,7 +113,10 @@ impl Guard {
         let bytes = staged
             .seek(SeekFrom::End(0))
             .and_then(|start| Ok(start..start + io::copy(source, &mut *staged)?));
-        let bytes = bytes.map_err(|cause| WriteError::new(path, cause))?;
+        let bytes = bytes.map_err(|cause| {
+            let cause = format!("it cannot wait in {}: {cause}", std::env::temp_dir().display());
+            WriteError::new(path, io::Error::other(cause))
+        })?;
         Ok(Change { path: path.to_owned(), claim, bytes: Some(bytes) })
     }
 
@@ -130,7 +133,10 @@ impl Guard {
         bytes: impl AsRef<[u8]>,
         claim: Claim,
     ) -> Result<(), WriteError> {
-        self.commit(vec![self.write(path, bytes, claim)?])
+        // These bytes fit in memory, so they need no temporary folder.
+        let staged = Arc::new(Mutex::new(SpooledTempFile::new(usize::MAX)));
+        let alone = Self { staged, ..self.clone() };
+        alone.commit(vec![alone.write(path, bytes, claim)?])
     }
 
     /// Carries out the changes in order, or none of them if a write is refused.
