@@ -2,6 +2,7 @@
 
 mod advising;
 mod batching;
+mod explaining;
 mod posing;
 mod scenes;
 mod stages;
@@ -21,6 +22,6 @@ criterion_group! {
         .measurement_time(Duration::from_secs(1));
     targets = stages::load, stages::plan, stages::merge, stages::draw, stages::png, stages::verify,
         stages::rasterizers, batching::models, batching::sprites, steps::steps, posing::posing,
-        verifying::verifying, tile_map::tile_map, advising::advising
+        verifying::verifying, explaining::explaining, tile_map::tile_map, advising::advising
 }
 criterion_main!(benches);

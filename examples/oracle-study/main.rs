@@ -1,5 +1,6 @@
 //! Measures the oracle in both directions, and prints the tables of `docs/oracle.md`.
 
+mod causes;
 mod drivers;
 mod faults;
 #[path = "../../tests/oracle/generated.rs"]
@@ -46,6 +47,14 @@ enum Study {
         #[arg(long, default_value_t)]
         profile: Rules,
     },
+    /// Inject the same faults, and see how often the right cause is given. Exits with 1 under 80%
+    Causes {
+        #[arg(default_value = "corpus")]
+        corpus: PathBuf,
+        /// Take one part of the corpus, for a quicker look
+        #[arg(long, value_name = "I/N", default_value = "1/1")]
+        shard: Shard,
+    },
 }
 
 fn main() -> Result<ExitCode> {
@@ -59,6 +68,9 @@ fn main() -> Result<ExitCode> {
             rejected.iter().for_each(|evidence| println!("{evidence}"));
             println!("{} of {scenes} scenes had a legal image rejected", rejected.len());
             rejected.is_empty()
+        }
+        Study::Causes { corpus, shard } => {
+            causes::run(&Corpus::discover(corpus)?.shard(shard), Rules::Gl)?
         }
         Study::Faults { corpus, shard, profile } => {
             faults::run(&Corpus::discover(corpus)?.shard(shard), profile)?

@@ -6,6 +6,7 @@ pub(crate) mod advise;
 pub(crate) mod backend;
 #[cfg(feature = "cli")]
 pub(crate) mod bench;
+pub mod cause;
 #[cfg(feature = "cli")]
 pub(crate) mod diff;
 #[cfg(feature = "cli")]

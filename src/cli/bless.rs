@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use super::{
     batch::for_each_case,
-    common::{Failure, Status, complain, guard, print, warn},
+    common::{Failure, Status, complain, guard, note, print, warn},
     gate::GateFlags,
 };
 use crate::{
@@ -52,6 +52,7 @@ pub(super) fn run(Args { prune, upgrade, goldens }: Args) -> Result<Status, Fail
             continue;
         };
         checked.warnings.iter().for_each(warn);
+        checked.notes.iter().filter(|_| !checked.mismatches.is_empty()).for_each(note);
         if let Some(objection) = &checked.objection {
             print(format_args!("review  {}: {objection}", case.name()))?;
             left += 1;

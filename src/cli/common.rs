@@ -1,6 +1,7 @@
 //! What every command shares: how it ends, and how it prints.
 
 use std::{
+    cell::Cell,
     ffi::OsStr,
     fmt::{self, Display},
     io::{self, Write},
@@ -12,12 +13,17 @@ use crate::{
     format::{
         input::LoadOptions,
         output::{Claim, Guard},
+        scene_file::Document,
     },
     report::review::printable,
 };
 
 /// Every warning so far, for the reports.
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+thread_local! {
+    static IS_QUIET: Cell<bool> = const { Cell::new(false) };
+}
 
 /// How a command ended. The value is the exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,6 +108,9 @@ pub(super) fn write_named(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
 
 /// Prints "warning: ..." on standard error, and keeps it for the reports.
 pub(super) fn warn(message: impl Display) {
+    if IS_QUIET.get() {
+        return;
+    }
     tell("warning", &message);
     WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(message.to_string());
 }
@@ -111,9 +120,25 @@ pub(super) fn warnings() -> Vec<String> {
     WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
-/// Prints "note: ..." on standard error, for a choice that refrast made and that is no fault.
+/// Prints "note: ..." on standard error, for a choice that was made for the user and is no fault.
 pub(super) fn note(message: impl Display) {
-    tell("note", &message);
+    if !IS_QUIET.get() {
+        tell("note", &message);
+    }
+}
+
+/// Prints a scene's warnings and notes.
+pub(super) fn remark_on(document: &Document) {
+    document.warnings.iter().for_each(warn);
+    document.notes.iter().for_each(note);
+}
+
+/// Runs `work` without its warnings and notes, for what the user did not ask for.
+pub(super) fn quietly<T>(work: impl FnOnce() -> T) -> T {
+    let was_quiet = IS_QUIET.replace(true);
+    let result = work();
+    IS_QUIET.set(was_quiet);
+    result
 }
 
 /// Prints "error: ..." on standard error.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    common::{Failure, command_line, guard, warn},
+    common::{Failure, command_line, guard, remark_on},
     flags::{RasterFlags, SceneFlags, argument, in_frame},
     verify::flags::DeviceFlags,
 };
@@ -162,7 +162,9 @@ impl<'a> Examination<'a> {
 
     fn frames(&self, name: &str, path: &Path) -> Result<Account, Failure> {
         let reel = scene_file::open(path, &self.examiner.loading)?;
-        reel.document().warnings.iter().filter(|_| self.warns).for_each(warn);
+        if self.warns {
+            remark_on(reel.document());
+        }
         let rasterizer = &self.raster.rasterizer(reel.document());
         let mut account = Account::new(reel.frame_names().len(), self.wants_exhibits);
         for frame in reel.frames() {

@@ -35,6 +35,7 @@ use common::{Failure, Status};
 #[command(
     name = "refrast",
     version,
+    args_override_self = true,
     after_help = "Examples:
   refrast render level.glb -o level.png    draw a scene
   refrast inspect level.glb                see its draw calls
@@ -72,6 +73,7 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    crate::format::input::silence_contained_panics();
     let cli = Cli::try_parse().unwrap_or_else(|error| batch::exit_on_usage(error));
     let status = run(cli.command).unwrap_or_else(|failure| {
         common::complain(&failure);

@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::{
     batch::{SelectFlags, for_each_case},
-    common::{Failure, Status, complain, guard, print, print_bytes, warn, write_named},
+    common::{Failure, Status, complain, guard, print, print_bytes, remark_on, warn, write_named},
     flags::{FrameFlag, RasterFlags, SceneFlags, in_frame},
 };
 use crate::{
     check::golden::{Case, Corpus, frame_stems},
     format::{
-        input::Warning,
         output::{Change, Claim, Compression, Ledger, encode_png, encode_png_rows, real_path},
         scene_file::{self, Document, NamedFrame, Raster},
     },
@@ -116,8 +115,8 @@ fn render_into_folder(args: &Args, corpus: &Corpus) -> Result<Status, Failure> {
     let (mut changes, mut status) = (Vec::new(), Status::Success);
     for result in for_each_case(&cases, args.raster.threads, draw)? {
         match result {
-            Ok((pictures, warnings)) => {
-                warnings.iter().for_each(warn);
+            Ok((pictures, remarks)) => {
+                remark_on(&remarks);
                 changes.extend(pictures);
             }
             Err(failure) => {
@@ -140,7 +139,7 @@ impl Args {
         case: &Case,
         raster: &RasterFlags,
         ledger: Option<&Ledger>,
-    ) -> Result<(Vec<Change>, Vec<Warning>), Failure> {
+    ) -> Result<(Vec<Change>, Document), Failure> {
         let reel = scene_file::open(case.path(), &self.scene.load_options())?;
         let stage = |frame: &NamedFrame, stem: &str| -> Result<Change, Failure> {
             let bytes = self.encode(case.path(), reel.document(), frame, raster)?;
@@ -157,7 +156,7 @@ impl Args {
         } else {
             vec![stage(&self.frame.take(case.path(), &reel)?, case.stem())?]
         };
-        Ok((changes, reel.into_document().warnings))
+        Ok((changes, Document { frames: Vec::new(), ..reel.into_document() }))
     }
 
     fn encode(

@@ -97,6 +97,7 @@ impl Args {
         if let Some(checked) = result.as_ref().ok().filter(is_acceptable) {
             let upgrade = self.goldens.line_for_selection("bless", Some("--upgrade"));
             outcome.details.extend(checked.note_on_rules(&upgrade));
+            outcome.details.extend(checked.notes.iter().map(|note| format!("note: {note}")));
             // A renamed frame leaves its old picture behind, and the filter spares all others.
             outcome.commands.push(("Accept", line("bless", Some("--prune"))));
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod advice;
 pub(crate) mod bench;
+mod causes;
 pub(crate) mod conformance;
 pub(crate) mod review;
 pub(crate) mod verdict;

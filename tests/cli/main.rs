@@ -7,6 +7,7 @@ mod project;
 mod advise;
 mod built;
 mod diff;
+mod causes;
 mod gate;
 mod inspect;
 mod names;

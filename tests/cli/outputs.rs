@@ -54,6 +54,7 @@ fn project_of_many_files() -> Project {
     project.write("corpus/assets/m.png", texture());
     project.write("corpus/assets/a.png", texture());
     project.write("backend.sh", BACKEND);
+    project.write("engine.json", r#"{"version": 1}"#);
     project.write("known.txt", "a.json\n");
     project.run("bless", 0);
     project.run("render corpus/z.json -o shot.png", 0);
@@ -69,7 +70,7 @@ fn no_command_writes_over_anything_that_it_reads() {
     let mut of_the_scene = assets.map(|name| format!("corpus/assets/{name}")).to_vec();
     of_the_scene.push("corpus/z.json".into());
     // Each command ends in its output. Where that is a folder, the file that it writes there follows.
-    let commands: [(&str, &str, &[&str]); 14] = [
+    let commands: &[(&str, &str, &[&str])] = &[
         ("render corpus/z.json -o", "", &[]),
         ("render corpus -o", "a.png", &["corpus/a.json"]),
         ("render corpus --format rgb565le -o", "a.rgb565", &["corpus/a.json"]),
@@ -85,6 +86,8 @@ fn no_command_writes_over_anything_that_it_reads() {
         ("test --report", "index.html", &["snapshots/z.png"]),
         ("test --size 8x8 --failures", "a.actual.png", &["snapshots/z.png"]),
         ("bless --snapshots", "a.png", &[]),
+        ("bake corpus/z.json -o", "", &[]),
+        ("verify corpus/z.json shot.png --profile engine.json --junit", "", &["engine.json"]),
         ("verify corpus/z.json shot.png --junit", "", &["shot.png"]),
         ("verify corpus/z.json shot.png --report", "index.html", &["shot.png"]),
         (
@@ -94,7 +97,7 @@ fn no_command_writes_over_anything_that_it_reads() {
         ),
     ];
     let before = project.contents(".");
-    for (command, file, more) in commands {
+    for &(command, file, more) in commands {
         for (n, input) in of_the_scene.iter().map(|s| &**s).chain(more.iter().copied()).enumerate()
         {
             let (input_path, alias) = (project.path(input), project.path("aim/output.json"));

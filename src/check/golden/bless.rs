@@ -11,7 +11,10 @@ use super::{
     store::CALLS,
 };
 use crate::{
-    check::oracle::{self, Decision, Profile},
+    check::{
+        cause,
+        oracle::{self, Decision, Profile, Rules},
+    },
     format::{
         input::{Warning, folder_of},
         output::{Claim, Compression, is_our_png, real_path},
@@ -104,10 +107,15 @@ fn oracles_doubt(shown: &FrameEvidence) -> Option<String> {
                 let object = object.as_deref().unwrap_or("the background");
                 format!(", most on {object}, where ({x}, {y}) was {seen} and is {is}")
             });
-            format!(
-                "rounding does not explain {illegal} of {drawn} drawn pixels{place}; \
-                 the scene changed, or refrast drew it wrongly before"
-            )
+            let causes = cause::explain(shown.list, shown.expected?, &profile, &verdict);
+            let reason = match causes.first() {
+                _ if profile.rules == Rules::Jet => {
+                    "the `jet` convention now has Jet's own number formats".to_owned()
+                }
+                Some(likeliest) => format!("in the old picture, {}", likeliest.message),
+                None => "the scene changed, or refrast drew it wrongly before".to_owned(),
+            };
+            format!("rounding does not explain {illegal} of {drawn} drawn pixels{place}; {reason}")
         }
     };
     Some(format!("frame {:?}: {cause}", shown.name))

@@ -50,6 +50,8 @@ pub(super) struct Subject<'a> {
 pub(crate) struct Checked {
     pub mismatches: Vec<Mismatch>,
     pub warnings: Vec<Warning>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only commands show them"))]
+    pub notes: Vec<Warning>,
     /// What is to be written and removed for it.
     pub changes: Vec<Change>,
     /// Why an upgrade left it for review.
@@ -201,6 +203,7 @@ impl Run<'_> {
         let checked = Checked {
             mismatches,
             warnings: document.warnings.clone(),
+            notes: document.notes.clone(),
             changes: Vec::new(),
             objection: None,
             rules: draft.blessed.as_ref().ok().map(|record| record.header.rules),

@@ -137,7 +137,6 @@ pub fn verify_masked(
 
 /// For each of `pixels`, which lie in the frame, the colours that `profile` lets it have on any
 /// device that it admits. They are empty where a stand-in shader leaves them unknown.
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "causes need it"))]
 pub(crate) fn allowed_at(
     list: &DrawList,
     profile: &Profile,

@@ -8,7 +8,7 @@ use std::{
 
 use super::{Words, argument, one_of, word};
 use crate::{
-    cli::common::{Failure, reading, warn},
+    cli::common::{Failure, reading, remark_on},
     draw::{BlendSpace, ColorSpace, DrawList, Samples, Shading, Size},
     format::{
         input::{Choice, Exposure, LoadOptions, Overrides},
@@ -119,14 +119,14 @@ impl SceneFlags {
     /// Loads a scene and prints its warnings.
     pub fn load(&self, path: &Path) -> Result<Document, Failure> {
         let document = scene_file::load(path, &self.load_options())?;
-        document.warnings.iter().for_each(warn);
+        remark_on(&document);
         Ok(document)
     }
 
     /// Opens a scene, whose frames are then made one at a time, and prints its warnings.
     pub fn open(&self, path: &Path) -> Result<Reel, Failure> {
         let reel = scene_file::open(path, &self.load_options())?;
-        reel.document().warnings.iter().for_each(warn);
+        remark_on(reel.document());
         Ok(reel)
     }
 

@@ -8,13 +8,13 @@ use crate::{
         SamplePositions, Verdict,
     },
     cli::{
-        common::{Failure, reading, warn},
-        flags::{FrameFlag, RasterFlags, SceneFlags, argument, in_frame},
+        common::{Failure, reading, remark_on, warn},
+        flags::{FrameFlag, RasterFlags, SceneFlags, argument},
     },
     draw::{DrawList, Image, Size},
     format::{
         framebuffer::{Layout, Origin, PixelFormat},
-        input::{DecodeError, LoadError, decode_image},
+        input::{DecodeError, LoadError, LoadOptions, decode_image},
         scene_file::{self, Document, Raster},
     },
     raster::{Rasterizer, Renderer},
@@ -93,6 +93,8 @@ struct StorageFlags {
 /// A planned frame, and the terms on which an image of it is judged.
 pub(in crate::cli) struct Hearing {
     pub frame_name: String,
+    /// All the scene's frames.
+    pub frame_names: Vec<String>,
     pub list: DrawList,
     pub profile: Profile,
     pub mask: Mask,
@@ -112,23 +114,41 @@ impl JudgeFlags {
         Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(work))
     }
 
-    /// Loads and plans the scene at `input`, and judges the image at `shot`.
-    pub fn hear(&self, input: &Path, shot: Option<&Path>) -> Result<Hearing, Failure> {
+    /// The profile, and the options under which it loads a scene whose image has this size.
+    pub fn loading(&self, size: Option<Size>) -> Result<(EngineProfile, LoadOptions), Failure> {
         let engine = EngineProfile::load(&self.profile_name(), &reading())?;
-        let stored = shot.map(|path| self.storage.read(path)).transpose()?;
         let mut options = self.scene.load_options();
         engine.apply(&mut options);
-        if let Some(Stored::Png(image)) = &stored {
-            options.overrides.default_size = Some(image.size());
-        }
+        options.overrides.default_size = size;
+        Ok((engine, options))
+    }
+
+    /// Loads and plans the scene at `input`, which has `size` if it states none.
+    pub fn stage(&self, input: &Path, size: Option<Size>) -> Result<Hearing, Failure> {
+        let (engine, options) = self.loading(size)?;
         let reel = scene_file::open(input, &options)?;
         let document = reel.document();
-        document.warnings.iter().for_each(warn);
+        remark_on(document);
         let named = &self.frame.take(input, &reel)?;
         let list = self.scene.plan(input, named)?;
         let (profile, mask) = (self.judging(engine.profile, document), self.mask(list.size())?);
         let layout = self.storage.layout(&profile);
         let profile = layout.map_or(profile, |layout| profile.with_layout(&layout));
+        let (frame_name, rasterizer) = (named.name.to_string(), self.raster.rasterizer(document));
+        let frame_names = reel.frame_names().to_vec();
+        Ok(Hearing { frame_name, frame_names, list, profile, mask, rasterizer, judged: None })
+    }
+
+    /// The same, and judges the image at `shot`.
+    pub fn hear(&self, input: &Path, shot: Option<&Path>) -> Result<Hearing, Failure> {
+        let stored = shot.map(|path| self.storage.read(path)).transpose()?;
+        let size = match &stored {
+            Some(Stored::Png(image)) => Some(image.size()),
+            _ => None,
+        };
+        let hearing = self.stage(input, size)?;
+        let Hearing { list, profile, mask, frame_name, .. } = &hearing;
+        let layout = self.storage.layout(profile);
         let judge = |(stored, path): (Stored, &Path)| {
             let image = match stored {
                 Stored::Png(image) => image,
@@ -136,18 +156,20 @@ impl JudgeFlags {
                     .decode(&bytes, list.size())
                     .map_err(|error| LoadError::invalid(path, error))?,
             };
-            match self.on_threads(|| oracle::verify_masked(&list, &image, &profile, &mask))? {
+            match self.on_threads(|| oracle::verify_masked(list, &image, profile, mask))? {
                 Ok(verdict) => Ok((image, verdict)),
                 Err(error @ OracleError::Size { image, .. }) => Err(Failure::new(format_args!(
                     "{}: {error}; try --size {image}",
                     path.display()
                 ))),
-                Err(error) => Err(in_frame(input, named, error)),
+                Err(error) => Err(Failure::new(format_args!(
+                    "{}: frame {frame_name:?}: {error}",
+                    input.display()
+                ))),
             }
         };
         let judged = stored.zip(shot).map(judge).transpose()?;
-        let (frame_name, rasterizer) = (named.name.to_string(), self.raster.rasterizer(document));
-        Ok(Hearing { frame_name, list, profile, mask, rasterizer, judged })
+        Ok(Hearing { judged, ..hearing })
     }
 
     /// The flags that were given, to repeat in another command line.

@@ -1,16 +1,23 @@
 //! `refrast verify`.
 
+mod causes;
 pub(super) mod flags;
 
 use std::{ffi::OsString, path::PathBuf, time::Instant};
 
-use self::flags::{Hearing, JudgeFlags};
+use self::{
+    causes::Restaging,
+    flags::{Hearing, JudgeFlags},
+};
 use super::{
     batch::ReportFlags,
     common::{Failure, Status, command_line, print, print_json_value},
 };
 use crate::{
-    check::oracle::{Decision, Verdict},
+    check::{
+        cause::{self, Cause},
+        oracle::{Decision, Verdict},
+    },
     report::{
         review::{Outcome, Review, Standing},
         verdict,
@@ -42,16 +49,24 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
     args.reports.run_quietly("refrast verify", || {
         let started = Instant::now();
-        let Hearing { frame_name, list, profile, judged, .. } =
+        let Hearing { frame_name, frame_names, list, profile, mask, judged, .. } =
             args.judging.hear(&args.input, Some(&args.image))?;
         let (image, verdict) = judged.ok_or_else(|| Failure::new("there is no image to judge"))?;
-        let mut outcome = args.outcome(&verdict);
+        let (judging, input, size) = (&args.judging, &args.input, image.size());
+        let stage = Restaging { judging, input, size, frame: &frame_name, frames: &frame_names };
+        let causes = judging.on_threads(|| {
+            cause::explain_staged(&list, &image, &profile, &mask, &verdict, &stage)
+        })?;
+        let mut outcome = args.outcome(&verdict, &causes);
         outcome.duration = started.elapsed();
         if args.json {
-            print_json_value(&verdict::to_json(&verdict))?;
+            let mut document = verdict::to_json(&verdict);
+            document["causes"] = serde_json::to_value(&causes)?;
+            print_json_value(&document)?;
         } else {
             print(format_args!("{}: {}", verdict.decision, outcome.summary))?;
-            outcome.details.iter().try_for_each(|line| print(format_args!("  {line}")))?;
+            let mut lines = outcome.cause.iter().chain(&outcome.details);
+            lines.try_for_each(|line| print(format_args!("  {line}")))?;
         }
         if args.reports.wants_exhibits() {
             outcome.exhibits.push(verdict::exhibit(&frame_name, &list, &image, &profile, &verdict));
@@ -65,11 +80,20 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
 }
 
 impl Args {
-    fn outcome(&self, verdict: &Verdict) -> Outcome {
+    fn outcome(&self, verdict: &Verdict, causes: &[Cause]) -> Outcome {
         let standing = if verdict.passed() { Standing::Passed } else { Standing::Failed };
         let mut outcome =
             Outcome::new(self.input.display().to_string(), standing, verdict::summary(verdict));
         outcome.details = verdict::details(verdict);
+        let flags = causes.iter().map(|cause| &cause.flags).find(|flags| !flags.is_empty());
+        if let Some(passing) = flags.and_then(|flags| self.judging.with(flags)) {
+            let words: [OsString; 3] =
+                ["verify".into(), self.input.clone().into(), self.image.clone().into()];
+            let flags = passing.arguments().into_iter().map(OsString::from);
+            let command = command_line(words.into_iter().chain(flags));
+            outcome.details.insert(0, format!("it passes as: {command}"));
+        }
+        outcome.blame("", causes);
         outcome.kind = match verdict.decision {
             Decision::Pass => outcome.kind,
             Decision::Fail => "illegal pixels",

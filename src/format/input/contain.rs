@@ -1,6 +1,6 @@
 //! Keeps a panic in another crate's decoder from ending the program.
 
-use std::{cell::Cell, panic, sync::Once};
+use std::{cell::Cell, panic};
 
 thread_local! {
     static CONTAINING: Cell<bool> = const { Cell::new(false) };
@@ -8,22 +8,24 @@ thread_local! {
 
 /// Runs another crate's decoder on a user's bytes. `None` means that it panicked.
 ///
-/// The first call wraps the panic hook, so that such a panic prints nothing: the caller reports it
-/// as a damaged file. Every other panic reaches the hook as before.
+/// The caller reports it as a damaged file. The process's panic hook still sees it.
 pub(crate) fn contain_panic<T>(decode: impl FnOnce() -> T) -> Option<T> {
-    static WRAP_HOOK: Once = Once::new();
-    WRAP_HOOK.call_once(|| {
-        let previous = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !CONTAINING.get() {
-                previous(info);
-            }
-        }));
-    });
     let outer = CONTAINING.replace(true);
     let result = panic::catch_unwind(panic::AssertUnwindSafe(decode));
     CONTAINING.set(outer);
     result.ok()
+}
+
+/// Keeps such panics off standard error. The hook is the whole process's, so this is for the
+/// command alone.
+#[cfg(feature = "cli")]
+pub(crate) fn silence_contained_panics() {
+    let previous = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !CONTAINING.get() {
+            previous(info);
+        }
+    }));
 }
 
 #[cfg(test)]

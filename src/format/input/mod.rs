@@ -14,6 +14,8 @@ mod text;
 pub use self::image::{DecodeError, decode_image};
 pub(crate) use self::image::{has_alpha_channel, measure_image};
 pub(crate) use contain::contain_panic;
+#[cfg(feature = "cli")]
+pub(crate) use contain::silence_contained_panics;
 pub use error::{ErrorKind, LoadError, Place, Warning};
 pub use files::{Files, MemoryFiles};
 pub(crate) use files::{extension, folder_of, resolve};

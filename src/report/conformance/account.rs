@@ -4,6 +4,7 @@ use super::{Totals, words};
 use crate::{
     check::{
         backend::{Judged, Symptom, Trial, calls},
+        cause::{self, Cause},
         oracle::Decision,
     },
     report::{
@@ -28,6 +29,8 @@ pub(crate) struct Account {
     details: Vec<String>,
     exhibits: Vec<Exhibit>,
     first_symptom: Option<Symptom>,
+    /// Where the first frame with illegal pixels is, and why it has them.
+    blame: Option<(String, Vec<Cause>)>,
     has_passed_a_frame: bool,
     /// Whether the backend crashed, hung or talked nonsense.
     pub broke_down: bool,
@@ -83,6 +86,10 @@ impl Account {
             picks: judged.checked_picks as u64,
             ..Totals::default()
         };
+        if verdict.decision == Decision::Fail && self.blame.is_none() {
+            let causes = cause::explain(&judged.list, &judged.image, &judged.profile, verdict);
+            self.blame = Some((place.to_owned(), causes));
+        }
         let (summary, details) = (words::summary(judged, symptoms), words::details(judged));
         if !symptoms.is_empty() {
             self.failures.push(format!("{place}{summary}"));
@@ -131,11 +138,13 @@ impl Account {
             (why, _) => why,
         });
         summary.retain(|part| !part.is_empty());
-        Outcome {
+        let mut outcome = Outcome {
             kind: self.first_symptom.map_or("", words::symptom),
             details,
             exhibits: self.exhibits,
             ..Outcome::new(name, standing, summary.join("; "))
-        }
+        };
+        self.blame.iter().for_each(|(place, causes)| outcome.blame(place, causes));
+        outcome
     }
 }
