@@ -195,3 +195,19 @@ fn explain_lists_every_fragment_with_its_fate() {
         assert!(text.contains(part), "{text}");
     }
 }
+
+#[test]
+fn explain_follows_each_sample_in_the_targets_own_codes() {
+    let desk = Desk::new(
+        r##""color_space": "linear", "blend_space": "encoded", "samples": 4,
+        "meshes": {"q": {"quad": {"size": 9}}}, "models": [{"mesh": "q", "color": "#804020"}]"##,
+    );
+    // The quad's left edge runs down the middle of column 3.
+    let story = desk.json("explain scene.json 3 6 --json");
+    let fragments = story["fragments"].as_array().unwrap().iter();
+    let drawn: Value = fragments.map(|f| json!([f["sample"], f["color"]])).collect();
+    assert_eq!(drawn, json!([[1, [128, 64, 32, 255]], [3, [128, 64, 32, 255]]]));
+    let text = desk.run("explain scene.json 3 6").1;
+    assert!(text.contains("sample 2, at (2/16, 10/16):\n     no triangle covers it"), "{text}");
+    assert!(text.contains("the picture shows #402010"), "{text}");
+}

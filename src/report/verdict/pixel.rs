@@ -40,13 +40,21 @@ impl<'a> PixelStory<'a> {
     pub fn lines(&self) -> Vec<String> {
         let [x, y] = self.pixel;
         let mut lines = vec![format!("({x}, {y}) starts as {}", hex(self.list.clear_codes()))];
-        for (number, event) in (1..).zip(&self.events) {
-            let source = self.list.provenance(event.id).as_ref().map(describe).unwrap_or_default();
-            lines.push(format!("{number:>3}. {source}"));
-            lines.push(format!("     {} -> {}", self.reason(event), hex(event.stored)));
-        }
-        if self.events.is_empty() {
-            lines.push("     no triangle covers its centre".to_owned());
+        let positions = self.list.samples().positions();
+        for (sample, [across, down]) in (0..).zip(positions) {
+            if positions.len() > 1 {
+                lines.push(format!("sample {sample}, at ({across}/16, {down}/16):"));
+            }
+            let before = lines.len();
+            for (number, event) in (1..).zip(self.events.iter().filter(|e| e.sample == sample)) {
+                let source = self.list.provenance(event.id).as_ref().map(describe);
+                lines.push(format!("{number:>3}. {}", source.unwrap_or_default()));
+                lines.push(format!("     {} -> {}", self.reason(event), hex(event.stored)));
+            }
+            if lines.len() == before {
+                let place = if positions.len() > 1 { "it" } else { "its centre" };
+                lines.push(format!("     no triangle covers {place}"));
+            }
         }
         lines.push(format!("the picture shows {}", hex(self.shown)));
         lines.extend(self.allowed.iter().map(|(profile, ranges)| match ranges.is_empty() {
@@ -73,6 +81,7 @@ impl<'a> PixelStory<'a> {
                 Fate::WroteStencil => ("wrote_stencil", None),
                 Fate::Drawn { color, .. } => ("drawn", Some(self.codes(color))),
             };
+            fields["sample"] = json!(event.sample);
             fields["depth"] = json!(event.depth);
             fields["fate"] = json!(fate);
             fields["reason"] = json!(self.reason(event));
@@ -93,7 +102,7 @@ impl<'a> PixelStory<'a> {
     }
 
     fn codes(&self, color: [f32; 4]) -> [u8; 4] {
-        self.list.color_space().codes(color.into())
+        self.list.target_space().codes(color.into())
     }
 
     /// Why a fragment was kept or dropped.
