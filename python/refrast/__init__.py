@@ -75,7 +75,7 @@ def verify(scene: _Path, frame: Frame, **flags: Flag) -> Verdict:
     said = json.loads(_run(scene, frame, {**flags, "json": True}, keep_failure=False).stdout)
     names = ("verdict", "illegal_pixels", "weakly_checked", "unchecked_pixels", "drawn_pixels")
     counts = {name: said[name] for name in names}
-    return Verdict(**counts, causes=said["causes"], hints=said["hints"], json=said)
+    return Verdict(**counts, causes=said.get("causes", []), hints=said["hints"], json=said)
 
 
 def assert_legal(scene: _Path, frame: Frame, **flags: Flag) -> None:
@@ -106,7 +106,9 @@ def _run(
             path.unlink()
 
 
-def _save(frame: _Array | Image.Image | bytes, path: Path, flags: dict[str, Flag]) -> dict[str, Flag]:
+def _save(
+    frame: _Array | Image.Image | bytes, path: Path, flags: dict[str, Flag]
+) -> dict[str, Flag]:
     """Write the frame as the command reads it, and give the flags that then apply."""
     if flags.get("format"):
         path.write_bytes(frame if isinstance(frame, bytes) else frame.tobytes())
@@ -134,7 +136,9 @@ def _as_image(array: _Array) -> Image.Image:
     return Image.fromarray(array)
 
 
-def _call(scene: _Path, frame: _Path, flags: Mapping[str, Flag]) -> subprocess.CompletedProcess[str]:
+def _call(
+    scene: _Path, frame: _Path, flags: Mapping[str, Flag]
+) -> subprocess.CompletedProcess[str]:
     words = [word for name, value in flags.items() for word in _words(name, value)]
     result = subprocess.run(
         [command(), "verify", *words, "--", scene, frame],
