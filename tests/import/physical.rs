@@ -1,7 +1,6 @@
 //! Metallic-roughness materials, their maps and their extensions.
 //!
-//! Head on, a wholly rough surface reflects a quarter of its reflectance as a highlight. A
-//! dielectric adds the rest of the light, diffusely.
+//! A dielectric adds the light that it does not reflect, diffusely.
 
 use std::f64::consts::PI;
 
@@ -9,7 +8,7 @@ use refrast::draw::{MapRole, Shading, Texels};
 use serde_json::{Value, json};
 
 use crate::{
-    build::{Gltf, Png},
+    build::{Gltf, Png, load_files},
     observe::{BLACK, BLUE, GREEN, Observe, RED, WHITE, code},
 };
 
@@ -27,6 +26,16 @@ fn assert_shows(gltf: &Gltf, linear: [f32; 3]) {
     assert!((0..3).all(|c| found[c].abs_diff(expected[c]) <= 1), "{found:?} is not {expected:?}");
 }
 
+/// What a surface with this reflectance shows as a highlight head on, multiple scattering included.
+fn highlight(reflectance: f32, roughness: f32) -> f32 {
+    let slope = roughness * roughness * roughness * roughness;
+    reflectance / (4.0 * slope) * (1.0 + 2.25 * slope * reflectance)
+}
+
+fn rough(reflectance: f32) -> f32 {
+    highlight(reflectance, 1.0)
+}
+
 fn black_dielectric(extensions: Value) -> Value {
     let base = json!({"baseColorFactor": [0, 0, 0, 1], "metallicFactor": 0});
     json!({"pbrMetallicRoughness": base, "extensions": extensions})
@@ -39,19 +48,19 @@ fn factors_and_their_map_give_metalness_and_roughness() {
         base["baseColorFactor"] = json!([0.2, 0.1, 0, 1]);
         json!({"pbrMetallicRoughness": base})
     };
-    assert_shows(&sunlit(base(json!({})), WHITE), [0.05, 0.025, 0.0]);
-    let dielectric = [0.2 * 0.96 + 0.01, 0.1 * 0.96 + 0.01, 0.01];
+    assert_shows(&sunlit(base(json!({})), WHITE), [0.2, 0.1, 0.0].map(rough));
+    let dielectric = [0.2, 0.1, 0.0].map(|base| base * 0.96 + rough(0.04));
     assert_shows(&sunlit(base(json!({"metallicFactor": 0})), WHITE), dielectric);
     let mapped = base(json!({"metallicRoughnessTexture": {"index": 0}}));
     assert_shows(&sunlit(mapped.clone(), GREEN), dielectric);
     // The highlight grows as the inverse fourth power of the roughness, which is never decoded.
-    assert_shows(&sunlit(mapped, [0, 153, 255, 255]), [0.05, 0.025, 0.0].map(|x| x / 0.1296));
+    assert_shows(&sunlit(mapped, [0, 153, 255, 255]), [0.2, 0.1, 0.0].map(|f| highlight(f, 0.6)));
 }
 
 #[test]
 fn ior_and_specular_set_a_dielectrics_reflectance() {
     let shows = |extensions: Value, texel, reflectance: [f32; 3]| {
-        assert_shows(&sunlit(black_dielectric(extensions), texel), reflectance.map(|f| f / 4.0));
+        assert_shows(&sunlit(black_dielectric(extensions), texel), reflectance.map(rough));
     };
     shows(json!({"KHR_materials_ior": {"ior": 3}}), WHITE, [0.25; 3]);
     let factors = json!({"specularFactor": 0.5, "specularColorFactor": [10, 1, 0]});
@@ -65,13 +74,13 @@ fn specular_glossiness_keeps_its_colours() {
     let older =
         |values: Value| black_dielectric(json!({"KHR_materials_pbrSpecularGlossiness": values}));
     let gold = json!({"diffuseFactor": [0, 0, 0, 1], "specularFactor": [1, 0.8, 0.4], "glossinessFactor": 0});
-    assert_shows(&sunlit(older(gold), WHITE), [0.25, 0.2, 0.1]);
+    assert_shows(&sunlit(older(gold), WHITE), [1.0, 0.8, 0.4].map(rough));
     let paint = json!({"diffuseFactor": [0, 0, 1, 1], "specularFactor": [0.4, 0, 0], "glossinessFactor": 0});
-    assert_shows(&sunlit(older(paint), WHITE), [0.1, 0.0, 0.6]);
-    let mapped = json!({"diffuseFactor": [0, 0, 0, 1], "glossinessFactor": 0.5, "specularGlossinessTexture": {"index": 0}});
+    assert_shows(&sunlit(older(paint), WHITE), [rough(0.4), 0.0, 0.6]);
+    let mapped = json!({"diffuseFactor": [0, 0, 0, 1], "specularFactor": [0.5, 0.5, 0.5], "glossinessFactor": 0.5, "specularGlossinessTexture": {"index": 0}});
     assert_shows(
         &sunlit(older(mapped), [255, 188, 0, 102]),
-        [0.25, 0.125, 0.0].map(|x| x / 0.4096),
+        [0.5, 0.25, 0.0].map(|f| highlight(f, 0.8)),
     );
 }
 
@@ -83,8 +92,8 @@ fn vertex_colours_do_not_tint_emission() {
     );
     gltf.json["materials"][0]["extensions"]["KHR_materials_emissive_strength"]["emissiveStrength"] =
         json!(2);
-    gltf.attribute("COLOR_0", &[[1.0, 0.0, 0.0]; 4]);
-    assert_shows(&gltf, [0.65, 0.4, 0.2]);
+    gltf.attribute("COLOR_0", &[[0.5, 0.0, 0.0]; 4]);
+    assert_shows(&gltf, [0.4 + rough(0.5), 0.4, 0.2]);
 }
 
 #[test]
@@ -208,4 +217,16 @@ fn a_material_is_partial_only_if_a_layer_that_shows_is_left_out() {
         let loaded = sunlit(black_dielectric(json!({name: json})), WHITE).load();
         assert_eq!(loaded.material().pbr.as_ref().unwrap().is_partial, expected, "{name} {json}");
     }
+}
+
+#[test]
+fn a_missing_map_warns_where_a_missing_base_colour_is_an_error() {
+    let load = |material: Value| {
+        let mut gltf = sunlit(material, WHITE);
+        gltf.json["images"][0] = json!({"uri": "gone.png"});
+        load_files(&[("a.glb", &gltf.glb())])
+    };
+    let warned = load(json!({"normalTexture": {"index": 0}})).unwrap().warned();
+    assert_eq!(warned, ["a.glb: materials[0]: the texture is left out: gone.png: no such file"]);
+    assert!(load(json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}})).is_err());
 }

@@ -11,6 +11,9 @@ use crate::draw::{Light, MapRole, Pbr};
 const LEAST_ROUGHNESS: f32 = 0.05;
 /// Keeps the visibility term finite where both the light and the viewer graze the surface.
 const LEAST_MASKING: f32 = 1e-6;
+/// Single scattering returns a share E of the light. This times a^2 N.V over its masking is a fit
+/// of 1/E - 1, with which 1/E is from 11% too low to 8% too high.
+const SCATTERED: f32 = 2.25;
 
 /// The sample of the map in each [`MapRole`], where there is one.
 pub(in crate::raster) type Maps<R> = [Option<Rgba<R>>; MapRole::ALL.len()];
@@ -58,6 +61,7 @@ impl<R: Real> Material<R> {
         let (alpha_squared, facing) = (alpha * alpha, normal.dot(to_viewer));
         let view_cosine = facing.abs().at_most(1.0);
         let view_masking = masking(alpha_squared, view_cosine);
+        let gain = self.gain(alpha_squared * view_cosine * SCATTERED / view_masking);
         let (mut sum, mut around) = (Vector([zero; 3]), None);
         for light in lights {
             match arrival(light, position) {
@@ -75,7 +79,7 @@ impl<R: Real> Material<R> {
                         alpha_squared * 0.5 / (spread * spread * masked.at_least(LEAST_MASKING));
                     let grazing = fifth(to_viewer.dot(halfway).abs().at_most(1.0).complement());
                     let white = Vector([zero.constant(1.0); 3]);
-                    let reflected = self.reflected(grazing, white, Vector([gloss; 3]));
+                    let reflected = self.reflected(grazing, white, gain.scaled(gloss));
                     sum = sum + color * reflected.scaled(cosine * strength);
                 }
             }
@@ -91,6 +95,14 @@ impl<R: Real> Material<R> {
             mean + slope.scaled(mix(mirror_height, matt_height, alpha)),
         );
         sum + reflected.scaled(self.occlusion)
+    }
+
+    /// What scales a highlight, for the light that leaves a rough surface only after more than one
+    /// reflection. `lost` is that light over the rest, were the surface to absorb none.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn gain(&self, lost: R) -> Vector<R> {
+        let coat = self.reflectance.scaled(self.specular * self.metallic.complement());
+        Vector([lost.constant(1.0); 3]) + (coat + self.base.scaled(self.metallic)).scaled(lost)
     }
 
     /// Mixes what the matt and the glossy layers receive, by Schlick's Fresnel term and metalness.

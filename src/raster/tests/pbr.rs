@@ -50,18 +50,21 @@ fn base() -> DVec3 {
     Vec3::new(BASE.r, BASE.g, BASE.b).as_dvec3()
 }
 
-/// Appendix B with the specular extension, times pi and the cosine, for a viewer along +z.
+/// Appendix B with the specular extension and multiple scattering,
+/// times pi and the cosine, for a viewer along +z.
 fn expected(pbr: &Pbr, normal: DVec3, to_light: DVec3) -> DVec3 {
     let halfway = (to_light + DVec3::Z).normalize();
     let (nl, nv, nh) = (normal.dot(to_light).max(0.0), normal.z, normal.dot(halfway));
     let a2 = libm::pow(pbr.roughness.into(), 4.0);
     let distribution = a2 / (PI * libm::pow(nh * nh * (a2 - 1.0) + 1.0, 2.0));
     let masking = |cosine: f64| (a2 + (1.0 - a2) * cosine * cosine).sqrt();
-    let layer = DVec3::splat(distribution * 0.5 / (nv * masking(nl) + nl * masking(nv)));
     let fresnel = |f0: DVec3| f0 + (1.0 - f0) * libm::pow(1.0 - halfway.z, 5.0);
     let ratio = f64::from((pbr.ior - 1.0) / (pbr.ior + 1.0));
-    let coat = fresnel((pbr.specular_color.as_dvec3() * ratio * ratio).min(DVec3::ONE))
-        * f64::from(pbr.specular);
+    let head_on = (pbr.specular_color.as_dvec3() * ratio * ratio).min(DVec3::ONE);
+    let coat = fresnel(head_on) * f64::from(pbr.specular);
+    let tint = (head_on * f64::from(pbr.specular)).lerp(base(), pbr.metallic.into());
+    let gain = 1.0 + tint * (2.25 * a2 * nv / masking(nv));
+    let layer = gain * (distribution * 0.5 / (nv * masking(nl) + nl * masking(nv)));
     let dielectric = base() / PI * (1.0 - coat.max_element()) + coat * layer;
     dielectric.lerp(fresnel(base()) * layer, pbr.metallic.into()) * (PI * nl)
 }

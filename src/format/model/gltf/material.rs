@@ -134,7 +134,7 @@ impl Materials {
             MapRole::Emissive | MapRole::SpecularColor => Texels::Color,
             _ => Texels::Data,
         };
-        let texture = self.textures.get(file, usage.index, texels, at)?;
+        let texture = self.textures.get_map(file, usage.index, texels, at)?;
         let older = json.extensions.specular_glossiness.as_ref();
         let (Some(texture), Some(older), MapRole::MetallicRoughness) = (&texture, older, role)
         else {

@@ -46,6 +46,24 @@ impl Textures {
         Ok(self.textures[&key].clone())
     }
 
+    /// The same for any texture but the base colour's. Models are often shipped without those that
+    /// their engine does not use, so a missing file is a warning too.
+    pub fn get_map(
+        &mut self,
+        file: &File,
+        index: Int,
+        texels: Texels,
+        at: impl Display + Copy,
+    ) -> Result<Option<Arc<Texture>>, LoadError> {
+        self.get(file, index, texels, at).or_else(|error| {
+            if error.kind() != ErrorKind::Unreadable {
+                return Err(error);
+            }
+            file.warn(at, format_args!("the texture is left out: {}", error.cause()));
+            Ok(None)
+        })
+    }
+
     fn convert(
         &mut self,
         file: &File,

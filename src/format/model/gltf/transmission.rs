@@ -45,7 +45,7 @@ pub(super) fn blend(
             *uvs = UvLayout::with_base(source);
         }
         match uvs.needed().next() == Some(source) {
-            true => textures.get(file, usage.index, Texels::Data, at),
+            true => textures.get_map(file, usage.index, Texels::Data, at),
             false => Ok(None),
         }
     };
