@@ -68,13 +68,23 @@ pub struct Frame {
     opaque: bool,
     /// Row after row. Pixels beyond the frame's size hold no meaning.
     pub(super) tiles: Vec<Tile>,
+    /// For each tile, whether it is all background, whatever it holds. Empty where none is.
+    blank: Vec<bool>,
+    background: [u8; 4],
 }
 
 impl Frame {
     /// A frame that holds nothing until it is reset.
     pub(crate) fn new() -> Self {
         let (size, color_space) = (Size::default(), ColorSpace::default());
-        Self { size, color_space, opaque: true, tiles: Vec::new() }
+        Self {
+            size,
+            color_space,
+            opaque: true,
+            tiles: Vec::new(),
+            blank: Vec::new(),
+            background: [0; 4],
+        }
     }
 
     /// Takes the list's size and colour space, and leaves the pixels for the caller to set.
@@ -82,17 +92,22 @@ impl Frame {
         self.size = list.size();
         self.opaque = list.is_opaque();
         self.color_space = list.target_space();
+        self.background = list.clear_codes();
+        self.blank.clear();
         let tiles = self.tiles_across() * self.size.height().div_ceil(TILE_SIDE) as usize;
         if self.tiles.len() != tiles {
             self.tiles = bytemuck::zeroed_vec(tiles);
         }
     }
 
-    /// Takes the list's size and colour space, and clears to its background.
-    pub(crate) fn reset(&mut self, list: &DrawList) {
-        self.reshape(list);
-        let color = list.clear_codes();
-        self.tiles.iter_mut().for_each(|tile| tile.clear(color, TILE_SIDE));
+    /// Says for each tile whether nothing was drawn on it, so that it need not be cleared.
+    pub(super) fn leave_blank(&mut self, blank: impl Iterator<Item = bool>) {
+        self.blank.extend(blank);
+    }
+
+    /// A tile, unless it is blank.
+    fn drawn(&self, tile: usize) -> Option<&Tile> {
+        (self.blank.get(tile) != Some(&true)).then(|| &self.tiles[tile])
     }
 
     /// For a target without an alpha channel, whatever the background.
@@ -139,11 +154,11 @@ impl Frame {
     pub(crate) fn read_row(&self, y: u32, row: &mut [[u8; 4]]) {
         let alpha = if self.opaque { u32::from_le_bytes([0, 0, 0, u8::MAX]) } else { 0 };
         let (first_tile, first_block, first_lane) = self.address(0, y);
-        for (tile, pixels) in
-            self.tiles[first_tile..].iter().zip(row.chunks_mut(TILE_SIDE as usize))
-        {
-            let mut colors = [[0; BLOCK_SIDE as usize]; BLOCKS_ACROSS];
-            for (four, block) in colors.iter_mut().zip(&tile.color[first_block..]) {
+        for (tile, pixels) in (first_tile..).zip(row.chunks_mut(TILE_SIDE as usize)) {
+            let mut colors =
+                [[u32::from_le_bytes(self.background); BLOCK_SIDE as usize]; BLOCKS_ACROSS];
+            let blocks = self.drawn(tile).map_or(&[][..], |tile| &tile.color[first_block..]);
+            for (four, block) in colors.iter_mut().zip(blocks) {
                 four.copy_from_slice(&block[first_lane..][..BLOCK_SIDE as usize]);
             }
             for (pixel, color) in pixels.iter_mut().zip(colors.as_flattened()) {
@@ -166,7 +181,9 @@ impl Frame {
     /// The pixel at (x, y), which must lie in the frame.
     pub(crate) fn get(&self, x: u32, y: u32) -> Pixel {
         let (tile, block, lane) = self.address(x, y);
-        let Tile { color, depth, id } = &self.tiles[tile];
+        let Some(Tile { color, depth, id }) = self.drawn(tile) else {
+            return Pixel { color: self.background, depth: 1.0, id: TriangleId::NONE };
+        };
         let color = color[block][lane].to_le_bytes();
         Pixel { color, depth: depth[block][lane], id: id[block][lane] }
     }

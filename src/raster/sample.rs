@@ -3,7 +3,8 @@
 use super::shading::interpolate::Coordinates;
 use super::shading::number::{Rgba, mix};
 use super::shading::texture::{
-    BILINEAR_OFFSET, Detail, POSITION_RANGE, SUBTEXELS, intensity, nearest_offset, position, weigh,
+    BILINEAR_OFFSET, Detail, POSITION_RANGE, SUBTEXELS, Sampling, intensity, nearest_offset,
+    position, weigh,
 };
 use crate::draw::{Color, ColorSpace, CustomShader, Fragment, Texture, Wrap};
 
@@ -40,7 +41,7 @@ impl<'a> Sampler<'a> {
         coordinates: &Coordinates<f32>,
         falling: [bool; 2],
     ) -> Self {
-        Self { texture, space, detail: Detail::new(texture, coordinates), falling }
+        Self { texture, space, detail: Detail::new(Sampling::of(texture), coordinates), falling }
     }
 
     pub fn sample(&self, uv: [f32; 2]) -> Rgba<f32> {

@@ -6,7 +6,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::bins::{Bins, Entry};
 use super::context::Context;
-use super::record::{Mapped, Surface, Triangle};
+use super::record::{Mapped, Paint, Surface, Triangle};
+use super::rectangle::Blit;
 use crate::draw::Run;
 use crate::raster::frame::TILE_SIDE;
 use crate::raster::shading::corners::Lit;
@@ -114,6 +115,7 @@ pub(super) struct Chunk {
     pub extent: Range<Cursor>,
     pub triangles: Vec<Triangle>,
     pub surfaces: Vec<Surface>,
+    pub blits: Vec<Blit>,
     pub lit: Vec<Lit<f32>>,
     pub mapped: Vec<Mapped<f32>>,
     /// Used up to `speck_count`. The rest is left from earlier frames, so it need not be zeroed.
@@ -127,6 +129,7 @@ impl Chunk {
     pub fn clear(&mut self) {
         self.triangles.clear();
         self.surfaces.clear();
+        self.blits.clear();
         self.lit.clear();
         self.mapped.clear();
         self.order.clear();
@@ -167,10 +170,11 @@ impl Chunk {
 fn for_each_tile(triangle: &Triangle, reach: i32, mut visit: impl FnMut([usize; 2])) {
     let [first, last] =
         triangle.bounds.map(|pixel| pixel.map(|at| usize::from(at) / TILE_SIDE as usize));
-    let one_strip = first[0] == last[0] || first[1] == last[1];
+    let touches_all =
+        first[0] == last[0] || first[1] == last[1] || matches!(triangle.paint, Paint::Blit(_));
     for y in first[1]..last[1] + 1 {
         for x in first[0]..last[0] + 1 {
-            if one_strip || may_touch(triangle.points, [x, y], reach) {
+            if touches_all || may_touch(triangle.points, [x, y], reach) {
                 visit([x, y]);
             }
         }

@@ -1,8 +1,11 @@
-//! Culling triangles sixteen at a time, and picking out those of a few pixels.
+//! Culling triangles one to a lane, and picking out those of a few pixels.
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::lanes::{Floats, Ints, Mask, Words, bits, gather, kernel, mask};
+use super::lanes::{
+    Floats, Ints, Isa, Mask, Words, bits, gather, kernel, lane_numbers, mask, put, words,
+};
 use super::vertex::OUTSIDE;
 use crate::raster::triangle::{Projected, SUBPIXELS, Viewport};
 
@@ -10,6 +13,8 @@ use crate::raster::triangle::{Projected, SUBPIXELS, Viewport};
 const NARROW: i32 = 1 << 14;
 /// The most pixels in the box of a tiny triangle: one bit each in a lane.
 pub(super) const TINY_PIXELS: usize = 32;
+/// The triangles that are culled together. What is kept of them stays in the first-level cache.
+pub(super) const BATCH: usize = 256;
 /// Marks a survivor as tiny.
 pub(super) const TINY: u32 = 1 << 31;
 
@@ -21,16 +26,16 @@ pub(super) struct ProjectedMesh<'a> {
     pub first_index: u32,
 }
 
-/// One corner of sixteen triangles.
+/// One corner of each lane's triangle.
 #[derive(Clone, Copy)]
-pub(super) struct Corner<S: Simd> {
+pub(super) struct Corner<S: Isa> {
     pub point: [Ints<S>; 2],
     pub depth: Floats<S>,
     pub inverse_w: Floats<S>,
 }
 
-/// Sixteen triangles on the grid. Areas and boxes mean nothing in lanes that need clipping.
-pub(super) struct Outlines<S: Simd> {
+/// Each lane's triangle on the grid. Areas and boxes mean nothing in lanes that need clipping.
+pub(super) struct Outlines<S: Isa> {
     pub corners: [Corner<S>; 3],
     /// Exact in `narrow` lanes.
     pub area: Ints<S>,
@@ -48,20 +53,35 @@ impl ProjectedMesh<'_> {
         [vertex(a), vertex(b), vertex(c)]
     }
 
+    /// The fields of [`Projected`], at one corner of a triangle for each lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn outlines<S: Simd>(
-        &self,
-        simd: S,
-        triangles: &[[u32; 3]; 16],
-        viewport: &Viewport,
-    ) -> Outlines<S> {
-        let corners @ [a, b, c] = [
-            self.corner(simd, triangles, 0),
-            self.corner(simd, triangles, 1),
-            self.corner(simd, triangles, 2),
-        ];
+    fn corner<S: Isa>(&self, simd: S, triangles: &[[u32; 3]], corner: usize) -> [Words<S>; 4] {
+        let records: &[[u32; 4]] = bytemuck::cast_slice(self.vertices);
+        gather(
+            simd,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |lane| records[triangles[lane][corner].wrapping_sub(self.first_index) as usize],
+        )
+    }
+}
+
+impl<S: Isa> Corner<S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn new([x, y, depth, inverse_w]: [Words<S>; 4]) -> Self {
+        Self {
+            point: [x.bitcast(), y.bitcast()],
+            depth: depth.bitcast(),
+            inverse_w: inverse_w.bitcast(),
+        }
+    }
+}
+
+impl<S: Isa> Outlines<S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn new(simd: S, [a, b, c]: [[Words<S>; 4]; 3], viewport: &Viewport) -> Self {
+        let corners @ [a, b, c] = [Corner::<S>::new(a), Corner::new(b), Corner::new(c)];
         let ([ax, ay], [bx, by], [cx, cy]) = (a.point, b.point, c.point);
-        let (mut narrow, mut first, mut pixels) = (Mask::splat(simd, true), a.point, a.point);
+        let (mut narrow, mut first, mut pixels) = (Mask::<S>::splat(simd, true), a.point, a.point);
         for i in 0..2 {
             let low = a.point[i].min(b.point[i]).min(c.point[i]);
             let high = a.point[i].max(b.point[i]).max(c.point[i]);
@@ -78,93 +98,101 @@ impl ProjectedMesh<'_> {
             pixels,
         }
     }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn corner<S: Simd>(&self, simd: S, triangles: &[[u32; 3]; 16], corner: usize) -> Corner<S> {
-        let records: &[[u32; 4]] = bytemuck::cast_slice(self.vertices);
-        let [x, y, depth, inverse_w] = gather(
-            simd,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |lane| records[triangles[lane][corner].wrapping_sub(self.first_index) as usize],
-        );
-        Corner {
-            point: [x.bitcast(), y.bitcast()],
-            depth: depth.bitcast(),
-            inverse_w: inverse_w.bitcast(),
-        }
-    }
 }
 
-/// Indices of the triangles that may cover a pixel, in order. Each list has spare room at its end.
-#[derive(Default)]
+/// A value for each of a batch's triangles, and spare room for a vector.
+type Column = [u32; BATCH + 16];
+
+/// The triangles of a batch that may cover a pixel, in order.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
 pub(super) struct Survivors {
-    all: Vec<u32>,
-    tiny: Vec<u32>,
+    /// Their indices in the batch, the tiny ones marked.
+    all: Column,
+    /// The indices of the tiny ones alone, and their corners' fields.
+    tiny: Column,
+    corners: [[Column; 4]; 3],
+    all_count: usize,
+    tiny_count: usize,
 }
 
 impl Survivors {
-    /// Returns all the survivors, the tiny ones marked, and then the tiny ones alone. `drawn` says
-    /// whether counter-clockwise triangles are drawn, and whether clockwise ones are.
+    /// Culls a batch. `drawn` says whether counter-clockwise triangles are drawn, and whether
+    /// clockwise ones are.
     #[inline(never)]
-    pub fn find<S: Simd>(
+    pub fn find<S: Isa>(
         &mut self,
         simd: S,
         mesh: ProjectedMesh<'_>,
         viewport: &Viewport,
         drawn: [bool; 2],
-    ) -> [&[u32]; 2] {
-        if self.all.len() < mesh.triangles.len() + 16 {
-            self.all.resize(mesh.triangles.len() + 16, 0);
-            self.tiny.resize(mesh.triangles.len() + 16, 0);
-        }
-        let (all, tiny) = (&mut self.all[..], &mut self.tiny[..]);
-        let (all_count, tiny_count) = kernel!(simd, {
-            let (mut all_count, mut tiny_count) = (0, 0);
-            let mut numbers = Words::from_fn(simd, |lane| lane as u32);
-            let mut padded;
-            for some in mesh.triangles.chunks(16) {
-                let sixteen = match some.first_chunk() {
-                    Some(sixteen) => sixteen,
-                    None => {
-                        padded = [some[0]; 16];
-                        padded[..some.len()].copy_from_slice(some);
-                        &padded
-                    }
-                };
+    ) {
+        kernel!(simd, {
+            let (mut all_count, mut tiny_count, mut indices) = (0, 0, lane_numbers(simd));
+            let mut padded = [[0; 3]; 16];
+            for some in mesh.triangles.chunks(S::LANES) {
+                let group = some.get(..S::LANES).unwrap_or_else(|| {
+                    (0..S::LANES).for_each(|lane| padded[lane] = some[lane.min(some.len() - 1)]);
+                    &padded[..S::LANES]
+                });
+                let corners = [
+                    mesh.corner(simd, group, 0),
+                    mesh.corner(simd, group, 1),
+                    mesh.corner(simd, group, 2),
+                ];
                 let present = mask(simd, u16::MAX >> (16 - some.len()));
-                let (survives, is_tiny) = classify(&mesh.outlines(simd, sixteen, viewport), drawn);
-                append(
-                    is_tiny.select(numbers | TINY, numbers),
-                    survives & present,
-                    all,
-                    &mut all_count,
-                );
-                append(numbers, is_tiny & present, tiny, &mut tiny_count);
-                numbers += 16;
+                let (survives, is_tiny) =
+                    classify(simd, &Outlines::new(simd, corners, viewport), drawn);
+                let (survives, is_tiny) = (survives & present, is_tiny & present);
+                let marked = is_tiny.select(indices | TINY, indices);
+                put(marked.compress(survives), &mut self.all[all_count % BATCH..]);
+                if is_tiny.any_true() {
+                    put(indices.compress(is_tiny), &mut self.tiny[tiny_count % BATCH..]);
+                    for (field, column) in
+                        corners.as_flattened().iter().zip(self.corners.as_flattened_mut())
+                    {
+                        put(field.compress(is_tiny), &mut column[tiny_count % BATCH..]);
+                    }
+                }
+                all_count += bits(survives).count_ones() as usize;
+                tiny_count += bits(is_tiny).count_ones() as usize;
+                indices += S::LANES as u32;
             }
-            (all_count, tiny_count)
+            (self.all_count, self.tiny_count) = (all_count, tiny_count);
         });
-        [&self.all[..all_count], &self.tiny[..tiny_count]]
+    }
+
+    pub fn all(&self) -> &[u32] {
+        &self.all[..self.all_count]
+    }
+
+    pub fn tiny(&self) -> &[u32] {
+        &self.tiny[..self.tiny_count]
+    }
+
+    /// The tiny triangles from `first` on. Lanes past the last hold any numbers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn tiny_outlines<S: Isa>(&self, simd: S, first: usize, viewport: &Viewport) -> Outlines<S> {
+        let mut corners = [[lane_numbers(simd); 4]; 3];
+        for (field, column) in
+            corners.as_flattened_mut().iter_mut().zip(self.corners.as_flattened())
+        {
+            *field = words(simd, &column[first % BATCH..]);
+        }
+        Outlines::new(simd, corners, viewport)
     }
 }
 
 /// The lanes that survive, and those of them that are tiny. A wide triangle's facing is left for
 /// its own set-up to test.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn classify<S: Simd>(outlines: &Outlines<S>, drawn: [bool; 2]) -> (Mask<S>, Mask<S>) {
+fn classify<S: Isa>(simd: S, outlines: &Outlines<S>, drawn: [bool; 2]) -> (Mask<S>, Mask<S>) {
     let Outlines { corners: [a, b, c], area, narrow, pixels: [across, down], .. } = *outlines;
-    let simd = area.simd;
     let (x, beyond) = ([a.point[0], b.point[0], c.point[0]], a.point[1] & b.point[1] & c.point[1]);
     let clipped = x[0].min(x[1]).min(x[2]).simd_eq(OUTSIDE);
     let clipped_away = x[0].max(x[1]).max(x[2]).simd_eq(OUTSIDE) & beyond.simd_ne(0);
-    let faces = area.simd_lt(0) & Mask::splat(simd, drawn[0])
-        | area.simd_gt(0) & Mask::splat(simd, drawn[1]);
+    let faces = area.simd_lt(0) & Mask::<S>::splat(simd, drawn[0])
+        | area.simd_gt(0) & Mask::<S>::splat(simd, drawn[1]);
     let seen = !clipped & across.min(down).simd_gt(0) & (faces | !narrow);
     (seen | clipped & !clipped_away, seen & narrow & (across * down).simd_le(TINY_PIXELS as i32))
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn append<S: Simd>(values: Words<S>, keep: Mask<S>, list: &mut [u32], count: &mut usize) {
-    values.compress(keep).store_slice(&mut list[*count..*count + 16]);
-    *count += bits(keep).count_ones() as usize;
 }

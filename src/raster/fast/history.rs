@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::lanes::{Floats, Ints, Mask, floats, words};
+use super::lanes::{Floats, Ints, Isa, Mask, floats, put, words};
+use super::place::Place;
 use crate::draw::{DepthTest, State, Stencil};
 use crate::raster::frame::{TILE_BLOCKS, Tile, TilePlane};
 use crate::raster::shading::number::{Real, unit};
@@ -39,17 +40,18 @@ impl History {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn stencil_passes<S: Simd>(&self, simd: S, block: usize, test: Stencil) -> Mask<S> {
-        (words(simd, &self.stencil[block]) & u32::from(test.mask)).simd_eq(u32::from(test.value))
+    pub fn stencil_passes<S: Isa>(&self, simd: S, place: Place, test: Stencil) -> Mask<S> {
+        (words(simd, place.of(simd, &self.stencil)) & u32::from(test.mask))
+            .simd_eq(u32::from(test.value))
     }
 
-    /// The depth that a block had before `call`, given the depth that it has now.
+    /// The depths from before `call`, which are right for `block`, given those of now.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn depth_before(&mut self, block: usize, call: u32, now: &[f32; 16]) -> &[f32; 16] {
+    fn depth_before(&mut self, block: usize, call: u32, now: &TilePlane<f32>) -> &TilePlane<f32> {
         if core::mem::replace(&mut self.calls[block], call) != call {
-            self.before_call[block] = *now;
+            self.before_call[block] = now[block];
         }
-        &self.before_call[block]
+        &self.before_call
     }
 }
 
@@ -68,9 +70,14 @@ impl Tests {
     pub const OFF: Self = Self { depth: DepthTest::Off, ..Self::USUAL };
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(state: &State, call: u32) -> Self {
+    pub fn new(state: &State) -> Self {
         let stencil = Some(state.stencil).filter(|stencil| stencil.mask | stencil.value != 0);
-        Self { depth: state.depth.test, write: state.depth.write, stencil, call }
+        Self { depth: state.depth.test, write: state.depth.write, stencil, call: 0 }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn in_call(self, call: u32) -> Self {
+        Self { call, ..self }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -91,60 +98,59 @@ impl Tests {
         tile: &'a Tile,
         history: &'a mut Option<Box<History>>,
         block: usize,
-    ) -> Option<&'a [f32; 16]> {
+    ) -> Option<&'a TilePlane<f32>> {
         match self.depth {
             DepthTest::Off => None,
-            DepthTest::Less => Some(&tile.depth[block]),
+            DepthTest::Less => Some(&tile.depth),
             DepthTest::LessThanEarlierCalls => {
-                Some(history.as_mut()?.depth_before(block, self.call, &tile.depth[block]))
+                Some(history.as_mut()?.depth_before(block, self.call, &tile.depth))
             }
         }
     }
 
-    /// The lanes of a block that pass both tests.
+    /// The lanes of a strip that pass both tests.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn pass<S: Simd>(
+    pub fn pass<S: Isa>(
         self,
+        simd: S,
         tile: &Tile,
         history: &mut Option<Box<History>>,
-        block: usize,
+        place: Place,
         depth: Floats<S>,
     ) -> Mask<S> {
-        let simd = depth.simd;
-        let passed = match self.depth_to_beat(tile, history, block) {
-            Some(depths) => depth.simd_lt(floats(simd, depths)),
-            None => Mask::splat(simd, true),
+        let passed = match self.depth_to_beat(tile, history, place.block()) {
+            Some(depths) => depth.simd_lt(floats(simd, place.of(simd, depths))),
+            None => Mask::<S>::splat(simd, true),
         };
         match (self.stencil, history) {
-            (Some(stencil), Some(history)) => passed & history.stencil_passes(simd, block, stencil),
+            (Some(stencil), Some(history)) => passed & history.stencil_passes(simd, place, stencil),
             _ => passed,
         }
     }
 
-    /// Tests the lanes of a block that are not negative in `inside`, and writes the depth of those
+    /// Tests the lanes of a strip that are not negative in `inside`, and writes the depth of those
     /// that pass if the call does. Returns the others.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn stop<S: Simd>(
+    pub fn stop<S: Isa>(
         self,
+        simd: S,
         tile: &mut Tile,
         history: &mut Option<Box<History>>,
-        block: usize,
-        inside: Ints<S>,
-        depth: Floats<S>,
+        place: Place,
+        (inside, depth): (Ints<S>, Floats<S>),
     ) -> Mask<S> {
-        let (simd, stored) = (depth.simd, floats(depth.simd, &tile.depth[block]));
+        let stored = floats(simd, place.of(simd, &tile.depth));
         if self.are_usual() {
             // Depths from +0 up are in the order of their bits, and none that is stored is over 1.
             // A minimum saves a masked store, which is slow on many processors.
             let offered = depth.at_least(0.0).to_bits() | (inside >> 31).cast_unsigned();
             let nearest = offered.min(stored.to_bits());
-            Floats::from_bits(nearest).store_array(&mut tile.depth[block]);
+            put(Floats::<S>::from_bits(nearest), place.of_mut(simd, &mut tile.depth));
             return nearest.simd_eq(stored.to_bits());
         }
-        let live =
-            inside.simd_ge(Ints::splat(simd, 0)) & self.pass(tile, history, block, unit(depth));
+        let live = inside.simd_gt(-1) & self.pass(simd, tile, history, place, unit(depth));
         if self.write {
-            live.select(unit(depth), stored).store_array(&mut tile.depth[block]);
+            put(live.select(unit(depth), stored), place.of_mut(simd, &mut tile.depth));
         }
         !live
     }

@@ -6,18 +6,23 @@
 //! by two waves whatever the scene, and the cuts never depend on the number of threads.
 
 mod bins;
+mod blit;
 mod chunk;
 mod context;
 mod cull;
+mod encoding;
+mod filtered;
 mod history;
 mod interpolate;
 mod lanes;
 mod occlusion;
 mod output;
+mod place;
 mod placed;
 mod program;
 mod queue;
 mod record;
+mod rectangle;
 mod resolve;
 mod samples;
 mod sampling;
@@ -31,23 +36,24 @@ mod vertex;
 mod vertex_light;
 mod walk;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd as _};
 
 use self::chunk::{Chunk, Cursor};
 use self::context::Context;
 use self::history::History;
+use self::lanes::dispatch;
 use self::program::Programs;
 use self::samples::SampleTiles;
-use self::threads::{Jobs, on_every_thread};
+use self::threads::{Jobs, on_every_thread, takes_from_front};
 use self::tile::Painter;
 use super::frame::{Frame, TILE_SIDE, Tile, blocks_in};
 use super::triangle::sample_offsets;
 use super::work::{Stopwatch, Work};
 use crate::draw::{DrawList, Samples};
 
-/// The chunks in a wave. Each wave brings the frame through the cache again, and a large one pushes
-/// its own records out: from 24 to 64 the time is much the same. At worst they take about 20 MB.
-const WAVE_CHUNKS: usize = 32;
+/// The chunks in a wave. Each wave brings the frame through the cache again, and takes about 40 MB
+/// at worst. Tests have short ones, so that they cross many quickly.
+const WAVE_CHUNKS: usize = if cfg!(test) { 8 } else { 64 };
 
 /// The storage that frames reuse, and the threads.
 pub(super) struct Fast {
@@ -131,8 +137,9 @@ impl Fast {
             let jobs = (Jobs::new(all_tiles), Jobs::new(next[..next_count].iter_mut()));
             let pool = self.pool.as_ref().filter(|_| to_draw + next_count > 1);
             on_every_thread(pool, &mut self.workers, |thread, worker| {
+                let ahead = if takes_from_front(thread) { 1 } else { -1 };
                 while let Some((index, (tile, progress))) = jobs.0.take(thread) {
-                    round.draw_tile(worker, index, tile, progress);
+                    round.draw_tile(worker, (index, ahead), tile, progress);
                 }
                 // Chunks are small and even, so they come last, to fill the threads' idle ends.
                 while let Some(chunk) = jobs.1.take(thread) {
@@ -140,6 +147,7 @@ impl Fast {
                 }
             });
             if is_last {
+                frame.leave_blank(self.progress.iter().map(|progress| !progress.cleared));
                 return self
                     .workers
                     .iter_mut()
@@ -174,13 +182,14 @@ impl Round<'_> {
     fn draw_tile(
         &self,
         worker: &mut Worker,
-        index: usize,
+        (index, ahead): (usize, isize),
         tile: &mut Tile,
         progress: &mut TileProgress,
     ) {
         let (context, samples) = (self.context, self.context.list.samples());
-        // A tile is cleared when it is first drawn on, so that it is still in the cache.
-        let must_end = self.is_last && (!progress.cleared || samples == Samples::Four);
+        // A tile is cleared when it is first drawn on, so that it is still in the cache. One that
+        // never is stays blank.
+        let must_end = self.is_last && progress.cleared && samples == Samples::Four;
         let is_empty = self.ready.iter().all(|chunk| chunk.bins.of(index).is_empty());
         if is_empty && !must_end {
             return;
@@ -198,6 +207,7 @@ impl Round<'_> {
                     tile,
                     corner,
                     sample,
+                    ahead: if samples == Samples::One { ahead } else { 0 },
                     history,
                     scratch: &mut worker.tile,
                     farthest: 1.0,
@@ -207,7 +217,7 @@ impl Round<'_> {
                 worker.work.fragments_shaded += painter.fragments_shaded;
             }
         };
-        if samples == Samples::One || (clear && is_empty) {
+        if samples == Samples::One {
             paint(core::slice::from_mut(tile));
         } else {
             let home =

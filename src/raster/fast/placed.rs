@@ -42,20 +42,24 @@ impl<'a> Placed<'a> {
     /// if it is clipped.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set_up(&self, corners: [Projected; 3], number: u32, out: &mut Chunk) {
-        let [a, b, c] = [corners[0].point, corners[1].point, corners[2].point];
-        if a[0].min(b[0]).min(c[0]) == OUTSIDE {
-            return self.set_up_outline(number, out);
-        }
-        let area = signed_area([a, b, c]);
-        if area != 0
-            && let Some(front) = shows_front(area > 0, self.item, self.state.cull)
-        {
-            let points = if area > 0 { [a, b, c] } else { [a, c, b] };
-            self.record(number, points, Planes::through(corners, area), front, out);
+        if needs_clipping(corners) {
+            self.set_up_outline(number, out);
+        } else if let Some((points, planes, front)) = self.facing(corners) {
+            self.record(number, points, planes, front, out);
         }
     }
 
-    /// The same for a line, a point, or a triangle that needs clipping.
+    /// The clockwise points and the planes of a triangle that needs no clipping, and whether it
+    /// shows its front, unless it is culled.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn facing(&self, corners: [Projected; 3]) -> Option<([GridPoint; 3], Planes, bool)> {
+        let [a, b, c] = [corners[0].point, corners[1].point, corners[2].point];
+        let area = Some(signed_area([a, b, c])).filter(|&area| area != 0)?;
+        let front = shows_front(area > 0, self.item, self.state.cull)?;
+        Some((if area > 0 { [a, b, c] } else { [a, c, b] }, Planes::through(corners, area), front))
+    }
+
+    /// [`set_up`](Self::set_up) for a line, a point, or a triangle that needs clipping.
     #[inline(never)]
     pub fn set_up_outline(&self, number: u32, out: &mut Chunk) {
         let (list, volume) = (self.context.list, self.context.volume(self.state.space));
@@ -70,15 +74,32 @@ impl<'a> Placed<'a> {
         }
     }
 
-    /// The vertices of sixteen of the geometry's triangles.
+    /// The vertices of some of the geometry's triangles, one for each lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn indices(&self, numbers: &[u32; 16]) -> Indices {
+    pub fn indices(&self, numbers: &[u32]) -> Indices {
         let mut indices = [[0; 16]; 3];
         for (lane, &number) in numbers.iter().enumerate() {
             [indices[0][lane], indices[1][lane], indices[2][lane]] =
                 self.geometry.triangles()[number as usize];
         }
         indices
+    }
+
+    /// The colour of every pixel within `bounds`, if a triangle with these vertex colours has but one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn even_color(
+        &self,
+        colors: Varying<f32, 4>,
+        planes: &Planes,
+        bounds: [[i32; 2]; 2],
+    ) -> Option<[f32; 4]> {
+        let tint = self.item.color.to_array();
+        if self.geometry.vertices().colors.is_empty() {
+            return Some(tint);
+        }
+        // A caller's shader could tell the sign of a zero.
+        (self.state.shader.is_none() && is_even(colors, planes, bounds))
+            .then(|| (Vec4::from(colors[0]) * Vec4::from(tint)).to_array())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -95,11 +116,10 @@ impl<'a> Placed<'a> {
         let bounds @ [first, last] = self.context.viewport.pixel_bounds(points);
         let (planes, id) = (planes.biased(self.state.depth.bias.offset), self.item.id(number).0);
         let colors = attribute(&vertices.colors, corners);
-        let (mut tint, mut has_colors) = (self.item.color.to_array(), !vertices.colors.is_empty());
-        // A caller's shader could tell the sign of a zero.
-        if has_colors && self.state.shader.is_none() && is_even(colors, &planes, bounds) {
-            (tint, has_colors) = ((Vec4::from(colors[0]) * Vec4::from(tint)).to_array(), false);
-        }
+        let even = self.even_color(colors, &planes, bounds);
+        let (tint, has_colors) = (even.unwrap_or(self.item.color.to_array()), even.is_none());
+        // Every width of vector then counts the same lanes below the frame.
+        let bottom = if last[1] == self.context.viewport.last[1] { last[1] | 3 } else { last[1] };
         let paint = if self.program.plain && !has_colors {
             Paint::Plain { codes: self.codes(tint), id }
         } else {
@@ -121,7 +141,7 @@ impl<'a> Placed<'a> {
         };
         out.triangles.push(Triangle {
             points,
-            bounds: [[first[0] as u16, first[1] as u16], [last[0] as u16, last[1] as u16]],
+            bounds: [[first[0] as u16, first[1] as u16], [last[0] as u16, bottom as u16]],
             depth: [planes.per_x[0], planes.per_y[0], planes.at_origin[0]],
             origin: planes.origin,
             paint,
@@ -134,6 +154,11 @@ impl<'a> Placed<'a> {
             self.program.source.color([r, g, b, if self.state.force_opaque { 1.0 } else { a }]);
         u32::from_le_bytes(codes(self.context.list.target_space(), color))
     }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn needs_clipping([a, b, c]: [Projected; 3]) -> bool {
+    a.point[0].min(b.point[0]).min(c.point[0]) == OUTSIDE
 }
 
 /// Whether every pixel within `bounds` has the first corner's colour. Equal corners are not enough:

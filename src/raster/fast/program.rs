@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use glam::Affine2;
 
+use super::history::Tests;
 use super::sampling::Binding;
 use super::texels::Levels;
 use crate::draw::{
-    Blend, DepthTest, DrawList, Filter, MapRole, Shading, State, Stencil, Texture, TextureMode,
+    Blend, DepthTest, DrawList, Filter, MapRole, Samples, Shading, State, Stencil, Texture,
+    TextureMode,
 };
 use crate::raster::shading::blend::Source;
 use crate::raster::shading::corners::normal_map;
@@ -32,9 +34,14 @@ pub(super) struct Program {
     /// Whether the texture's nearest filter may be used, which asks which way they change.
     pub needs_falling: bool,
     pub source: Source,
+    pub tests: Tests,
     /// Its fragments replace the target whatever their colour, so shading can wait until the
     /// tile knows which are on top.
     pub deferred: bool,
+    /// It is deferred, tests and writes depth in the usual way, and has no stencil test.
+    pub solid: bool,
+    /// Two of its triangles may be drawn as one [`Blit`](super::rectangle::Blit).
+    pub blits: bool,
     /// It is deferred, and nothing but the vertex colours can vary over a triangle.
     pub plain: bool,
     /// It needs the tile's stencil or its depth from earlier calls.
@@ -111,6 +118,9 @@ impl Programs {
         let deferred = state.blend == Blend::Replace && !discards && state.stencil.set == 0;
         let lit = built_in && state.surface.shading != Shading::Unlit;
         let fogged = built_in && state.fogged && list.fog().is_some();
+        let tracks_calls = state.stencil != Stencil::default()
+            || state.depth.test == DepthTest::LessThanEarlierCalls;
+        let tests = Tests::new(state);
         let (maps, more_sets) = self.bind_maps(list, state);
         let mut textures = texture.into_iter().chain(maps.iter().map(|(_, map)| &map.texture));
         let program = Program {
@@ -127,8 +137,19 @@ impl Programs {
             source: Source::new(list, state),
             plain: deferred && texture.is_none() && !lit && !fogged,
             deferred,
-            tracks_calls: state.stencil != Stencil::default()
-                || state.depth.test == DepthTest::LessThanEarlierCalls,
+            solid: deferred && tests.are_usual(),
+            tests,
+            blits: texture.is_some_and(|texture| !needs_steps(texture))
+                && state.texture_mode == TextureMode::Modulate
+                && list.samples() == Samples::One
+                && !tracks_calls
+                && !(deferred
+                    || discards
+                    || lit
+                    || fogged
+                    || state.force_opaque
+                    || state.depth.write),
+            tracks_calls,
             lit,
             fogged,
             needs_alpha,

@@ -29,6 +29,8 @@ pub(super) enum Paint {
     Plain { codes: u32, id: u32 },
     /// An index into the chunk's `surfaces`.
     Shaded(u16),
+    /// It stands for a rectangle, and this is an index into the chunk's `blits`.
+    Blit(u16),
 }
 
 /// What shading a triangle takes.

@@ -2,13 +2,11 @@
 
 use core::ops::Range;
 
-use fearless_simd::prelude::*;
-
 use super::bins::Entry;
 use super::chunk::{Chunk, Stretch};
 use super::context::Context;
-use super::cull::{ProjectedMesh, Survivors, TINY};
-use super::lanes::kernel;
+use super::cull::{BATCH, ProjectedMesh, Survivors, TINY};
+use super::lanes::{Isa, kernel};
 use super::placed::Placed;
 use super::speck::{self, Specks};
 use super::vertex::{ProjectedBlock, project};
@@ -24,7 +22,7 @@ pub(super) struct Scratch {
     vertices: VertexScratch,
     /// Indices into the geometry's triangles, in drawing order.
     numbers: Vec<u32>,
-    survivors: Survivors,
+    survivors: Box<Survivors>,
     specks: Box<speck::Scratch>,
     lighted: Box<Lighted>,
     /// How many of the chunk's specks come before the first tiny triangle, and after each.
@@ -41,14 +39,15 @@ struct VertexScratch {
 
 impl Default for Scratch {
     fn default() -> Self {
-        let (vertices, numbers, survivors, speck_ends) = Default::default();
-        let (specks, lighted) = (bytemuck::zeroed_box(), bytemuck::zeroed_box());
+        let (vertices, numbers, speck_ends) = Default::default();
+        let (survivors, specks, lighted) =
+            (bytemuck::zeroed_box(), bytemuck::zeroed_box(), bytemuck::zeroed_box());
         Self { vertices, numbers, survivors, specks, lighted, speck_ends }
     }
 }
 
 #[inline(never)]
-pub(super) fn set_up<S: Simd>(
+pub(super) fn set_up<S: Isa>(
     simd: S,
     context: &Context<'_>,
     chunk: &mut Chunk,
@@ -71,7 +70,7 @@ pub(super) fn set_up<S: Simd>(
 impl Scratch {
     /// Sets up the triangles in `numbers`, which begin with `first_run`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn set_up_item<S: Simd>(
+    fn set_up_item<S: Isa>(
         &mut self,
         simd: S,
         placed: &Placed<'_>,
@@ -93,7 +92,7 @@ impl Scratch {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn set_up_triangles<S: Simd>(
+    fn set_up_triangles<S: Isa>(
         &mut self,
         simd: S,
         placed: &Placed<'_>,
@@ -105,37 +104,50 @@ impl Scratch {
         let mesh = self.vertices.project(simd, placed, first_run, &self.numbers);
         let drawn =
             [false, true].map(|clockwise| shows_front(clockwise, item, state.cull).is_some());
-        let [all, tiny] = self.survivors.find(simd, mesh, &context.viewport, drawn);
-
-        let speckled = tiny.len() >= FEWEST_SPECKLED
-            && program.deferred
+        let may_speckle = program.deferred
             && state.stencil == Stencil::default()
             && context.list.samples() == Samples::One;
-        self.speck_ends.clear();
-        self.speck_ends.push(chunk.speck_count);
-        if speckled {
-            let specks = Specks { placed, mesh, numbers: &self.numbers };
-            specks.draw(simd, tiny, &mut self.specks, &mut chunk.specks, &mut self.speck_ends);
-        }
-
-        let mut tiny_passed = 0;
-        for &survivor in all {
-            if speckled && survivor & TINY != 0 {
-                tiny_passed += 1;
-                continue;
+        for (triangles, numbers) in mesh.triangles.chunks(BATCH).zip(self.numbers.chunks(BATCH)) {
+            let (mesh, survivors) = (ProjectedMesh { triangles, ..mesh }, &mut *self.survivors);
+            survivors.find(simd, mesh, &context.viewport, drawn);
+            let (mut left, tiny_count) = (survivors.all(), survivors.tiny().len());
+            let speckled = may_speckle && tiny_count >= FEWEST_SPECKLED;
+            self.speck_ends.clear();
+            self.speck_ends.push(chunk.speck_count);
+            let mut tiny_passed = 0;
+            if speckled {
+                let specks = Specks { placed, survivors, numbers };
+                specks.draw(simd, &mut self.specks, &mut chunk.specks, &mut self.speck_ends);
+                if tiny_count == left.len() {
+                    (left, tiny_passed) = (&[], tiny_count);
+                }
+            }
+            while let Some(&survivor) = left.split_off_first() {
+                if speckled && survivor & TINY != 0 {
+                    tiny_passed += 1;
+                    continue;
+                }
+                stretch.pass_specks(self.speck_ends[tiny_passed], chunk);
+                let index = (survivor & !TINY) as usize;
+                if program.blits
+                    && let Some(next) = left.first().map(|next| (next & !TINY) as usize)
+                    && let corners = [mesh.corners(index), mesh.corners(next)]
+                    && placed.set_up_blit(corners, [numbers[index], numbers[next]], chunk).is_some()
+                {
+                    left = &left[1..];
+                } else {
+                    placed.set_up(mesh.corners(index), numbers[index], chunk);
+                }
             }
             stretch.pass_specks(self.speck_ends[tiny_passed], chunk);
-            let index = (survivor & !TINY) as usize;
-            placed.set_up(mesh.corners(index), self.numbers[index], chunk);
         }
-        stretch.pass_specks(self.speck_ends[tiny_passed], chunk);
     }
 }
 
 impl VertexScratch {
     /// Projects the vertices of the triangles in `numbers`, which begin with `first_run`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn project<'a, S: Simd>(
+    fn project<'a, S: Isa>(
         &'a mut self,
         simd: S,
         placed: &Placed<'a>,

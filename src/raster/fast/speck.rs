@@ -1,19 +1,22 @@
-//! Triangles of a few pixels, drawn sixteen at a time in the geometry stage.
+//! Triangles of a few pixels, drawn one to a lane in the geometry stage.
 //!
-//! A block of lanes is wasted on a triangle that covers one of them. Here each lane is a triangle
-//! instead, and each step shades the next pixel of all sixteen. The finished fragments, called
+//! A strip of lanes is wasted on a triangle that covers one of them. Here each lane is a triangle
+//! instead, and each step shades the next pixel of them all. The finished fragments, called
 //! specks, leave the tile nothing but the depth test.
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use super::chunk::Speck;
-use super::cull::{Outlines, ProjectedMesh, TINY_PIXELS};
+use super::cull::{Outlines, Survivors, TINY_PIXELS};
 use super::interpolate::{Attributes, Inputs};
-use super::lanes::{Floats, Ints, Lanes, Mask, Words, bits, floats, kernel, scatter, splat, words};
-use super::output::{fragment_color, pack};
+use super::lanes::{
+    Floats, Ints, Isa, Lanes, Mask, Words, bits, int, kernel, lane_numbers, put, scatter, splat,
+    word, words,
+};
+use super::output::{pack, shaded_color};
 use super::placed::Placed;
-use super::queue::Slot;
+use super::queue::{CAPACITY, Head, Rows, Slot};
 use super::shade::Shade;
 use super::vertex_light::{Lighted, Lighter, at_corners, keep};
 use crate::raster::frame::{BLOCK_SIDE, BLOCKS_ACROSS, TILE_SIDE};
@@ -26,11 +29,14 @@ use crate::raster::triangle::SUBPIXELS;
 #[repr(C, align(64))]
 pub(super) struct Scratch {
     /// Slot k holds each triangle's kth fragment. Its `id` row holds their addresses.
-    slots: [Slot; TINY_PIXELS],
+    rows: Rows,
     group: Group,
+    heads: [Head; TINY_PIXELS],
 }
 
-/// The planes and attributes of sixteen triangles.
+const _: () = assert!(TINY_PIXELS * 16 <= CAPACITY);
+
+/// The planes and attributes of each lane's triangle.
 #[derive(Zeroable)]
 #[repr(C, align(64))]
 struct Group {
@@ -40,85 +46,89 @@ struct Group {
     lighted: Lighted,
 }
 
-/// The tiny triangles of one item.
+/// The tiny triangles of one batch.
 pub(super) struct Specks<'a> {
     pub placed: &'a Placed<'a>,
-    pub mesh: ProjectedMesh<'a>,
-    /// Each of the mesh's triangles' index in the item's geometry.
+    pub survivors: &'a Survivors,
+    /// Each of the batch's triangles' index in the item's geometry.
     pub numbers: &'a [u32],
 }
 
 impl Specks<'_> {
-    /// Appends the specks of the `tiny` triangles to `out`, which is used up to `ends.last()`. For
-    /// each triangle, it appends to `ends` how much of `out` is used after it.
+    /// Appends the specks of the triangles to `out`, which is used up to `ends.last()`. For
+    /// each triangle, it appends to `ends` how much of `out` is used after it, and then some spares.
     #[inline(never)]
-    pub fn draw<S: Simd>(
+    pub fn draw<S: Isa>(
         &self,
         simd: S,
-        tiny: &[u32],
         scratch: &mut Scratch,
         out: &mut Vec<Speck>,
         ends: &mut Vec<u32>,
     ) {
         kernel!(simd, {
             let (placed, list) = (self.placed, self.placed.context.list);
-            let attributes = Attributes::new(placed.program, placed.state);
+            let attributes = Attributes::new(placed.program, placed.state, [0; 2]);
             let shade = Shade::new(list, placed.program, placed.state);
+            let (source, alpha_is_one) = (placed.program.source, shade.leaves_alpha_at_one());
+            let tint = placed.item.color.to_array();
             let lighter = attributes.lit.then(|| Lighter::new(placed));
-            for some in tiny.chunks(16) {
-                let (mut numbers, mut triangles) = ([0; 16], [[0; 3]; 16]);
-                for lane in 0..16 {
-                    let index = some[lane.min(some.len() - 1)] as usize;
-                    (numbers[lane], triangles[lane]) =
-                        (self.numbers[index], self.mesh.triangles[index]);
+            let (triangles, vertices) = (placed.geometry.triangles(), placed.geometry.vertices());
+            let (mut numbers, mut indices) = ([0; 16], [[0; 16]; 3]);
+            let (first, mut end) = (ends.len(), ends.last().copied().unwrap_or(0));
+            ends.resize(first + self.survivors.tiny().len() + S::LANES, 0);
+            for (number, some) in self.survivors.tiny().chunks(S::LANES).enumerate() {
+                // Spare lanes keep the triangles of the group before.
+                for (lane, &index) in some.iter().enumerate() {
+                    numbers[lane] = self.numbers[index as usize];
+                    [indices[0][lane], indices[1][lane], indices[2][lane]] =
+                        triangles[numbers[lane] as usize];
                 }
-                let outlines = self.mesh.outlines(simd, &triangles, &placed.context.viewport);
-                let present = Words::from_fn(simd, |lane| lane as u32).simd_lt(some.len() as u32);
-                let covered = present.select(coverage(&outlines), Words::splat(simd, 0));
-                let Scratch { slots, group } = scratch;
-                group.set_planes(&outlines, placed.state.depth.bias.offset);
-                let (indices, vertices) = (placed.indices(&numbers), placed.geometry.vertices());
+                let outlines =
+                    self.survivors.tiny_outlines(simd, number * S::LANES, &placed.context.viewport);
+                let covered =
+                    coverage(simd, &outlines, lane_numbers(simd).simd_lt(some.len() as u32));
+                let Scratch { rows, group, heads } = scratch;
+                group.set_planes(simd, &outlines, placed.state.depth.bias.offset);
                 if !vertices.colors.is_empty() {
-                    keep(varying(at_corners(simd, &vertices.colors, &indices)), &mut group.colors);
+                    keep::<S, _>(
+                        varying(at_corners(simd, &vertices.colors, &indices)),
+                        &mut group.colors,
+                    );
                 }
                 if attributes.uvs {
-                    keep(varying(at_corners(simd, &vertices.uvs, &indices)), &mut group.uvs);
+                    keep::<S, _>(
+                        varying(at_corners(simd, &vertices.uvs, &indices)),
+                        &mut group.uvs,
+                    );
                 }
                 if let Some(lighter) = &lighter {
-                    let back = outlines.area.simd_gt(0) ^ Mask::splat(simd, placed.item.mirrored);
+                    let back =
+                        outlines.area.simd_gt(0) ^ Mask::<S>::splat(simd, placed.item.mirrored);
                     lighter.light(simd, &indices, bits(back), &mut group.lighted);
                 }
-                let used = self.interpolate(&attributes, group, &outlines, covered, slots);
-                shade.run(simd, &mut slots[..used], [0, 0]);
-
                 let counts = covered.count_ones();
-                let start = ends.last().copied().unwrap_or(0);
-                let group_ends = running_total(counts) + start;
-                ends.extend_from_slice(&group_ends.as_slice()[..some.len()]);
+                let heads = &mut heads[..counts.reduce_max() as usize];
+                self.interpolate((&attributes, &tint), group, &outlines, covered, heads, rows);
+                shade.run(simd, heads, rows, [0, 0]);
+
+                let group_ends = running_total::<S>(counts) + end;
+                put(group_ends, &mut ends[first + number * S::LANES..]);
                 // Lanes without a fragment write to one spare place after the rest.
-                let spare = group_ends[15];
-                if out.len() <= spare as usize {
-                    out.resize(spare as usize + 1, Speck::zeroed());
+                end = group_ends[S::LANES - 1];
+                if out.len() <= end as usize {
+                    out.resize(end as usize + 1, Speck::zeroed());
                 }
                 let out = &mut out[..];
                 let ids = words(simd, &numbers) + placed.item.id(0).0;
-                for (k, slot) in (0..).zip(&slots[..used]) {
-                    let places = group_ends - counts + k;
-                    let color = pack(
-                        list.target_space(),
-                        fragment_color(
-                            simd,
-                            slot,
-                            placed.program.source,
-                            shade.leaves_alpha_at_one(),
-                        ),
-                    );
-                    let fields =
-                        [words(simd, &slot.id), floats(simd, &slot.depth).bitcast(), color, ids];
-                    let places =
-                        places.simd_lt(group_ends).select(places, Words::splat(simd, spare));
+                for index in 0..heads.len() {
+                    let (slot, places) = (Slot { simd, index }, group_ends - counts + index as u32);
+                    let color = source.color(shaded_color(slot, rows, alpha_is_one));
+                    let (color, depth) =
+                        (pack::<S>(list.target_space(), color), slot.floats(&rows.depth));
+                    let places = places.simd_lt(group_ends).select(places, word(simd, end));
                     scatter(
-                        fields,
+                        simd,
+                        [slot.words(&rows.id), depth.bitcast(), color, ids],
                         #[cfg_attr(not(debug_assertions), inline(always))]
                         |lane, speck| out[places[lane] as usize] = bytemuck::cast(speck),
                     );
@@ -127,55 +137,55 @@ impl Specks<'_> {
         });
     }
 
-    /// Fills a slot for each set bit of `covered`, lowest first, and returns how many it used.
+    /// Fills a slot for each set bit of `covered`, lowest first.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn interpolate<S: Simd>(
+    fn interpolate<S: Isa>(
         &self,
-        attributes: &Attributes,
+        (attributes, tint): (&Attributes, &[f32; 4]),
         group: &Group,
         outlines: &Outlines<S>,
         mut covered: Words<S>,
-        slots: &mut [Slot],
-    ) -> usize {
-        let placed = self.placed;
+        heads: &mut [Head],
+        rows: &mut Rows,
+    ) {
+        let (placed, simd) = (self.placed, covered.token());
         let [per_x, per_y, at_origin] = &group.planes;
         let inputs = Inputs {
             planes: [per_x, per_y, at_origin],
-            tint: placed.item.color.to_array(),
+            tint,
             colors: (!placed.geometry.vertices().colors.is_empty()).then_some(&group.colors),
             uvs: &group.uvs,
             lit: attributes.lit.then_some(&group.lighted.lit),
             mapped: attributes.mapped.then_some(&group.lighted.mapped),
         };
-        let falling = attributes.falling(covered.simd, &inputs);
         let (width, origin) = (outlines.pixels[0], outlines.corners[0].point);
-        let per_width = 1.0 / width.to_float::<Floats<S>>();
-        let used = covered.count_ones().reduce_max() as usize;
-        for slot in &mut slots[..used] {
+        let per_width = splat(simd, 1.0) / width.to_float::<Floats<S>>();
+        for (index, head) in heads.iter_mut().enumerate() {
+            let slot = Slot { simd, index };
             let rest = covered & (covered - 1);
             // A power of two's exponent is its bit's index. The sign, which bit 31 sets, is dropped.
             let lowest: Floats<S> = (covered ^ rest).cast_signed().to_float();
             let index = ((lowest.to_bits() >> 23 & 0xff).cast_signed() - 127).max(0);
             let row: Ints<S> = ((index.to_float::<Floats<S>>() + 0.5) * per_width).to_int();
             let (x, y) = (outlines.first[0] + index - row * width, outlines.first[1] + row);
-            let at = [(center(x) - origin[0]).to_float(), (center(y) - origin[1]).to_float()];
-            attributes.fill(&inputs, at, slot, None);
-            (slot.live, slot.falling) = (bits(covered.simd_ne(0)), falling);
-            unit(plane(inputs.planes, 0, at)).store_array(&mut slot.depth);
-            address(x, y, placed.context.tiles_across).store_array(&mut slot.id);
+            let at =
+                [(center::<S>(x) - origin[0]).to_float(), (center::<S>(y) - origin[1]).to_float()];
+            attributes.fill(slot, &inputs, at, rows, None);
+            head.live = bits(covered.simd_ne(0));
+            slot.put(unit(plane::<Floats<S>, _>(inputs.planes, 0, at)), &mut rows.depth);
+            slot.put(address::<S>(x, y, placed.context.tiles_across), &mut rows.id);
             covered = rest;
         }
-        used
     }
 }
 
 impl Group {
     /// `Planes::through`, for each lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn set_planes<S: Simd>(&mut self, outlines: &Outlines<S>, depth_offset: f32) {
+    fn set_planes<S: Isa>(&mut self, simd: S, outlines: &Outlines<S>, depth_offset: f32) {
         let [a, b, c] = &outlines.corners;
         let (zero, per_area) =
-            (splat(a.depth.simd, 0.0), 1.0 / outlines.area.to_float::<Floats<S>>());
+            (splat(simd, 0.0), splat(simd, 1.0) / outlines.area.to_float::<Floats<S>>());
         let first = [a.depth, a.inverse_w, zero, zero];
         let second = [b.depth, b.inverse_w, b.inverse_w, zero];
         let third = [c.depth, c.inverse_w, zero, c.inverse_w];
@@ -189,19 +199,20 @@ impl Group {
                 of_third.to_float::<Floats<S>>() * per_area,
             ];
             for (i, row) in self.planes[axis].iter_mut().enumerate() {
-                ((second[i] - first[i]) * slopes[0] + (third[i] - first[i]) * slopes[1])
-                    .store_array(row);
+                put((second[i] - first[i]) * slopes[0] + (third[i] - first[i]) * slopes[1], row);
             }
         }
-        self.planes[2] = [*(a.depth - depth_offset), *a.inverse_w, *zero, *zero];
+        // The weights at the first corner stay zero.
+        put(a.depth - depth_offset, &mut self.planes[2][0]);
+        put(a.inverse_w, &mut self.planes[2][1]);
     }
 }
 
-/// A bit for each covered pixel of each triangle's box, in reading order.
+/// A bit for each covered pixel of each `present` triangle's box, in reading order.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn coverage<S: Simd>(outlines: &Outlines<S>) -> Words<S> {
+fn coverage<S: Isa>(simd: S, outlines: &Outlines<S>, present: Mask<S>) -> Words<S> {
     let Outlines { corners: [a, b, c], area, first, pixels: [width, height], .. } = *outlines;
-    let (zero, clockwise) = (Ints::splat(area.simd, 0), area.simd_gt(0));
+    let (zero, clockwise) = (int(simd, 0), area.simd_gt(0));
     let second =
         [clockwise.select(b.point[0], c.point[0]), clockwise.select(b.point[1], c.point[1])];
     let third =
@@ -212,11 +223,13 @@ fn coverage<S: Simd>(outlines: &Outlines<S>) -> Words<S> {
         let (from, to) = (points[i], points[(i + 1) % 3]);
         let (per_x, per_y) = (from[1] - to[1], to[0] - from[0]);
         let top_or_left = per_x.simd_gt(0) | per_x.simd_eq(0) & per_y.simd_gt(0);
-        let value = per_x * (center(first[0]) - from[0]) + per_y * (center(first[1]) - from[1]);
+        let value =
+            per_x * (center::<S>(first[0]) - from[0]) + per_y * (center::<S>(first[1]) - from[1]);
         edges[i] = top_or_left.select(value, value - 1) >> 8;
         (right[i], next_row[i]) = (per_x, per_y - per_x * (width - 1));
     }
-    let (pixels, mut covered, mut row_end) = (width * height, zero, width - 1);
+    let (pixels, mut covered, mut row_end) =
+        (present.select(width * height, zero), zero, width - 1);
     for index in 0..pixels.reduce_max() {
         let inside = (edges[0] | edges[1] | edges[2]).simd_ge(0) & pixels.simd_gt(index);
         covered = inside.select(covered | 1 << index, covered);
@@ -230,13 +243,13 @@ fn coverage<S: Simd>(outlines: &Outlines<S>) -> Words<S> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn center<S: Simd>(pixel: Ints<S>) -> Ints<S> {
+fn center<S: Isa>(pixel: Ints<S>) -> Ints<S> {
     pixel * SUBPIXELS + SUBPIXELS / 2
 }
 
 /// `Speck::address`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn address<S: Simd>(x: Ints<S>, y: Ints<S>, tiles_across: usize) -> Words<S> {
+fn address<S: Isa>(x: Ints<S>, y: Ints<S>, tiles_across: usize) -> Words<S> {
     const { assert!(TILE_SIDE == 64 && BLOCK_SIDE == 4 && BLOCKS_ACROSS == 16) };
     let tile = (y >> 6) * tiles_across as i32 + (x >> 6);
     (tile << 12 | (y & 60) << 6 | (x & 60) << 2 | (y & 3) << 2 | x & 3).cast_unsigned()
@@ -244,7 +257,7 @@ fn address<S: Simd>(x: Ints<S>, y: Ints<S>, tiles_across: usize) -> Words<S> {
 
 /// Each lane's sum with all the lanes before it.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn running_total<S: Simd>(mut values: Words<S>) -> Words<S> {
+fn running_total<S: Isa>(mut values: Words<S>) -> Words<S> {
     values += values.shift_elements_right::<1>(0);
     values += values.shift_elements_right::<2>(0);
     values += values.shift_elements_right::<4>(0);

@@ -14,8 +14,12 @@ impl<I: DoubleEndedIterator> Jobs<I> {
     /// stays with the cache that holds its data.
     pub fn take(&self, thread: usize) -> Option<I::Item> {
         let mut jobs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if thread.is_multiple_of(2) { jobs.next() } else { jobs.next_back() }
+        if takes_from_front(thread) { jobs.next() } else { jobs.next_back() }
     }
+}
+
+pub(super) fn takes_from_front(thread: usize) -> bool {
+    thread.is_multiple_of(2)
 }
 
 /// Runs `work` for each worker and its number: the first on this thread, and the rest in the pool.

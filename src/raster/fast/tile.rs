@@ -4,20 +4,27 @@
 //! itself: those pixels are shaded once, when the wave ends or a triangle needs their colour. Any
 //! other triangle goes straight to the queue.
 
+use core::hint::select_unpredictable;
+
 use bytemuck::Zeroable;
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u16x16};
 
 use super::bins::Entry;
 use super::chunk::{Chunk, Speck, SurfaceRef, surface};
 use super::context::Context;
 use super::history::{History, Tests};
-use super::lanes::{Words, bits, kernel, words};
+use super::lanes::{Isa, bits, int, kernel, put, word, words};
+use super::occlusion::Cover;
+use super::place::{Place, TILE_PIXELS};
 use super::queue::Queue;
-use super::record::{Paint, Triangle};
+use super::record::Paint;
 use super::walk::Walk;
 use crate::draw::DepthTest;
-use crate::raster::frame::{BLOCKS_ACROSS, TILE_BLOCKS, Tile, TilePlane};
+use crate::raster::frame::{BLOCKS_ACROSS, Tile, TilePlane};
 use crate::raster::shading::number::unit;
+
+/// A tile holds this many of the narrowest strips.
+const MOST_STRIPS: usize = TILE_PIXELS / 4;
 
 /// One thread's reused buffers. They are empty between tiles.
 #[derive(Zeroable)]
@@ -27,15 +34,24 @@ pub(super) struct Scratch {
     pub waiting: TilePlane<SurfaceRef>,
     /// For each row of blocks, a bit for each block in which something may be waiting.
     pub dirty: [u16; BLOCKS_ACROSS],
-    /// The blocks and lanes of one triangle that pass its early tests.
-    found: [[u16; 2]; TILE_BLOCKS],
+    /// The places and lanes of one triangle that pass its early tests.
+    found: [[u16; 2]; MOST_STRIPS],
     pub queue: Queue,
 }
 
 impl Scratch {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is_dirty(&self) -> bool {
+    pub fn is_dirty(&self) -> bool {
         self.dirty.iter().fold(0, |all, row| all | row) != 0
+    }
+
+    /// Notes that something may be waiting anywhere in a triangle's box.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn mark<S: Isa>(&mut self, simd: S, walk: &Walk<'_>) {
+        let (rows, none) = (u16x16::from_fn(simd, |row| row as u16), u16x16::splat(simd, 0));
+        let (first, last) = (walk.first[1] as u16 / 4, walk.last[1] as u16 / 4);
+        let marks = (rows - first).simd_le(last - first).select(none + walk.columns(), none);
+        (u16x16::load_array(simd, self.dirty) | marks).store_array(&mut self.dirty);
     }
 }
 
@@ -47,6 +63,8 @@ pub(super) struct Painter<'a> {
     pub corner: [i32; 2],
     /// The grid steps from each pixel's centre to the sample that `tile` holds.
     pub sample: [i32; 2],
+    /// How many tiles further on in memory the next one to be drawn lies.
+    pub ahead: isize,
     pub history: &'a mut Option<Box<History>>,
     pub scratch: &'a mut Scratch,
     /// No pixel of the tile is farther than this.
@@ -57,29 +75,29 @@ pub(super) struct Painter<'a> {
 impl Painter<'_> {
     /// Draws the triangles in bin number `bin` of each chunk, after clearing the tile if asked.
     #[inline(never)]
-    pub fn paint<S: Simd>(&mut self, simd: S, bin: usize, clear: bool) {
+    pub fn paint<S: Isa>(&mut self, simd: S, bin: usize, clear: bool) {
         kernel!(simd, {
-            if clear {
-                let rows = self.context.viewport.last[1] + 1 - self.corner[1];
-                if self.first_covers_all(bin) {
-                    self.tile.clear_depth(rows as u32);
-                } else {
-                    self.tile.clear(self.context.clear_codes, rows as u32);
-                }
+            self.warm(bin, !clear);
+            let rows = (self.context.viewport.last[1] + 1 - self.corner[1]) as u32;
+            match (self.survey(bin), clear) {
+                (_, false) => {}
+                (Cover::Sole(walk, surface), _) => return self.draw_alone(simd, &walk, surface),
+                (Cover::Shared, _) => self.tile.clear_depth(rows),
+                (Cover::None, _) => self.tile.clear(self.context.clear_codes, rows),
             }
-            self.warm(bin);
             let mut last: Option<Entry> = None;
             for (number, chunk) in self.chunks.iter().enumerate() {
                 for &entry in chunk.bins.of(bin) {
-                    let (program, state) = self.context.program(entry.program);
+                    let program = &self.context.programs.programs[entry.program as usize];
                     let changed = last.replace(entry).is_none_or(|last| {
                         last.program != entry.program
                             || (program.tracks_calls && last.call != entry.call)
                     });
-                    if changed {
+                    if changed && !(program.solid && self.scratch.queue.is_empty()) {
                         self.begin(simd, entry);
                     }
-                    let (tests, first) = (Tests::new(state, entry.call), usize::from(entry.first));
+                    let (tests, first) =
+                        (program.tests.in_call(entry.call), usize::from(entry.first));
                     if entry.specks != 0 {
                         self.draw_specks(
                             &chunk.specks[first..][..usize::from(entry.specks)],
@@ -87,8 +105,26 @@ impl Painter<'_> {
                         );
                         continue;
                     }
-                    let triangle = &chunk.triangles[first];
-                    self.draw_triangle(simd, triangle, number as u32, program.deferred, tests);
+                    let walk = &Walk::new(&chunk.triangles[first], self.corner, self.sample);
+                    if walk.is_wide() && self.hides(walk, tests, program.deferred) {
+                        continue;
+                    }
+                    // The commonest tests are passed as a constant, so that their branches fold away.
+                    match (walk.triangle.paint, program.solid) {
+                        (Paint::Plain { codes, id }, true) => {
+                            self.fill(simd, walk, [codes, id], Tests::USUAL)
+                        }
+                        (Paint::Shaded(index), true) => {
+                            self.defer(simd, walk, surface(number as u32, index), Tests::USUAL)
+                        }
+                        (Paint::Blit(index), _) => {
+                            self.blit(simd, walk, &chunk.blits[usize::from(index)], entry.program)
+                        }
+                        (Paint::Shaded(index), _) if !program.deferred => {
+                            self.enqueue(simd, walk, surface(number as u32, index), tests)
+                        }
+                        _ => self.replace_unusually(simd, walk, number as u32, tests),
+                    }
                 }
             }
             self.flush(simd);
@@ -96,78 +132,22 @@ impl Painter<'_> {
         });
     }
 
-    /// Draws a triangle of the wave's chunk with this number.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn draw_triangle<S: Simd>(
-        &mut self,
-        simd: S,
-        triangle: &Triangle,
-        chunk: u32,
-        deferred: bool,
-        tests: Tests,
-    ) {
-        let walk = &Walk::new(triangle, self.corner, self.sample);
-        if walk.is_wide() && self.hides(walk, tests, deferred) {
-            return;
-        }
-        // The commonest tests are passed as a constant, so that their branches fold away.
-        match (triangle.paint, deferred, tests.are_usual()) {
-            (Paint::Shaded(index), false, _) => {
-                self.enqueue(simd, walk, surface(chunk, index), tests)
-            }
-            (paint, _, true) => self.replace(simd, walk, paint, chunk, Tests::USUAL),
-            (paint, _, false) => self.replace_unusually(simd, walk, paint, chunk, tests),
-        }
-    }
-
+    /// Draws a deferred triangle of the wave's chunk with this number.
     #[inline(never)]
-    fn replace_unusually<S: Simd>(
-        &mut self,
-        simd: S,
-        walk: &Walk<'_>,
-        paint: Paint,
-        chunk: u32,
-        tests: Tests,
-    ) {
-        kernel!(simd, self.replace(simd, walk, paint, chunk, tests));
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn replace<S: Simd>(
-        &mut self,
-        simd: S,
-        walk: &Walk<'_>,
-        paint: Paint,
-        chunk: u32,
-        tests: Tests,
-    ) {
-        match paint {
-            Paint::Plain { codes, id } => self.fill(simd, walk, [codes, id], tests),
-            Paint::Shaded(index) => self.defer(simd, walk, surface(chunk, index), tests),
-        }
-    }
-
-    /// Reads a word from each cache line of the bin's triangles. These loads miss side by side,
-    /// where drawing would wait for each in turn.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn warm(&self, bin: usize) {
-        let mut sum = 0;
-        for chunk in self.chunks {
-            for entry in chunk.bins.of(bin).iter().filter(|entry| entry.specks == 0) {
-                if let Paint::Shaded(index) = chunk.triangles[usize::from(entry.first)].paint {
-                    let surface = &chunk.surfaces[usize::from(index)];
-                    sum ^= surface.planes.per_x[0].to_bits()
-                        ^ surface.colors[0][0].to_bits()
-                        ^ surface.id;
-                }
+    fn replace_unusually<S: Isa>(&mut self, simd: S, walk: &Walk<'_>, chunk: u32, tests: Tests) {
+        kernel!(
+            simd,
+            match walk.triangle.paint {
+                Paint::Plain { codes, id } => self.fill(simd, walk, [codes, id], tests),
+                Paint::Shaded(index) => self.defer(simd, walk, surface(chunk, index), tests),
+                Paint::Blit(_) => {}
             }
-        }
-        core::hint::black_box(sum);
+        );
     }
 
     /// Finishes whatever a triangle with a new program or call must not overtake.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn begin<S: Simd>(&mut self, simd: S, entry: Entry) {
+    #[inline(never)]
+    fn begin<S: Isa>(&mut self, simd: S, entry: Entry) {
         let (program, state) = self.context.program(entry.program);
         if state.depth.write && state.depth.test != DepthTest::Less {
             self.farthest = 1.0;
@@ -196,71 +176,72 @@ impl Painter<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn draw_specks_with(&mut self, specks: &[Speck], tests: Tests, any_waiting: bool) {
         let (tile, waiting) = (&mut *self.tile, &mut self.scratch.waiting);
+        let (mut spare, mut spare_depth) = (0, 0.0);
         for speck in specks {
             let (block, lane) = speck.block_and_lane();
             let passes = tests
                 .depth_to_beat(tile, self.history, block)
-                .is_none_or(|depths| speck.depth < depths[lane]);
+                .is_none_or(|depths| speck.depth < depths[block][lane]);
             // Whether a speck passes is a coin toss to the branch predictor.
-            let keep = u32::from(passes).wrapping_sub(1);
-            let merge = |old: u32, new: u32| old & keep | new & !keep;
             if tests.write {
-                let depth = &mut tile.depth[block][lane];
-                *depth = f32::from_bits(merge(depth.to_bits(), speck.depth.to_bits()));
+                *select_unpredictable(passes, &mut tile.depth[block][lane], &mut spare_depth) =
+                    speck.depth;
             }
-            tile.color[block][lane] = merge(tile.color[block][lane], speck.color);
-            tile.id[block][lane] = merge(tile.id[block][lane], speck.id);
+            *select_unpredictable(passes, &mut tile.color[block][lane], &mut spare) = speck.color;
+            *select_unpredictable(passes, &mut tile.id[block][lane], &mut spare) = speck.id;
             if any_waiting {
-                waiting[block][lane] &= keep;
+                *select_unpredictable(passes, &mut waiting[block][lane], &mut spare) = 0;
             }
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn fill<S: Simd>(&mut self, simd: S, walk: &Walk<'_>, [codes, id]: [u32; 2], tests: Tests) {
+    fn fill<S: Isa>(&mut self, simd: S, walk: &Walk<'_>, [codes, id]: [u32; 2], tests: Tests) {
         let (tile, scratch, history) = (&mut *self.tile, &mut *self.scratch, &mut *self.history);
-        let (zero, any_waiting) = (Words::splat(simd, 0), scratch.is_dirty());
-        let (codes, id, mut drawn) = (Words::splat(simd, codes), Words::splat(simd, id), zero);
+        let (any_waiting, mut drawn) = (scratch.is_dirty(), int(simd, 0));
         walk.run(
             simd,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |block, inside, depth| {
-                let stopped = tests.stop(tile, history, block, inside, depth);
-                drawn += stopped.to_vector().cast_unsigned() + 1;
-                let (color, ids) = (&mut tile.color[block], &mut tile.id[block]);
-                stopped.select(words(simd, color), codes).store_array(color);
-                stopped.select(words(simd, ids), id).store_array(ids);
+            |place, inside, depth| {
+                let stopped = tests.stop(simd, tile, history, place, (inside, depth));
+                drawn += stopped.to_vector() + 1;
+                let store = {
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |value, plane: &mut TilePlane<u32>| {
+                        let lanes = place.of_mut(simd, plane);
+                        put(stopped.select(words(simd, lanes), word(simd, value)), lanes);
+                    }
+                };
+                store(codes, &mut tile.color);
+                store(id, &mut tile.id);
                 if any_waiting {
-                    let waiting = &mut scratch.waiting[block];
-                    stopped.select(words(simd, waiting), zero).store_array(waiting);
+                    store(0, &mut scratch.waiting);
                 }
             },
         );
-        self.fragments_shaded += u64::from(drawn.reduce_sum());
+        self.fragments_shaded += drawn.reduce_sum() as u64;
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn defer<S: Simd>(&mut self, simd: S, walk: &Walk<'_>, surface: SurfaceRef, tests: Tests) {
-        let columns = ((1_u32 << walk.columns.end) - (1 << walk.columns.start)) as u16;
+    fn defer<S: Isa>(&mut self, simd: S, walk: &Walk<'_>, surface: SurfaceRef, tests: Tests) {
+        let is_covered = tests.are_usual() && walk.is_wide() && walk.covers(self.last_pixel());
         let (tile, scratch, history) = (&mut *self.tile, &mut *self.scratch, &mut *self.history);
-        for row in walk.rows.clone() {
-            scratch.dirty[row % BLOCKS_ACROSS] |= columns;
-        }
-        let (zero, note) = (Words::splat(simd, 0), Words::splat(simd, surface + 1));
-        walk.run(
-            simd,
+        scratch.mark(simd, walk);
+        let (zero, note) = (word(simd, 0), word(simd, surface + 1));
+        let visit = {
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |block, inside, depth| {
-                let stopped = tests.stop(tile, history, block, inside, depth);
-                let waiting = &mut scratch.waiting[block];
-                stopped.select(zero, note).max(words(simd, waiting)).store_array(waiting);
-            },
-        );
+            |place: Place, inside, depth| {
+                let stopped = tests.stop(simd, tile, history, place, (inside, depth));
+                let waiting = place.of_mut(simd, &mut scratch.waiting);
+                put(stopped.select(zero, note).max(words(simd, waiting)), waiting);
+            }
+        };
+        if is_covered { walk.run_covered(simd, visit) } else { walk.run(simd, visit) }
     }
 
     #[inline(never)]
-    fn enqueue<S: Simd>(&mut self, simd: S, walk: &Walk<'_>, surface: SurfaceRef, tests: Tests) {
-        // Blocks are listed first, so that the walk keeps its vectors in registers.
+    fn enqueue<S: Isa>(&mut self, simd: S, walk: &Walk<'_>, surface: SurfaceRef, tests: Tests) {
+        // Strips are listed first, so that the walk keeps its vectors in registers.
         let count = match tests.depth_alone() {
             Some(DepthTest::Off) => kernel!(simd, self.find(simd, walk, Tests::OFF)),
             Some(DepthTest::Less) => kernel!(simd, self.find(simd, walk, Tests::USUAL)),
@@ -268,25 +249,25 @@ impl Painter<'_> {
         };
         let mut queued = 0;
         while queued < count {
-            if self.scratch.queue.is_full() {
+            if self.scratch.queue.room::<S>() == 0 {
                 self.flush(simd);
             }
-            queued += self.scratch.queue.extend(surface, &self.scratch.found[queued..count]);
+            queued += self.scratch.queue.extend::<S>(surface, &self.scratch.found[queued..count]);
         }
     }
 
-    /// Lists the lanes that pass the tests in `found`, and returns how many blocks have some.
+    /// Lists the lanes that pass the tests in `found`, and returns how many strips have some.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn find<S: Simd>(&mut self, simd: S, walk: &Walk<'_>, tests: Tests) -> usize {
+    fn find<S: Isa>(&mut self, simd: S, walk: &Walk<'_>, tests: Tests) -> usize {
         let (tile, history, found) = (&*self.tile, &mut *self.history, &mut self.scratch.found);
         let mut count = 0;
         walk.run(
             simd,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |block, inside, depth| {
-                let failed = !tests.pass(tile, history, block, unit(depth));
-                let lanes = !bits((inside | failed.to_vector()).simd_lt(0));
-                found[count % TILE_BLOCKS] = [block as u16, lanes];
+            |place, inside, depth| {
+                let failed = !tests.pass(simd, tile, history, place, unit(depth));
+                let lanes = !bits((inside | failed.to_vector()).simd_lt(0)) & S::ALL;
+                found[count % MOST_STRIPS] = [place.0 as u16, lanes];
                 count += usize::from(lanes != 0);
             },
         );

@@ -1,20 +1,20 @@
-//! The light, fog and map attributes of the triangles that survive culling, sixteen at a time.
+//! The light, fog and map attributes of the triangles that survive culling, one to a lane.
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use super::chunk::Chunk;
-use super::lanes::{Floats, Lanes, gather, kernel, mask, splat, store_rows};
+use super::lanes::{Floats, Isa, Lanes, gather, kernel, mask, put, splat};
 use super::placed::Placed;
 use super::record::Mapped;
 use crate::raster::shading::corners::{Corners, Lit, normal_map};
 use crate::raster::shading::interpolate::{Varying, varying};
 use crate::raster::shading::number::Vector;
 
-/// The three vertex indices of sixteen triangles, corner by corner.
+/// The three vertex indices of each lane's triangle, corner by corner.
 pub(super) type Indices = [[u32; 16]; 3];
 
-/// The attributes of sixteen triangles.
+/// The attributes of each lane's triangle.
 #[derive(Zeroable)]
 pub(super) struct Lighted {
     pub lit: Lit<Lanes>,
@@ -34,7 +34,7 @@ impl<'a> Lighter<'a> {
     }
 
     /// Appends the records of the chunk's surfaces from `first` on, and points those at them.
-    pub fn light_records<S: Simd>(
+    pub fn light_records<S: Isa>(
         &self,
         simd: S,
         chunk: &mut Chunk,
@@ -42,13 +42,13 @@ impl<'a> Lighter<'a> {
         group: &mut Lighted,
     ) {
         let Placed { item, program, .. } = *self.placed;
-        for some in chunk.surfaces[first..].chunks_mut(16) {
+        for some in chunk.surfaces[first..].chunks_mut(S::LANES) {
             let (mut numbers, mut back) = ([item.triangles.start; 16], 0);
             for (lane, (number, triangle)) in numbers.iter_mut().zip(some.iter()).enumerate() {
                 *number += triangle.id - item.first_id;
                 back |= u16::from(!triangle.front) << lane;
             }
-            self.light(simd, &self.placed.indices(&numbers), back, group);
+            self.light(simd, &self.placed.indices(&numbers[..S::LANES]), back, group);
             let Lighted { lit, mapped } = &*group;
             for (lane, triangle) in (0..16).zip(some) {
                 (triangle.lit, triangle.mapped) =
@@ -68,9 +68,9 @@ impl<'a> Lighter<'a> {
         }
     }
 
-    /// Lights sixteen triangles, of which those in `back` show their backs.
+    /// Lights each lane's triangle. Those in `back` show their backs.
     #[inline(never)]
-    pub fn light<S: Simd>(&self, simd: S, indices: &Indices, back: u16, out: &mut Lighted) {
+    pub fn light<S: Isa>(&self, simd: S, indices: &Indices, back: u16, out: &mut Lighted) {
         kernel!(simd, {
             let Placed { geometry, state, program, .. } = *self.placed;
             let (vertices, mut normals) = (geometry.vertices(), None);
@@ -80,10 +80,10 @@ impl<'a> Lighter<'a> {
             let positions = vectors(simd, &vertices.positions, indices);
             let placed = self.corners.place(positions, normals, mask(simd, back));
             let Lit { light, position } = self.corners.light(&placed);
-            keep(light, &mut out.lit.light);
-            keep(position, &mut out.lit.position);
+            keep::<S, _>(light, &mut out.lit.light);
+            keep::<S, _>(position, &mut out.lit.position);
             for (&set, uvs) in program.more_sets.iter().zip(&mut out.mapped.uvs) {
-                keep(varying(at_corners(simd, geometry.uv_set(set), indices)), uvs);
+                keep::<S, _>(varying(at_corners(simd, geometry.uv_set(set), indices)), uvs);
             }
             let tangents = match (normal_map(state), geometry.tangents()) {
                 (None, _) => return,
@@ -95,14 +95,14 @@ impl<'a> Lighter<'a> {
                     self.corners.given_tangents(&placed, at_corners(simd, given, indices))
                 }
             };
-            keep(tangents, &mut out.mapped.tangent);
+            keep::<S, _>(tangents, &mut out.mapped.tangent);
         });
     }
 }
 
-/// An attribute at the corners of sixteen triangles. One that is absent is zero.
+/// An attribute at the corners of each lane's triangle. One that is absent is zero.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn at_corners<S: Simd, const N: usize>(
+pub(super) fn at_corners<S: Isa, const N: usize>(
     simd: S,
     values: &[[f32; N]],
     indices: &Indices,
@@ -129,19 +129,19 @@ pub(super) fn at_corners<S: Simd, const N: usize>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn vectors<S: Simd>(simd: S, values: &[[f32; 3]], indices: &Indices) -> [Vector<Floats<S>>; 3] {
+fn vectors<S: Isa>(simd: S, values: &[[f32; 3]], indices: &Indices) -> [Vector<Floats<S>>; 3] {
     let [a, b, c] = at_corners(simd, values, indices);
     [Vector(a), Vector(b), Vector(c)]
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn keep<S: Simd, const N: usize>(
-    [a, b, c]: Varying<Floats<S>, N>,
+pub(super) fn keep<S: Isa, const N: usize>(
+    values: Varying<Floats<S>, N>,
     out: &mut Varying<Lanes, N>,
 ) {
-    store_rows(a, &mut out[0]);
-    store_rows(b, &mut out[1]);
-    store_rows(c, &mut out[2]);
+    for (&value, lanes) in values.as_flattened().iter().zip(out.as_flattened_mut()) {
+        put(value, lanes);
+    }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

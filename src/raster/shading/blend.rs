@@ -1,6 +1,6 @@
 //! From a shaded colour to what the target holds.
 
-use super::channel::encode;
+use super::channel::{encode, fourth_roots};
 use super::number::{Real, Rgba, Vector, unit};
 use crate::draw::{BlendEquation, BlendFactor, BlendOp, DrawList, State};
 
@@ -22,7 +22,7 @@ impl Source {
     pub fn color<R: Real>(self, shaded: Rgba<R>) -> Rgba<R> {
         let mut rgb = Vector::of(shaded);
         if self.encodes {
-            rgb = encode(rgb.unit()).times(1.0 / 255.0);
+            rgb = encode(rgb.unit(), fourth_roots(rgb.unit())).times(1.0 / 255.0);
         }
         if self.premultiplies {
             rgb = rgb.scaled(shaded[3]);

@@ -28,11 +28,16 @@ fn polynomial<R: Real>(coefficients: [f32; 6], x: Vector<R>) -> [R; 3] {
     sum.0
 }
 
-/// The sRGB codes, not rounded, for linear values from 0 to 1.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn encode<R: Real>(Vector(rgb @ [r, g, b]): Vector<R>) -> Vector<R> {
+pub(in crate::raster) fn fourth_roots<R: Real>(Vector([r, g, b]): Vector<R>) -> Vector<R> {
     let [r, g, b] = [r.sqrt(), g.sqrt(), b.sqrt()];
-    let mut codes = polynomial(ENCODE, Vector([r.sqrt(), g.sqrt(), b.sqrt()]));
+    Vector([r.sqrt(), g.sqrt(), b.sqrt()])
+}
+
+/// The sRGB codes, not rounded, for linear values from 0 to 1 and their [`fourth_roots`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn encode<R: Real>(Vector(rgb): Vector<R>, roots: Vector<R>) -> Vector<R> {
+    let mut codes = polynomial(ENCODE, roots);
     for i in 0..3 {
         codes[i] = R::select(rgb[i].below(DARK_LINEAR), rgb[i] * DARK_SLOPE, codes[i]);
     }
@@ -42,11 +47,21 @@ pub(super) fn encode<R: Real>(Vector(rgb @ [r, g, b]): Vector<R>) -> Vector<R> {
 /// For a colour from 0 to 1, numbers whose whole parts are the codes that the target stores.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(in crate::raster) fn store<R: Real>(space: ColorSpace, color: Rgba<R>) -> Rgba<R> {
-    let Vector([r, g, b]) = match space {
-        ColorSpace::Gamma => Vector::of(color).times(255.0),
-        ColorSpace::Linear => encode(Vector::of(color)),
-    };
-    [r + 0.5, g + 0.5, b + 0.5, color[3] * 255.0 + 0.5]
+    match space {
+        ColorSpace::Gamma => rounding(Vector::of(color).times(255.0), color[3]),
+        ColorSpace::Linear => store_light(color, fourth_roots(Vector::of(color))),
+    }
+}
+
+/// [`store`] in linear colour, given the [`fourth_roots`].
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(in crate::raster) fn store_light<R: Real>(color: Rgba<R>, roots: Vector<R>) -> Rgba<R> {
+    rounding(encode(Vector::of(color), roots), color[3])
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn rounding<R: Real>(Vector([r, g, b]): Vector<R>, alpha: R) -> Rgba<R> {
+    [r + 0.5, g + 0.5, b + 0.5, alpha * 255.0 + 0.5]
 }
 
 /// The colour that the target's codes stand for.
@@ -80,6 +95,7 @@ pub(in crate::raster) fn resolve<R: Real>(space: ColorSpace, samples: &[Rgba<R>;
 }
 
 /// [`store`] for one colour.
+#[inline]
 pub(in crate::raster) fn codes(space: ColorSpace, color: Rgba<f32>) -> [u8; 4] {
     store(space, color).map(|code| code as u8)
 }
@@ -108,7 +124,8 @@ mod tests {
         let exact_code = |linear| Color::rgb(linear, 0.0, 0.0).linear_to_srgb().r * 255.0;
         for step in 0..=10_000 {
             let linear = step as f32 / 10_000.0;
-            assert!((encode(Vector([linear; 3])).0[0] - exact_code(linear)).abs() < 0.002);
+            let light = Vector([linear; 3]);
+            assert!((encode(light, fourth_roots(light)).0[0] - exact_code(linear)).abs() < 0.002);
         }
         for code in (0..=u8::MAX).map(f32::from) {
             assert!((exact_code(load(ColorSpace::Linear, [code; 4])[0]) - code).abs() < 0.012);

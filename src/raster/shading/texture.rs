@@ -59,6 +59,31 @@ pub(in crate::raster) fn needs_steps(texture: &Texture) -> bool {
     texture.min_filter != texture.mag_filter || texture.mipmaps != Mipmaps::None
 }
 
+/// What the level of detail takes from a texture.
+#[derive(Clone, Copy)]
+pub(in crate::raster) struct Sampling {
+    /// Minifying, and magnifying.
+    filters: (Filter, Filter),
+    mipmaps: Mipmaps,
+    needs_steps: bool,
+    last_level: f32,
+    /// From a change of coordinates for a grid step, to texels for a pixel.
+    scale: [f32; 2],
+}
+
+impl Sampling {
+    pub fn of(texture: &Texture) -> Self {
+        let size = texture.image.size();
+        Self {
+            filters: (texture.min_filter, texture.mag_filter),
+            mipmaps: texture.mipmaps,
+            needs_steps: needs_steps(texture),
+            last_level: (texture.level_count() - 1) as f32,
+            scale: [size.width(), size.height()].map(|side| side as f32 * SUBPIXELS as f32),
+        }
+    }
+}
+
 /// The filter and the levels that a pixel reads.
 #[derive(Clone, Copy)]
 pub(in crate::raster) struct Detail<R: Real> {
@@ -70,17 +95,17 @@ pub(in crate::raster) struct Detail<R: Real> {
 
 impl<R: Real> Detail<R> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(texture: &Texture, coordinates: &Coordinates<R>) -> Self {
+    pub fn new(sampling: Sampling, coordinates: &Coordinates<R>) -> Self {
         let zero = coordinates.uv[0].constant(0.0);
-        let lambda = if needs_steps(texture) { lambda(texture, coordinates) } else { zero };
-        let (minified, last) = (lambda.above(0.0), (texture.level_count() - 1) as f32);
-        let bilinear = match (texture.min_filter, texture.mag_filter) {
+        let lambda = if sampling.needs_steps { lambda(sampling.scale, coordinates) } else { zero };
+        let (minified, last) = (lambda.above(0.0), sampling.last_level);
+        let bilinear = match sampling.filters {
             (Filter::Bilinear, Filter::Bilinear) => minified | !minified,
             (Filter::Bilinear, Filter::Nearest) => minified,
             (Filter::Nearest, Filter::Bilinear) => !minified,
             (Filter::Nearest, Filter::Nearest) => minified & !minified,
         };
-        let between = match texture.mipmaps {
+        let between = match sampling.mipmaps {
             Mipmaps::None => zero,
             Mipmaps::Nearest => (lambda + (0.5 - 1.0 / LEVEL_STEPS)).floor().at_most(last),
             Mipmaps::Linear => lambda.at_most(last),
@@ -91,11 +116,10 @@ impl<R: Real> Detail<R> {
 
 /// The level of detail, or 0 where the texture is magnified.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn lambda<R: Real>(texture: &Texture, coordinates: &Coordinates<R>) -> R {
-    let (size, mut squares) = (texture.image.size(), coordinates.uv);
+fn lambda<R: Real>(scale: [f32; 2], coordinates: &Coordinates<R>) -> R {
+    let mut squares = coordinates.uv;
     for (square, [u, v]) in squares.iter_mut().zip(coordinates.steps) {
-        let across = u * (size.width() as f32 * SUBPIXELS as f32);
-        let down = v * (size.height() as f32 * SUBPIXELS as f32);
+        let (across, down) = (u * scale[0], v * scale[1]);
         *square = across * across + down * down;
     }
     let squared = squares[0].greater_of(squares[1]).at_least(1.0).at_most(1e30);

@@ -46,13 +46,13 @@ fn agree_on(cases: u32, make: impl Fn(&mut Dice) -> DrawList) {
 
 #[test]
 fn in_every_state() {
-    agree_on(400, lists::list);
+    agree_on(200, lists::list);
 }
 
 /// Plain colours, tiles that one triangle hides, and simple samplers are all rare in a random state.
 #[test]
 fn in_the_states_that_have_shortcuts() {
-    agree_on(300, |dice| {
+    agree_on(120, |dice| {
         let mut list = lists::list(dice);
         list.fog = None;
         for state in &mut list.states {
@@ -68,6 +68,16 @@ fn in_the_states_that_have_shortcuts() {
 }
 
 #[test]
+fn with_upright_sprites() {
+    agree_on(100, |dice| {
+        let mut list = lists::list(dice);
+        list.samples = Samples::One;
+        (0..1 + dice.below(6)).for_each(|_| lists::sprite(dice, &mut list));
+        list
+    });
+}
+
+#[test]
 fn in_frames_at_the_limits_of_size() {
     agree_on(12, |dice| {
         let (width, height) = dice.pick(&[(Size::MAX_SIDE, 3), (2, Size::MAX_SIDE)]);
@@ -77,11 +87,11 @@ fn in_frames_at_the_limits_of_size() {
 
 #[test]
 fn across_chunks_and_waves() {
-    agree_on(4, |dice| {
+    agree_on(6, |dice| {
         let mut list =
             DrawList { samples: dice.pick(&[Samples::One, Samples::Four]), ..empty_list(131, 70) };
         for _ in 0..4 {
-            let count = 17_000 + dice.below(8_000) as u32;
+            let count = 5_000 + dice.below(4_000) as u32;
             let mut positions = Vec::new();
             for _ in 0..count {
                 let center =

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3, Quat, Vec3};
+use glam::{Affine3, Quat, Vec2, Vec3};
 
 use super::random::Dice;
-use super::{add_item, empty_list, open_call};
+use super::{add_item, draw, empty_list, open_call};
 use crate::draw::*;
 
 /// Channels are often 0, 0.5 or 1, and at times out of range.
@@ -76,6 +76,44 @@ pub fn list(dice: &mut Dice) -> DrawList {
         list.runs.swap(at, dice.below(at + 1));
     }
     list
+}
+
+/// Adds a call with an upright sprite, mostly of its texels' own size.
+pub fn sprite(dice: &mut Dice, list: &mut DrawList) {
+    let size = Size::new(1 + dice.below(90) as u32, 1 + dice.below(40) as u32).unwrap();
+    let code =
+        |dice: &mut Dice| if dice.one_in(3) { dice.pick(&[0, 255]) } else { dice.below(256) as u8 };
+    let image = Image::from_fn(size, |_, _| [(); 4].map(|()| code(dice)));
+    let filter = dice.pick(&[Filter::Nearest, Filter::Bilinear]);
+    let texture = Texture::new("sheet", image, filter, dice.pick(&[Wrap::Clamp, Wrap::Repeat]));
+    let sides = Vec2::new(size.width() as f32, size.height() as f32);
+    let [margin, more] = [(); 2]
+        .map(|()| Vec2::from([(); 2].map(|()| dice.pick(&[0.0, 0.0, 0.0, 0.0, 1.0, 5.0, -1.0]))));
+    let part = Vec2::from([(); 2].map(|()| dice.pick(&[0.0, 0.0, 0.0, 0.0, 0.5, 0.25, 0.499])));
+    let at = Vec2::from(dice.array(-30.0, 100.0)).floor() + part;
+    let (extent, stretch) =
+        (sides - margin - more, dice.pick(&[1.0, 1.0, 1.0, 1.0, 1.01, -1.0, 2.0, 0.5, 3.3]));
+    let height = dice.pick(&[1.0, 1.0, stretch]);
+    let mut corners = [Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO];
+    corners.rotate_left(dice.below(4));
+    let place = |corner: Vec2| at + corner * extent * Vec2::new(stretch, -height);
+    let mut vertices =
+        Vertices::from(corners.map(|corner| place(corner).extend(0.0).to_array()).to_vec());
+    vertices.uvs = corners.map(|corner| ((margin + corner * extent) / sides).to_array()).to_vec();
+    let other = state(dice, false);
+    let premultiplied = Blend::factors(BlendFactor::One, BlendFactor::OneMinusSourceAlpha);
+    let plain = State {
+        space: Space::Screen,
+        texture: Some(Arc::new(texture)),
+        blend: dice.pick(&[Blend::OVER, premultiplied, other.blend]),
+        depth: Depth { write: false, ..other.depth },
+        stencil: other.stencil,
+        premultiply: other.premultiply,
+        ..State::default()
+    };
+    let geometry = Geometry::new(vertices, vec![[0, 1, 2], [0, 2, 3]]).unwrap();
+    let tint = if dice.one_in(3) { color(dice) } else { Color::WHITE };
+    draw(list, plain, geometry, tint);
 }
 
 fn placement(dice: &mut Dice, space: Space, size: Size) -> Affine3 {

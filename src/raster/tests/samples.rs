@@ -88,9 +88,9 @@ fn surfaces_that_cross_share_a_pixel_by_depth() {
 fn attributes_come_from_the_centre_even_where_it_is_not_covered() {
     let mut list = one_pixel();
     let mut ramp = Vertices::from(vec![[0.75, -9.0, 0.0], [1.75, 0.0, 0.0], [0.75, 9.0, 0.0]]);
-    ramp.colors = [0.5, -1.1, 0.5].map(|red| [red, 0.0, 0.0, 1.0]).to_vec();
+    ramp.colors = [0.5, -0.7, 0.5].map(|red| [red, 0.0, 0.0, 1.0]).to_vec();
     let state = State { space: Space::Screen, ..State::default() };
     draw(&mut list, state, Geometry::new(ramp, vec![[0, 1, 2]]).unwrap(), Color::WHITE);
-    // One sample has 0.9, from a quarter of a pixel left of the triangle.
-    assert_eq!(reds(&list), [57]);
+    // One sample has 0.8, from a quarter of a pixel left of the triangle.
+    assert_eq!(reds(&list), [51]);
 }
