@@ -6,6 +6,7 @@ mod explaining;
 mod posing;
 mod scenes;
 mod stages;
+mod states;
 mod steps;
 mod tile_map;
 mod verifying;
@@ -21,7 +22,7 @@ criterion_group! {
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(1));
     targets = stages::load, stages::plan, stages::merge, stages::draw, stages::png, stages::verify,
-        stages::rasterizers, batching::models, batching::sprites, steps::steps, posing::posing,
+        stages::rasterizers, states::states, batching::models, batching::sprites, steps::steps, posing::posing,
         verifying::verifying, explaining::explaining, tile_map::tile_map, advising::advising
 }
 criterion_main!(benches);

@@ -6,8 +6,8 @@ mod project;
 
 mod advise;
 mod built;
-mod diff;
 mod causes;
+mod diff;
 mod gate;
 mod inspect;
 mod names;

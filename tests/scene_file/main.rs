@@ -8,6 +8,7 @@ mod cameras;
 mod errors;
 mod frames;
 mod generators;
+mod gpu;
 mod jet;
 mod keys;
 mod levels;
