@@ -13,14 +13,6 @@ pub enum Light {
         /// Red, green and blue.
         color: Vec3,
     },
-    /// Light from all around that changes evenly with the height of its direction, and that
-    /// physically based surfaces reflect. Other surfaces take its mean as ambient light.
-    Sky {
-        /// Red, green and blue from straight up, along +y.
-        above: Vec3,
-        /// Red, green and blue from straight down.
-        below: Vec3,
-    },
     /// Parallel rays.
     Directional {
         /// Red, green and blue.
@@ -39,6 +31,14 @@ pub enum Light {
         /// Makes it a spot light.
         cone: Option<Cone>,
     },
+    /// Light from all around that changes evenly with the height of its direction, and that
+    /// physically based surfaces reflect. Other surfaces take its mean as ambient light.
+    Sky {
+        /// Red, green and blue from straight up, along +y.
+        above: Vec3,
+        /// Red, green and blue from straight down.
+        below: Vec3,
+    },
 }
 
 /// The share of a point light that reaches distance d.
@@ -54,13 +54,13 @@ pub enum Falloff {
     },
     /// Tetra3D's, for a light without a range: 2 / (1 + 0.1 d^2).
     Soft,
-    /// Tetra3D's, for a light with one: `Soft` times clamp((range^2 - d^2) / d^2, 0, 1).
-    SoftBounded {
+    /// max(0, 1 - (d / range)^32).
+    Bounded {
         /// Where the light ends.
         range: f32,
     },
-    /// max(0, 1 - (d / range)^32).
-    Bounded {
+    /// Tetra3D's, for a light with one: `Soft` times clamp((range^2 - d^2) / d^2, 0, 1).
+    SoftBounded {
         /// Where the light ends.
         range: f32,
     },

@@ -12,7 +12,7 @@ use crate::{
     draw::{BlendSpace, ColorSpace, DrawList, Samples, Shading, Size},
     format::{
         input::{Choice, Exposure, LoadOptions, Overrides},
-        scene_file::{self, Document, NamedFrame, Reel},
+        scene_file::{self, NamedFrame, Reel},
     },
     plan,
     scene::AutoBatch,
@@ -116,13 +116,6 @@ impl SceneFlags {
         plan::Options { culling: !self.no_culling, batching: !self.no_batching }
     }
 
-    /// Loads a scene and prints its warnings.
-    pub fn load(&self, path: &Path) -> Result<Document, Failure> {
-        let document = scene_file::load(path, &self.load_options())?;
-        remark_on(&document);
-        Ok(document)
-    }
-
     /// Opens a scene, whose frames are then made one at a time, and prints its warnings.
     pub fn open(&self, path: &Path) -> Result<Reel, Failure> {
         let reel = scene_file::open(path, &self.load_options())?;
@@ -196,20 +189,6 @@ impl FrameFlag {
         let wanted = self.frame.as_deref();
         reel.frame(wanted)?.ok_or_else(|| {
             let names: Vec<_> = reel.frame_names().iter().map(|name| format!("{name:?}")).collect();
-            let (file, wanted, names) =
-                (path.display(), wanted.unwrap_or_default(), names.join(", "));
-            Failure::new(format_args!("{file}: there is no frame {wanted:?}; it has {names}"))
-        })
-    }
-
-    pub fn choose<'a>(
-        &self,
-        path: &Path,
-        document: &'a Document,
-    ) -> Result<&'a NamedFrame, Failure> {
-        let wanted = self.frame.as_deref();
-        document.frame(wanted).ok_or_else(|| {
-            let names: Vec<_> = document.frames.iter().map(|f| format!("{:?}", f.name)).collect();
             let (file, wanted, names) =
                 (path.display(), wanted.unwrap_or_default(), names.join(", "));
             Failure::new(format_args!("{file}: there is no frame {wanted:?}; it has {names}"))
