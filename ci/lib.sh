@@ -58,13 +58,16 @@ need_packages() {
 use_python() {
     local wanted=(-r examples/opengl/requirements.txt mypy ruff 'playwright>=1.48,<2')
     local home
-    home=$refrast_cache/python-$(cat examples/opengl/requirements.txt ci/lib.sh | cksum | cut -d' ' -f1)
-    if [ ! -e "$home/.complete" ]; then
+    home=$refrast_cache/python-$(cat examples/opengl/requirements.txt <(echo "${wanted[*]}") | cksum | cut -d' ' -f1)
+    mkdir -p "$refrast_cache"
+    (
+        flock 9
+        [ -e "$home/.complete" ] && exit
         python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
         quietly python3 -m venv --clear "$home" &&
             quietly "$home/bin/pip" install "${wanted[@]}" &&
-            touch "$home/.complete" || return
-    fi
+            touch "$home/.complete"
+    ) 9>"$home.lock" || return
     export PATH=$home/bin:$PATH
 }
 
