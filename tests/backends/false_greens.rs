@@ -8,11 +8,10 @@ fn blank() -> Value {
     json!({ "version": 1, "size": [8, 8] })
 }
 
-/// Layers that each may or may not round up, until nothing can be said of any pixel.
+/// A shader that the scene only names may give any pixel any colour.
 fn undecidable() -> Value {
     let layer = json!({
-        "color": "#010101", "opacity": 0.4, "blend": "add", "color_rect": { "size": [4, 4] },
-        "repeat": 60,
+        "color_rect": { "size": [4, 4] }, "shader": { "name": "own", "stand_in": "position_color" },
     });
     json!({ "version": 1, "size": [4, 4], "sprites": [layer] })
 }
@@ -28,7 +27,7 @@ fn a_run_must_sharply_check_a_drawn_pixel() {
     let folder = Folder::with_corpus(&[("blank", blank()), ("lost", sprites())]);
     folder.conform(&skipper, &["--junit=junit.xml"]).expect(1, &words);
     assert!(folder.read("junit.xml").contains("<failure"));
-    let folder = Folder::with_corpus(&[("blank", blank()), ("faint", undecidable())]);
+    let folder = Folder::with_corpus(&[("blank", blank()), ("own", undecidable())]);
     folder.conform(&skipper, &[]).expect(1, &words).expect(1, &["1 as inconclusive"]);
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use refrast::glam::Vec2;
+
 use crate::support::*;
 
 const BLACK: [u8; 3] = [0; 3];
@@ -60,10 +62,29 @@ fn lines_and_points_are_one_pixel_wide() {
     let picture = gpu("lines/loop");
     // Each side has a pixel for each step along its longer axis.
     assert_eq!((reds(&picture), picture.count([153; 3])), (vec![0, 153], 120 + 80 + 60 + 60));
-    let length = 120.0 + 20_f64.hypot(80.0) + 60_f64.hypot(20.0) + 40_f64.hypot(60.0);
-    assert!((area(&gpu("lines/four_samples")) / length - 1.0).abs() < 0.02);
     let points = gpu("lines/points");
     assert_eq!((points.count(WHITE), points.box_of(WHITE)), (35, [20, 19, 121, 81]));
+}
+
+#[test]
+fn a_multisampled_line_covers_the_samples_in_its_rectangle() {
+    let corners = [[19.5, 100.5], [139.5, 100.5], [119.5, 20.5], [59.5, 40.5]].map(Vec2::from);
+    let samples = [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]].map(Vec2::from);
+    let is_covered = |point: Vec2, slack: f32| {
+        (0..4).any(|side| {
+            let (way, length) = (corners[(side + 1) % 4] - corners[side]).normalize_and_length();
+            let offset = point - corners[side];
+            (-slack..=length + slack).contains(&offset.dot(way))
+                && offset.perp_dot(way).abs() <= 0.5 + slack
+        })
+    };
+    for (x, y, [red, ..]) in gpu("lines/four_samples").pixels() {
+        let pixel = Vec2::new(x as f32, y as f32);
+        // Corners snap to 256ths of a pixel.
+        let [least, most] = [-1.0 / 256.0, 1.0 / 256.0]
+            .map(|slack| samples.iter().filter(|&&at| is_covered(pixel + at, slack)).count());
+        assert!([0, 64, 128, 191, 255][least..=most].contains(&red), "({x}, {y}) is {red}");
+    }
 }
 
 #[test]
