@@ -120,8 +120,8 @@ fn pixel_art_at_half_a_pixel_is_an_exact_copy() {
 }
 
 #[test]
-fn a_huge_floor_reaches_from_the_far_plane_to_the_bottom() {
-    let picture = gpu("clipping/huge_floor");
+fn a_wide_floor_reaches_from_the_far_plane_to_the_bottom() {
+    let picture = gpu("clipping/wide_floor");
     assert_eq!((picture.box_of(WHITE), picture.count(WHITE)), ([0, 61, 160, 59], 160 * 59));
 }
 
