@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::draw::{ColorSpace, DrawList, Image, Pick, Size, TriangleId};
 
-/// Pixels along a block's side. A block is one 16-lane vector.
+/// Pixels along a block's side. A block is the widest vector.
 pub(super) const BLOCK_SIDE: u32 = 4;
 /// Pixels along a tile's side. At 64, a tile's edge functions still fit 32 bits.
 pub(super) const TILE_SIDE: u32 = 64;
@@ -22,11 +22,24 @@ pub(super) type TilePlane<T> = [[T; 16]; TILE_BLOCKS];
 pub(super) struct Tile {
     /// Red in the lowest byte.
     pub color: TilePlane<u32>,
+    after_color: Gap,
     pub depth: TilePlane<f32>,
+    after_depth: Gap,
     pub id: TilePlane<u32>,
+    after_id: Gap,
 }
 
+/// Processors stall a load behind a store whose address is a multiple of 4 KB away, so the planes
+/// must not be.
+type Gap = [[u32; 16]; 5];
+
 impl Tile {
+    /// The bits of colour, depth and id, each followed by words that mean nothing.
+    #[inline(always)]
+    pub fn planes_and_gaps(&mut self) -> &mut [[u32; size_of::<Self>() / 12]; 3] {
+        bytemuck::cast_mut(self)
+    }
+
     /// Clears the blocks that hold the top `rows` rows of pixels.
     #[inline(always)]
     pub fn clear(&mut self, color: [u8; 4], rows: u32) {
@@ -181,7 +194,7 @@ impl Frame {
     /// The pixel at (x, y), which must lie in the frame.
     pub(crate) fn get(&self, x: u32, y: u32) -> Pixel {
         let (tile, block, lane) = self.address(x, y);
-        let Some(Tile { color, depth, id }) = self.drawn(tile) else {
+        let Some(Tile { color, depth, id, .. }) = self.drawn(tile) else {
             return Pixel { color: self.background, depth: 1.0, id: TriangleId::NONE };
         };
         let color = color[block][lane].to_le_bytes();
@@ -191,7 +204,7 @@ impl Frame {
     /// Stores the pixel at (x, y), which must lie in the frame.
     pub(crate) fn set(&mut self, x: u32, y: u32, pixel: Pixel) {
         let (tile, block, lane) = self.address(x, y);
-        let Tile { color, depth, id } = &mut self.tiles[tile];
+        let Tile { color, depth, id, .. } = &mut self.tiles[tile];
         color[block][lane] = u32::from_le_bytes(pixel.color);
         depth[block][lane] = pixel.depth;
         id[block][lane] = pixel.id;

@@ -41,7 +41,9 @@ impl<'a> Sampler<'a> {
         coordinates: &Coordinates<f32>,
         falling: [bool; 2],
     ) -> Self {
-        Self { texture, space, detail: Detail::new(Sampling::of(texture), coordinates), falling }
+        let sampling = Sampling::of(texture);
+        let detail = Detail::new(sampling, sampling.squared_step(coordinates));
+        Self { texture, space, detail, falling }
     }
 
     pub fn sample(&self, uv: [f32; 2]) -> Rgba<f32> {

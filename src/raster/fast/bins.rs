@@ -10,6 +10,15 @@ pub(super) struct Entry {
     pub specks: u16,
 }
 
+/// An entry among those of all a wave's chunks for one tile.
+#[derive(Clone, Copy)]
+pub(super) struct Job {
+    pub chunk: u32,
+    pub entry: Entry,
+    /// Where its triangle or its first speck lies, for it to be asked for in good time.
+    pub address: usize,
+}
+
 /// The bins lie end to end in one array, so that going from tile to tile reads it in order.
 #[derive(Default)]
 pub(super) struct Bins {

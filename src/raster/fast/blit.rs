@@ -6,27 +6,62 @@
 use fearless_simd::prelude::*;
 
 use super::encoding;
-use super::lanes::{Floats, Isa, bits, floats, int, kernel, put, shuffle, splat, word, words};
+use super::lanes::{
+    Floats, Isa, bits, floats, in_each_word, int, kernel, put, shuffle, splat, word, words,
+};
 use super::output::{Output, PREMULTIPLIED, Strip, mixed};
 use super::place::{Place, STRIP_WIDTH, ramp, strip_height};
-use super::queue::Queue;
+use super::queue::{CAPACITY, Head, MOST_SLOTS, Rows, Slot};
 use super::rectangle::Blit;
-use super::texels::{BEFORE_RUN, Level, Nearest};
-use super::tile::Painter;
+use super::texels::{Level, Nearest, Texel};
+use super::tile::{Painter, Scratch};
 use super::walk::Walk;
 use crate::draw::{Blend, ColorSpace, DepthTest};
-use crate::raster::frame::{BLOCKS_ACROSS, Tile};
-use crate::raster::shading::blend::Source;
+use crate::raster::frame::{TILE_SIDE, Tile};
 use crate::raster::shading::number::{Rgba, unit};
+use crate::raster::shading::texture::intensity;
+
+const SIDE: usize = TILE_SIDE as usize;
+
+/// A scaled sprite's part of a tile, with a texel for each pixel.
+pub(super) type Staged = [[Texel; SIDE]; SIDE];
 
 /// A blit in one tile.
 #[derive(Clone, Copy)]
 struct Part<'a> {
-    walk: Walk<'a>,
-    blit: Blit,
-    level: Level<'a>,
+    walk: &'a Walk<'a>,
+    blit: &'a Blit,
+    /// From the texel for the first lane of its first row. Lanes beyond the rectangle get any.
+    texels: &'a [Texel],
+    stride: usize,
+    is_stacked: bool,
     /// Nearer than everything, if it is not tested.
     depth: f32,
+}
+
+/// [`Part::texels`] and [`Part::stride`].
+#[inline]
+fn texels<'a>(
+    &Walk { tile_corner, first, last, .. }: &Walk<'_>,
+    blit: &Blit,
+    level: Level<'a>,
+    staged: &'a mut Staged,
+) -> (&'a [Texel], usize) {
+    let texel = |axis: usize, at: i32| blit.axes[axis].texel(at + tile_corner[axis]);
+    let before = first[0] % STRIP_WIDTH;
+    if blit.axes[0].is_unscaled() && blit.axes[1].is_unscaled() {
+        let from_first = level.texels_from([texel(0, first[0]) - before, texel(1, first[1])]);
+        return (from_first, level.stride() as usize);
+    }
+    let mut columns = [0; SIDE];
+    let columns = &mut columns[..(last[0] - first[0] + 1) as usize];
+    (first[0]..).zip(&mut *columns).for_each(|(x, column)| *column = texel(0, x) as u16);
+    for (y, row) in (first[1]..last[1] + 1).zip(&mut *staged) {
+        let source = level.texels_from([0, texel(1, y)]);
+        let copies = row[before as usize..].iter_mut().zip(&*columns);
+        copies.for_each(|(copy, &column)| *copy = source[usize::from(column)]);
+    }
+    (staged.as_flattened(), SIDE)
 }
 
 impl Painter<'_> {
@@ -39,26 +74,31 @@ impl Painter<'_> {
         }
         let depth =
             if state.depth.test == DepthTest::Off { -1.0 } else { unit(walk.triangle.depth[2]) };
-        let (part, tile) = (
-            Part { walk: *walk, blit: *blit, level: binding.levels.get(0), depth },
-            &mut *self.tile,
-        );
+        let (Scratch { queue, staged, .. }, tile) = (&mut *self.scratch, &mut *self.tile);
+        let level = binding.levels.get(0);
+        let (texels, stride) = texels(walk, blit, level, staged);
+        let part = Part { walk, blit, texels, stride, is_stacked: level.is_stacked, depth };
         let (space, source) = (list.target_space(), program.source);
         let output = Output { state, space, source, alpha_is_one: false, writes_depth: false };
-        let is_whole = list.color_space() == ColorSpace::Gamma && blit.tint == [1.0; 4];
-        let (queue, gamma) =
-            (&mut self.scratch.queue, Output { space: ColorSpace::Gamma, ..output.plain() });
-        let drawn = match (state.blend, output.is_plain().then_some(space), is_whole) {
+        // Such colours need no clamping.
+        let is_plain = output.is_plain()
+            && level.is_stacked == (space == ColorSpace::Gamma)
+            && blit.tint.iter().all(|part| (0.0..=1.0).contains(part));
+        let is_whole = space == ColorSpace::Gamma && blit.tint == [1.0; 4];
+        let drawn = match (state.blend, is_plain.then_some(space), is_whole) {
             (Blend::OVER, Some(_), true) => kernel!(simd, part.blend_codes(simd, true, tile)),
             (PREMULTIPLIED, Some(_), true) => kernel!(simd, part.blend_codes(simd, false, tile)),
+            (Blend::OVER, Some(ColorSpace::Gamma), _) => {
+                kernel!(simd, part.blend_gamma(simd, Blend::OVER, tile))
+            }
             (PREMULTIPLIED, Some(ColorSpace::Gamma), _) => {
-                kernel!(simd, part.blend(simd, PREMULTIPLIED, gamma, tile))
+                kernel!(simd, part.blend_gamma(simd, PREMULTIPLIED, tile))
             }
             (Blend::OVER, Some(ColorSpace::Linear), _) => {
-                kernel!(simd, part.blend_light(simd, Blend::OVER, queue, tile))
+                kernel!(simd, part.blend_light(simd, Blend::OVER, &mut queue.rows, tile))
             }
             (PREMULTIPLIED, Some(ColorSpace::Linear), _) => {
-                kernel!(simd, part.blend_light(simd, PREMULTIPLIED, queue, tile))
+                kernel!(simd, part.blend_light(simd, PREMULTIPLIED, &mut queue.rows, tile))
             }
             (Blend::OVER, ..) => kernel!(simd, part.blend(simd, Blend::OVER, output, tile)),
             (mode, ..) => kernel!(simd, part.blend(simd, mode, output, tile)),
@@ -75,22 +115,19 @@ impl Part<'_> {
         /// Red with green, and blue with alpha, from their bytes; and back.
         const WIDEN: [u32; 2] = [0x0101_0000, 0x0303_0202];
         const NARROW: u32 = 0x0200_0200;
-        let order =
-            |first: u32| [first, first + 0x0404_0404, first + 0x0808_0808, first + 0x0c0c_0c0c];
         self.for_each_strip(
             simd,
             tile,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |tile, Strip { place, live, ids }, texels| {
-                let seen = live.select(word(simd, 0x00ff_00ff), word(simd, 0));
-                let mut source = [texels.0[0] & seen, texels.0[1] & seen];
-                let alpha: S::u16s = shuffle(simd, source[1], order(0x0302_0302)).bitcast();
-                let unseen =
-                    if is_straight { source[1] >> 16 } else { source[0] | source[1] }.simd_eq(0);
+            |tile, Strip { place, live, ids }, Nearest([low, high])| {
+                let source = [low & 0x00ff_00ff, high & 0x00ff_00ff];
+                let alpha: S::u16s = shuffle(simd, source[1], in_each_word(0x0302_0302)).bitcast();
+                let seen = if is_straight { alpha.bitcast() } else { source[0] | source[1] };
+                let shows = live & seen.cast_signed().simd_gt(0);
                 let colors = place.of_mut(simd, &mut tile.color);
-                for (half, source) in source.iter_mut().enumerate() {
-                    let target =
-                        shuffle(simd, words(simd, colors), order(WIDEN[half])) & 0x00ff_00ff;
+                let (stored, mut halves) = (words(simd, colors), source);
+                for (half, source) in halves.iter_mut().enumerate() {
+                    let target = shuffle(simd, stored, in_each_word(WIDEN[half])) & 0x00ff_00ff;
                     let mut sum = target.bitcast::<S::u16s>() * (alpha ^ 255) + 128;
                     if is_straight {
                         sum += (*source | (half as u32 * 0x00ff_0000)).bitcast::<S::u16s>() * alpha;
@@ -99,64 +136,81 @@ impl Part<'_> {
                     if !is_straight {
                         codes = (codes + source.bitcast::<S::u16s>()).min(255);
                     }
-                    *source = shuffle(simd, codes.bitcast(), order(NARROW));
+                    *source = shuffle(simd, codes.bitcast(), in_each_word(NARROW));
                 }
-                put(source[0] & 0xffff | source[1] & 0xffff_0000, colors);
+                put(shows.select(halves[0] & 0xffff | halves[1] & 0xffff_0000, stored), colors);
                 let stored = place.of_mut(simd, &mut tile.id);
-                put(unseen.select(words(simd, stored), ids), stored);
+                put(shows.select(ids, words(simd, stored)), stored);
+            },
+        )
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn blend_gamma<S: Isa>(self, simd: S, mode: Blend, tile: &mut Tile) -> u32 {
+        let tint = self.blit.tint;
+        self.for_each_strip(
+            simd,
+            tile,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |tile, strip, texels| {
+                strip.blend(simd, mode, ColorSpace::Gamma, tinted(texels, true, tint), tile)
             },
         )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn blend<S: Isa>(self, simd: S, mode: Blend, output: Output<'_>, tile: &mut Tile) -> u32 {
+        let tint = self.blit.tint;
         self.for_each_strip(
             simd,
             tile,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |tile, strip, texels| output.put(simd, mode, strip, self.color(texels), tile),
+            |tile, strip, texels| {
+                output.put(simd, mode, strip, tinted(texels, self.is_stacked, tint), tile)
+            },
         )
     }
 
     /// Blends by equations in linear colour. No strip comes twice, so encoding can wait.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn blend_light<S: Isa>(self, simd: S, mode: Blend, queue: &mut Queue, tile: &mut Tile) -> u32 {
+    fn blend_light<S: Isa>(self, simd: S, mode: Blend, rows: &mut Rows, tile: &mut Tile) -> u32 {
         let Blend::Equations { color, alpha } = mode else { return 0 };
-        let finish = |queue: &mut Queue, tile: &mut Tile| {
-            let (heads, _, rows) = queue.take();
-            encoding::finish(simd, heads, rows, tile);
-        };
+        let (tint, mut count) = (self.blit.tint, 0);
+        let mut heads = [Head::new(0, Place(0), 0); MOST_SLOTS];
         let drawn = self.for_each_strip(
             simd,
             tile,
             #[cfg_attr(not(debug_assertions), inline(always))]
             |tile, strip, texels| {
-                let source = Source::default().color(self.color(texels));
-                if strip.may_change(mode, source) {
+                // Unlike a colour, a texel's alpha is there in time for the branch.
+                let alphas = (texels.0[1] ^ i32::MIN.cast_unsigned()) >> 16;
+                if mode == Blend::OVER && !(strip.live & alphas.cast_signed().simd_gt(0)).any_true()
+                {
+                    return;
+                }
+                let source = tinted(texels, false, tint);
+                if mode == Blend::OVER || strip.may_change(mode, source) {
                     let stored = words(simd, strip.place.of(simd, &tile.color));
                     let (mixed, shows) =
                         mixed::<S>([color, alpha], ColorSpace::Linear, source, stored);
                     strip.store_ids(simd, shows, tile);
-                    encoding::begin(
-                        queue.push(simd, 0, strip.place, bits(strip.live)),
-                        mixed,
-                        &mut queue.rows,
-                    );
-                    if queue.room::<S>() == 0 {
-                        finish(queue, tile);
+                    encoding::begin(Slot { simd, index: count }, mixed, rows);
+                    heads[count % MOST_SLOTS] = Head::new(0, strip.place, bits(strip.live));
+                    count += 1;
+                    if count == CAPACITY / S::LANES {
+                        encoding::finish(
+                            simd,
+                            &heads[..core::mem::take(&mut count)],
+                            rows,
+                            false,
+                            tile,
+                        );
                     }
                 }
             },
         );
-        finish(queue, tile);
-        queue.fragments = 0;
+        encoding::finish(simd, &heads[..count], rows, false, tile);
         drawn
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn color<S: Isa>(&self, texels: Nearest<S>) -> Rgba<Floats<S>> {
-        let [r, g, b, a] = self.blit.tint;
-        [texels.channel(0) * r, texels.channel(1) * g, texels.channel(2) * b, texels.channel(3) * a]
     }
 
     /// Returns how many fragments pass the depth test.
@@ -167,51 +221,54 @@ impl Part<'_> {
         tile: &mut Tile,
         mut visit: impl FnMut(&mut Tile, Strip<S>, Nearest<S>),
     ) -> u32 {
-        let Self { walk, blit, level, depth } = self;
-        let (Walk { triangle, tile_corner, first, last, .. }, height) = (walk, strip_height::<S>());
+        let Self { walk, blit, texels, stride, depth, .. } = self;
+        let (&Walk { triangle, first, last, .. }, height) = (walk, strip_height::<S>());
         let (diagonal, depth) =
             (walk.edge(triangle.points[0], triangle.points[1]), splat(simd, depth));
         let (left, mut top) = (first[0] & -STRIP_WIDTH, first[1] & -height);
-        let (columns, mut drawn) = ((last[0] - left) as usize / STRIP_WIDTH as usize + 1, 0);
-        let ([own, other], sides) = (blit.ids, ramp(simd, diagonal.slope));
-        // Lanes beyond the rectangle may read any texel near it.
-        let texel = {
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |axis: usize, at: i32| {
-                blit.axes[axis].texel(at.max(first[axis]).min(last[axis]) + tile_corner[axis])
-            }
-        };
-        let start = (texel(0, left) + left - first[0] + BEFORE_RUN) as usize;
-        let (is_unscaled, mut scaled) = (blit.axes[0].is_unscaled(), [[0; 4]; BLOCKS_ACROSS]);
-        if !is_unscaled {
-            for (x, index) in (left..).zip(scaled[..columns].as_flattened_mut()) {
-                *index = (texel(0, x) + BEFORE_RUN) as u16;
-            }
-        }
+        let (columns, mut drawn) = ((last[0] - left) as usize / 4 + 1, int(simd, 0));
+        let [own, other] = blit.ids;
+        let mut sides = ramp(simd, diagonal.slope) + diagonal.at([left, top]);
+        // Counted from the least integer, one comparison finds the pixels within a range.
+        let from_first = |axis: usize, at: i32| (at - first[axis]).wrapping_add(i32::MIN);
+        let (ends, mut y) = (
+            [from_first(0, last[0] + 1), from_first(1, last[1] + 1)],
+            ramp(simd, [0, 1]) + from_first(1, top),
+        );
         while top <= last[1] {
-            let y = ramp(simd, [0, 1]) + top;
-            let beyond_rows = (y - first[1]) | (int(simd, last[1]) - y);
-            let (mut x, mut side) = (ramp(simd, [1, 0]) + left, sides + diagonal.at([left, top]));
-            let runs = level.runs::<S>(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |row| texel(1, top + row),
-            );
+            let mut rows: [&[[Texel; 4]]; 4] = [&[]; 4];
+            for (y, row) in (top..).zip(&mut rows[..height as usize]) {
+                let start = (y.max(first[1]).min(last[1]) - first[1]) as usize * stride;
+                *row = &texels[start..].as_chunks().0[..columns];
+            }
+            let end = y.simd_lt(ends[1]).select(int(simd, ends[0]), int(simd, i32::MIN));
+            let (mut x, mut side) = (ramp(simd, [1, 0]) + from_first(0, left), sides);
             let mut place = Place::at([left, top]);
-            for (column, &four) in scaled[..columns].iter().enumerate() {
-                let inside = (beyond_rows | (x - first[0]) | (int(simd, last[0]) - x)).simd_gt(-1);
-                let live = inside & depth.simd_lt(floats(simd, place.of(simd, &tile.depth)));
+            for column in 0..columns {
+                let live =
+                    x.simd_lt(end) & depth.simd_lt(floats(simd, place.of(simd, &tile.depth)));
                 let ids = side.simd_lt(0).select(word(simd, other), word(simd, own));
-                let texels = match is_unscaled {
-                    true => Nearest::along(simd, &runs, start + 4 * column),
-                    false => Nearest::among(simd, &runs, four),
-                };
-                drawn += bits(live).count_ones();
+                let texels = Nearest::of_rows(
+                    simd,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |row| &rows[row][column],
+                );
+                drawn -= live.to_vector();
                 visit(tile, Strip { place, live, ids }, texels);
                 (place, x, side) =
                     (place.right(), x + STRIP_WIDTH, side + diagonal.slope[0] * STRIP_WIDTH);
             }
-            top += height;
+            (top, y, sides) = (top + height, y + height, sides + diagonal.slope[1] * height);
         }
-        drawn
+        drawn.reduce_sum() as u32
     }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn tinted<S: Isa>(texels: Nearest<S>, is_stacked: bool, tint: [f32; 4]) -> Rgba<Floats<S>> {
+    let mut color = texels.wide(is_stacked);
+    for (channel, value) in color.iter_mut().enumerate() {
+        *value = intensity(*value, channel, false) * tint[channel];
+    }
+    color
 }

@@ -3,18 +3,21 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
 
-use super::bins::{Bins, Entry};
+use super::bins::{Bins, Entry, Job};
 use super::context::Context;
+use super::lanes::{Isa, gather};
+use super::output::pack;
 use super::record::{Mapped, Paint, Surface, Triangle};
 use super::rectangle::Blit;
-use crate::draw::Run;
+use crate::draw::{ColorSpace, Run};
 use crate::raster::frame::TILE_SIDE;
 use crate::raster::shading::corners::Lit;
 use crate::raster::triangle::{GridPoint, edge, pixel_center};
 
 /// The triangles in a chunk: as many as leave 16 bits enough to count its specks.
-const CHUNK_TRIANGLES: u32 = 2000;
+pub(super) const CHUNK_TRIANGLES: u32 = 2000;
 
 /// A finished fragment of a tiny triangle.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -33,8 +36,13 @@ impl Speck {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn pixel(self) -> usize {
+        self.address as usize & 0xfff
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn block_and_lane(self) -> (usize, usize) {
-        (self.address as usize >> 4 & 0xff, self.address as usize & 0xf)
+        (self.pixel() / 16, self.pixel() % 16)
     }
 }
 
@@ -116,6 +124,8 @@ pub(super) struct Chunk {
     pub triangles: Vec<Triangle>,
     pub surfaces: Vec<Surface>,
     pub blits: Vec<Blit>,
+    /// The plain triangles that have no codes yet, and their colours.
+    pub plain: Vec<(usize, [f32; 4])>,
     pub lit: Vec<Lit<f32>>,
     pub mapped: Vec<Mapped<f32>>,
     /// Used up to `speck_count`. The rest is left from earlier frames, so it need not be zeroed.
@@ -123,6 +133,8 @@ pub(super) struct Chunk {
     pub speck_count: u32,
     order: Vec<Stretch>,
     pub bins: Bins,
+    /// Whether any of its triangles is large enough to cover a tile.
+    pub has_large: bool,
 }
 
 impl Chunk {
@@ -134,6 +146,25 @@ impl Chunk {
         self.mapped.clear();
         self.order.clear();
         self.speck_count = 0;
+    }
+
+    /// Gives the `plain` triangles their codes, one to a lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn encode_plain<S: Isa>(&mut self, simd: S, space: ColorSpace) {
+        for some in self.plain.chunks(S::LANES) {
+            let [r, g, b, a] = gather(
+                simd,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |lane| bytemuck::cast(some[lane.min(some.len() - 1)].1),
+            );
+            let all = pack::<S>(space, [r.bitcast(), g.bitcast(), b.bitcast(), a.bitcast()]);
+            for (&(triangle, _), &own) in some.iter().zip(all.as_slice()) {
+                if let Paint::Plain { codes, .. } = &mut self.triangles[triangle].paint {
+                    *codes = own;
+                }
+            }
+        }
+        self.plain.clear();
     }
 
     /// The chunk's part of each of its runs.
@@ -149,9 +180,14 @@ impl Chunk {
 
     pub fn bin(&mut self, tiles: usize, context: &Context<'_>) {
         let (tiles_across, reach) = (context.tiles_across, context.viewport.reach);
+        let large = context.viewport.last.map(|last| last.min(TILE_SIDE as i32 - 1) as u16);
+        self.has_large = false;
         for Stretch { entry, triangles, specks } in &self.order {
             for index in triangles.clone() {
                 let entry = Entry { first: index as u16, ..*entry };
+                let [first, last] = self.triangles[index].bounds;
+                self.has_large |=
+                    (last[0] >= first[0] + large[0]) & (last[1] >= first[1] + large[1]);
                 for_each_tile(&self.triangles[index], reach, |[x, y]| {
                     self.bins.add(y * tiles_across + x, entry)
                 });
@@ -167,9 +203,27 @@ impl Chunk {
     }
 }
 
+/// Replaces `jobs` with what the chunks have for one tile, in order.
+pub(super) fn list_jobs(chunks: &[Chunk], tile: usize, jobs: &mut Vec<Job>) {
+    jobs.clear();
+    for (number, chunk) in (0..).zip(chunks) {
+        jobs.extend(chunk.bins.of(tile).iter().map(|&entry| {
+            let address = match entry.specks {
+                0 => chunk.triangles.as_ptr().wrapping_add(entry.first.into()).addr(),
+                _ => chunk.specks.as_ptr().wrapping_add(entry.first.into()).addr(),
+            };
+            Job { chunk: number, entry, address }
+        }));
+    }
+}
+
+#[inline]
 fn for_each_tile(triangle: &Triangle, reach: i32, mut visit: impl FnMut([usize; 2])) {
-    let [first, last] =
-        triangle.bounds.map(|pixel| pixel.map(|at| usize::from(at) / TILE_SIDE as usize));
+    let tile = |[x, y]: [u16; 2]| [x, y].map(|at| usize::from(at) / TILE_SIDE as usize);
+    let (first, last) = (tile(triangle.bounds[0]), tile(triangle.bounds[1]));
+    if first == last {
+        return visit(first);
+    }
     let touches_all =
         first[0] == last[0] || first[1] == last[1] || matches!(triangle.paint, Paint::Blit(_));
     for y in first[1]..last[1] + 1 {

@@ -4,9 +4,9 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use super::lanes::{
-    Floats, Ints, Isa, Mask, Words, bits, gather, kernel, lane_numbers, mask, put, words,
+    Floats, Ints, Isa, Mask, Words, bits, gather, kernel, lane_numbers, put, small_product, words,
 };
-use super::vertex::OUTSIDE;
+use super::vertex::{OUTSIDE, Vertices};
 use crate::raster::triangle::{Projected, SUBPIXELS, Viewport};
 
 /// A triangle narrower and shorter than this, in grid steps, has its area within 32 bits.
@@ -22,7 +22,7 @@ pub(super) const TINY: u32 = 1 << 31;
 #[derive(Clone, Copy)]
 pub(super) struct ProjectedMesh<'a> {
     pub triangles: &'a [[u32; 3]],
-    pub vertices: &'a [Projected],
+    pub vertices: &'a Vertices,
     pub first_index: u32,
 }
 
@@ -49,19 +49,10 @@ impl ProjectedMesh<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn corners(&self, triangle: usize) -> [Projected; 3] {
         let [a, b, c] = self.triangles[triangle];
-        let vertex = |index: u32| self.vertices[index.wrapping_sub(self.first_index) as usize];
+        let vertex = |index: u32| {
+            bytemuck::cast(self.vertices.get(Vertices::index(index - self.first_index)))
+        };
         [vertex(a), vertex(b), vertex(c)]
-    }
-
-    /// The fields of [`Projected`], at one corner of a triangle for each lane.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn corner<S: Isa>(&self, simd: S, triangles: &[[u32; 3]], corner: usize) -> [Words<S>; 4] {
-        let records: &[[u32; 4]] = bytemuck::cast_slice(self.vertices);
-        gather(
-            simd,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |lane| records[triangles[lane][corner].wrapping_sub(self.first_index) as usize],
-        )
     }
 }
 
@@ -78,7 +69,7 @@ impl<S: Isa> Corner<S> {
 
 impl<S: Isa> Outlines<S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn new(simd: S, [a, b, c]: [[Words<S>; 4]; 3], viewport: &Viewport) -> Self {
+    pub fn new(simd: S, [a, b, c]: [[Words<S>; 4]; 3], viewport: &Viewport) -> Self {
         let corners @ [a, b, c] = [Corner::<S>::new(a), Corner::new(b), Corner::new(c)];
         let ([ax, ay], [bx, by], [cx, cy]) = (a.point, b.point, c.point);
         let (mut narrow, mut first, mut pixels) = (Mask::<S>::splat(simd, true), a.point, a.point);
@@ -101,7 +92,7 @@ impl<S: Isa> Outlines<S> {
 }
 
 /// A value for each of a batch's triangles, and spare room for a vector.
-type Column = [u32; BATCH + 16];
+pub(super) type Column = [u32; BATCH + 16];
 
 /// The triangles of a batch that may cover a pixel, in order.
 #[derive(Zeroable)]
@@ -109,9 +100,11 @@ type Column = [u32; BATCH + 16];
 pub(super) struct Survivors {
     /// Their indices in the batch, the tiny ones marked.
     all: Column,
-    /// The indices of the tiny ones alone, and their corners' fields.
+    /// The indices of the tiny ones alone, and their corners' points.
     tiny: Column,
-    corners: [[Column; 4]; 3],
+    points: [[Column; 2]; 3],
+    /// Each triangle's [indices](Vertices::index), and then any.
+    indices: [[u16; 3]; BATCH],
     all_count: usize,
     tiny_count: usize,
 }
@@ -129,18 +122,15 @@ impl Survivors {
     ) {
         kernel!(simd, {
             let (mut all_count, mut tiny_count, mut indices) = (0, 0, lane_numbers(simd));
-            let mut padded = [[0; 3]; 16];
-            for some in mesh.triangles.chunks(S::LANES) {
-                let group = some.get(..S::LANES).unwrap_or_else(|| {
-                    (0..S::LANES).for_each(|lane| padded[lane] = some[lane.min(some.len() - 1)]);
-                    &padded[..S::LANES]
-                });
-                let corners = [
-                    mesh.corner(simd, group, 0),
-                    mesh.corner(simd, group, 1),
-                    mesh.corner(simd, group, 2),
-                ];
-                let present = mask(simd, u16::MAX >> (16 - some.len()));
+            let (mesh, viewport) = (mesh, &{ *viewport });
+            let given = mesh.triangles.as_flattened();
+            for (index, &vertex) in self.indices.as_flattened_mut().iter_mut().zip(given) {
+                *index = Vertices::index(vertex - mesh.first_index);
+            }
+            for start in (0..mesh.triangles.len()).step_by(S::LANES) {
+                let corners =
+                    self.corners(simd, mesh.vertices, |lane| (start & (BATCH - S::LANES)) + lane);
+                let present = indices.cast_signed().simd_lt(mesh.triangles.len() as i32);
                 let (survives, is_tiny) =
                     classify(simd, &Outlines::new(simd, corners, viewport), drawn);
                 let (survives, is_tiny) = (survives & present, is_tiny & present);
@@ -148,10 +138,9 @@ impl Survivors {
                 put(marked.compress(survives), &mut self.all[all_count % BATCH..]);
                 if is_tiny.any_true() {
                     put(indices.compress(is_tiny), &mut self.tiny[tiny_count % BATCH..]);
-                    for (field, column) in
-                        corners.as_flattened().iter().zip(self.corners.as_flattened_mut())
-                    {
-                        put(field.compress(is_tiny), &mut column[tiny_count % BATCH..]);
+                    for (fields, [xs, ys]) in corners.iter().zip(&mut self.points) {
+                        put(fields[0].compress(is_tiny), &mut xs[tiny_count % BATCH..]);
+                        put(fields[1].compress(is_tiny), &mut ys[tiny_count % BATCH..]);
                     }
                 }
                 all_count += bits(survives).count_ones() as usize;
@@ -166,20 +155,44 @@ impl Survivors {
         &self.all[..self.all_count]
     }
 
-    pub fn tiny(&self) -> &[u32] {
-        &self.tiny[..self.tiny_count]
+    pub fn tiny_count(&self) -> usize {
+        self.tiny_count
     }
 
-    /// The tiny triangles from `first` on. Lanes past the last hold any numbers.
+    /// The indices of the tiny triangles from `first` on. Lanes past the last hold any numbers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn tiny<S: Isa>(&self, simd: S, first: usize) -> Words<S> {
+        words(simd, &self.tiny[first % BATCH..])
+    }
+
+    /// Their outlines, with no depth or w.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tiny_outlines<S: Isa>(&self, simd: S, first: usize, viewport: &Viewport) -> Outlines<S> {
         let mut corners = [[lane_numbers(simd); 4]; 3];
-        for (field, column) in
-            corners.as_flattened_mut().iter_mut().zip(self.corners.as_flattened())
-        {
-            *field = words(simd, &column[first % BATCH..]);
+        for (fields, [xs, ys]) in corners.iter_mut().zip(&self.points) {
+            (fields[0], fields[1]) =
+                (words(simd, &xs[first % BATCH..]), words(simd, &ys[first % BATCH..]));
         }
         Outlines::new(simd, corners, viewport)
+    }
+
+    /// The fields of [`Projected`] at each corner of the triangle whose `index` each lane gives.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn corners<S: Isa>(
+        &self,
+        simd: S,
+        vertices: &Vertices,
+        index: impl Fn(usize) -> usize,
+    ) -> [[Words<S>; 4]; 3] {
+        let mut corners = [[lane_numbers(simd); 4]; 3];
+        for (corner, fields) in corners.iter_mut().enumerate() {
+            *fields = gather(
+                simd,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |lane| vertices.get(self.indices[index(lane)][corner]),
+            );
+        }
+        corners
     }
 }
 
@@ -194,5 +207,8 @@ fn classify<S: Isa>(simd: S, outlines: &Outlines<S>, drawn: [bool; 2]) -> (Mask<
     let faces = area.simd_lt(0) & Mask::<S>::splat(simd, drawn[0])
         | area.simd_gt(0) & Mask::<S>::splat(simd, drawn[1]);
     let seen = !clipped & across.min(down).simd_gt(0) & (faces | !narrow);
-    (seen | clipped & !clipped_away, seen & narrow & (across * down).simd_le(TINY_PIXELS as i32))
+    (
+        seen | clipped & !clipped_away,
+        seen & narrow & small_product::<S>(across, down).simd_le(TINY_PIXELS as i32),
+    )
 }

@@ -143,7 +143,7 @@ impl Tests {
         if self.are_usual() {
             // Depths from +0 up are in the order of their bits, and none that is stored is over 1.
             // A minimum saves a masked store, which is slow on many processors.
-            let offered = depth.at_least(0.0).to_bits() | (inside >> 31).cast_unsigned();
+            let offered = depth.at_least(0.0).to_bits() | (inside & i32::MIN).cast_unsigned();
             let nearest = offered.min(stored.to_bits());
             put(Floats::<S>::from_bits(nearest), place.of_mut(simd, &mut tile.depth));
             return nearest.simd_eq(stored.to_bits());

@@ -68,7 +68,8 @@ impl Attributes {
         more_sets: 0,
     };
     /// With those, the coordinates of a bilinear texture without mipmaps.
-    pub const TEXTURED: Self = Self { uvs: true, ..Self::COLORED };
+    const TEXTURED: Self = Self { uvs: true, ..Self::COLORED };
+    const MIPMAPPED: Self = Self { steps: true, ..Self::TEXTURED };
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(program: &Program, state: &State, sample: [i32; 2]) -> Self {
@@ -95,27 +96,27 @@ impl Attributes {
         queued: (&[Head], &[Patch]),
         rows: &mut Rows,
     ) {
-        // The commonest set of attributes is passed as a constant.
+        // The commonest sets of attributes are passed as constants.
         match self {
-            Self::COLORED => {
-                kernel!(simd, Self::COLORED.fill_all(simd, tile, queued, rows, |_, _| ()))
-            }
-            _ => kernel!(simd, self.fill_all(simd, tile, queued, rows, |_, _| ())),
+            Self::COLORED => kernel!(simd, Self::COLORED.fill_all(simd, tile, queued, rows)),
+            Self::TEXTURED => kernel!(simd, Self::TEXTURED.fill_all(simd, tile, queued, rows)),
+            Self::MIPMAPPED => kernel!(simd, Self::MIPMAPPED.fill_all(simd, tile, queued, rows)),
+            _ => kernel!(simd, self.fill_all(simd, tile, queued, rows)),
         }
     }
 
-    /// The same, calling `then` after each change to a slot.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn fill_all<S: Isa>(
+    fn fill_all<S: Isa>(
         self,
         simd: S,
         (chunks, corner): (&[Chunk], [i32; 2]),
         (heads, patches): (&[Head], &[Patch]),
         rows: &mut Rows,
-        then: impl Fn(Slot<S>, &mut Rows),
     ) {
-        let mut index = 0;
-        while let Some(first) = heads.get(index) {
+        // Among small triangles, the end of each one's slots would be a mispredicted branch.
+        let in_runs = if 4 * patches.len() > heads.len() { 0 } else { heads.len() };
+        let (mut index, mut ahead) = (0, rows.ahead);
+        while let Some(first) = heads[..in_runs].get(index) {
             let (chunk, surface) = look_up(chunks, first.surface);
             let Surface { planes, uvs, tint, .. } = *surface;
             // Copies cannot change while the rows are written, so they can stay in registers.
@@ -129,21 +130,25 @@ impl Attributes {
             loop {
                 let slot = Slot { simd, index };
                 self.fill_strip(slot, &inputs, id, at, heads[index], rows, None);
-                then(slot, rows);
+                ahead.ask(simd, 1);
                 index += 1;
                 if heads.get(index).is_none_or(|next| next.surface != first.surface) {
                     break;
                 }
             }
         }
-        for patch in patches {
+        rows.ahead = ahead;
+        for number in in_runs..heads.len() + patches.len() {
+            let patch = match heads.get(number) {
+                Some(head) => Patch { surface: head.surface, slot: number as u16, lanes: S::ALL },
+                None => patches[number - heads.len()],
+            };
             let ((chunk, surface), index) =
                 (look_up(chunks, patch.surface), usize::from(patch.slot));
             let (inputs, at) =
                 (self.inputs(chunk, surface), offsets(simd, surface.planes.origin, corner));
             let (slot, lanes) = (Slot { simd, index }, Some(mask(simd, patch.lanes)));
             self.fill_strip(slot, &inputs, surface.id, at, heads[index], rows, lanes);
-            then(slot, rows);
         }
     }
 

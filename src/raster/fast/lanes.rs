@@ -176,6 +176,11 @@ macro_rules! real {
             }
 
             #[cfg_attr(not(debug_assertions), inline(always))]
+            fn any_below([a, b, c]: [Self; 3], limit: f32) -> bool {
+                a.min(b).min(c).simd_lt(limit).any_true()
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn at_least(self, floor: f32) -> Self {
                 if extremes_compare(self.simd) {
                     return self.max(floor);
@@ -214,21 +219,31 @@ impl<S: Simd, V: ExtractToken<S = S> + SimdBase<S, Element = f32>> Stored<V> for
     }
 }
 
-/// Asks for the memory at an address, which need not be valid, to be brought near.
+/// Asks for the memory at an address, which need not be valid, to be brought near: into the
+/// first-level cache if it is needed `soon`, and otherwise into the second.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn prefetch<S: Isa, T>(simd: S, address: *const T) {
+pub(super) fn prefetch<S: Isa, T>(simd: S, address: *const T, soon: bool) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse2) = simd.level().as_sse2() {
-        use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        use core::arch::x86_64::{_MM_HINT_T0, _MM_HINT_T1, _mm_prefetch};
         fearless_simd::kernel!(
             #[inline(always)]
-            fn hint(_sse2: Sse2, address: *const i8) {
-                _mm_prefetch::<_MM_HINT_T1>(address);
+            fn hint(_sse2: Sse2, address: *const i8, soon: bool) {
+                match soon {
+                    true => _mm_prefetch::<_MM_HINT_T0>(address),
+                    false => _mm_prefetch::<_MM_HINT_T1>(address),
+                }
             }
         );
-        hint(sse2, address.cast());
+        hint(sse2, address.cast(), soon);
     }
-    let _ = (simd, address);
+    let _ = (simd, address, soon);
+}
+
+/// `a` times `b`, where `a` fits 16 signed bits and `b` 15 unsigned. It is twice as quick as `*`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn small_product<S: Isa>(a: Ints<S>, b: Ints<S>) -> Ints<S> {
+    a.bitcast::<S::i16s>().pairwise_dot_product(b.bitcast::<S::i16s>())
 }
 
 /// Converts words below 2^31, which every instruction set does in one step.
@@ -284,6 +299,12 @@ pub(super) fn quarters<S: Isa>(simd: S, four: impl Fn(usize) -> [u32; 4]) -> Wor
 pub(super) fn shuffle<S: Isa>(simd: S, values: Words<S>, order: [u32; 4]) -> Words<S> {
     let order = Words::<S>::block_splat(u32x4::load_array(simd, order));
     values.swizzle_dyn_within_blocks(order.to_bytes())
+}
+
+/// The order for [`shuffle`] that does to each word what `first` does to the first.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) const fn in_each_word(first: u32) -> [u32; 4] {
+    [first, first + 0x0404_0404, first + 0x0808_0808, first + 0x0c0c_0c0c]
 }
 
 /// Transposes the 4x4 words that lie in the same 128 bits of four vectors. Shuffles that stay

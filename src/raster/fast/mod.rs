@@ -5,6 +5,7 @@
 //! take the tiles of one wave and the chunks of the next from shared queues. So memory is bounded
 //! by two waves whatever the scene, and the cuts never depend on the number of threads.
 
+mod ahead;
 mod bins;
 mod blit;
 mod chunk;
@@ -29,21 +30,25 @@ mod sampling;
 mod setup;
 mod shade;
 mod speck;
+mod spots;
 mod texels;
 mod threads;
 mod tile;
 mod vertex;
 mod vertex_light;
+mod waiting;
 mod walk;
 
 use fearless_simd::{Level, Simd as _};
 
-use self::chunk::{Chunk, Cursor};
+use self::ahead::Ahead;
+use self::bins::Job;
+use self::chunk::{Chunk, Cursor, list_jobs};
 use self::context::Context;
 use self::history::History;
 use self::lanes::dispatch;
 use self::program::Programs;
-use self::samples::SampleTiles;
+use self::samples::{SampleTiles, Shaded};
 use self::threads::{Jobs, on_every_thread, takes_from_front};
 use self::tile::Painter;
 use super::frame::{Frame, TILE_SIDE, Tile, blocks_in};
@@ -54,6 +59,9 @@ use crate::draw::{DrawList, Samples};
 /// The chunks in a wave. Each wave brings the frame through the cache again, and takes about 40 MB
 /// at worst. Tests have short ones, so that they cross many quickly.
 const WAVE_CHUNKS: usize = if cfg!(test) { 8 } else { 64 };
+
+/// The next tile to be drawn is looked for among this many.
+const TILES_AHEAD: isize = 16;
 
 /// The storage that frames reuse, and the threads.
 pub(super) struct Fast {
@@ -81,6 +89,8 @@ struct Worker {
     tile: Box<tile::Scratch>,
     /// For a tile that one wave both begins and ends.
     samples: Option<Box<SampleTiles>>,
+    shaded: Option<Box<Shaded>>,
+    jobs: Vec<Job>,
     work: Work,
 }
 
@@ -104,6 +114,8 @@ impl Fast {
             setup: Default::default(),
             tile: bytemuck::zeroed_box(),
             samples: None,
+            shaded: None,
+            jobs: Vec::new(),
             work: Work::default(),
         };
         Self {
@@ -179,6 +191,10 @@ impl Round<'_> {
         worker.work.bin += stopwatch.lap();
     }
 
+    fn is_empty(&self, tile: usize) -> bool {
+        self.ready.iter().all(|chunk| chunk.bins.of(tile).is_empty())
+    }
+
     fn draw_tile(
         &self,
         worker: &mut Worker,
@@ -190,30 +206,42 @@ impl Round<'_> {
         // A tile is cleared when it is first drawn on, so that it is still in the cache. One that
         // never is stays blank.
         let must_end = self.is_last && progress.cleared && samples == Samples::Four;
-        let is_empty = self.ready.iter().all(|chunk| chunk.bins.of(index).is_empty());
-        if is_empty && !must_end {
+        if self.is_empty(index) && !must_end {
             return;
         }
         let mut stopwatch = Stopwatch::start(self.timed);
         let clear = !core::mem::replace(&mut progress.cleared, true);
+        let is_drawn = |tiles: &isize| {
+            index
+                .checked_add_signed(*tiles)
+                .is_some_and(|next| next < self.tiles && !self.is_empty(next))
+        };
+        let next = (1..=TILES_AHEAD).map(|steps| steps * ahead).filter(|_| clear).find(is_drawn);
+        worker.tile.queue.rows.ahead =
+            next.map_or(Ahead::default(), |tiles| Ahead::of(tile, tiles));
         let corner = [index % context.tiles_across, index / context.tiles_across]
             .map(|tiles| tiles as i32 * TILE_SIDE as i32);
+        list_jobs(self.ready, index, &mut worker.jobs);
+        if samples == Samples::Four {
+            worker.shaded.get_or_insert_with(bytemuck::zeroed_box).forget();
+        }
         let mut paint = |tiles: &mut [Tile]| {
             let each = tiles.iter_mut().zip(sample_offsets(samples)).zip(&mut progress.histories);
             for ((tile, sample), history) in each {
                 let mut painter = Painter {
                     context,
                     chunks: self.ready,
+                    jobs: &worker.jobs,
                     tile,
                     corner,
                     sample,
-                    ahead: if samples == Samples::One { ahead } else { 0 },
                     history,
+                    shaded: worker.shaded.as_deref_mut().filter(|_| samples == Samples::Four),
                     scratch: &mut worker.tile,
                     farthest: 1.0,
                     fragments_shaded: 0,
                 };
-                dispatch!(self.level, simd => painter.paint(simd, index, clear));
+                dispatch!(self.level, simd => painter.paint(simd, clear));
                 worker.work.fragments_shaded += painter.fragments_shaded;
             }
         };

@@ -1,8 +1,9 @@
 //! A first look through a bin, and what a tile is spared when one triangle covers it.
 
+use super::bins::Job;
 use super::chunk::{SurfaceRef, look_up, surface};
 use super::history::Tests;
-use super::lanes::{Isa, put};
+use super::lanes::{Isa, prefetch, put};
 use super::place::{Place, STRIP_WIDTH, strip_height};
 use super::record::Paint;
 use super::tile::Painter;
@@ -10,6 +11,9 @@ use super::walk::Walk;
 use crate::draw::DepthTest;
 use crate::raster::frame::TILE_SIDE;
 use crate::raster::shading::number::Real;
+
+/// With fewer in every chunk, asking for specks costs more than it saves.
+const MANY_SPECKS: u32 = 1000;
 
 /// Whether a solid triangle covers a tile.
 pub(super) enum Cover<'a> {
@@ -21,68 +25,60 @@ pub(super) enum Cover<'a> {
 }
 
 impl<'a> Painter<'a> {
-    /// Reads a word from the cache lines that a bin will need. These loads miss side by side, where
-    /// drawing would wait for each in turn.
+    /// Asks for the jobs' specks and, in a tile that an earlier wave left, for what they fall on.
+    /// These miss the cache side by side, where drawing would wait for each in turn.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn warm(&self, bin: usize, is_cleared: bool) {
-        let mut sum = 0;
-        for chunk in self.chunks {
-            for entry in chunk.bins.of(bin) {
-                let first = usize::from(entry.first);
-                if entry.specks == 0 {
-                    sum ^= match chunk.triangles[first].paint {
-                        Paint::Plain { id, .. } => id,
-                        Paint::Shaded(index) => {
-                            let surface = &chunk.surfaces[usize::from(index)];
-                            surface.planes.per_x[0].to_bits()
-                                ^ surface.colors[0][0].to_bits()
-                                ^ surface.id
-                        }
-                        Paint::Blit(index) => chunk.blits[usize::from(index)].ids[0],
-                    };
-                } else if is_cleared {
-                    for four in chunk.specks[first..][..usize::from(entry.specks)].chunks(4) {
-                        let ((block, _), tile) = (four[0].block_and_lane(), &*self.tile);
-                        sum ^= tile.depth[block][0].to_bits()
-                            ^ tile.color[block][0]
-                            ^ tile.id[block][0];
-                    }
-                }
+    pub(super) fn warm<S: Isa>(&self, simd: S, is_cleared: bool) {
+        let specks = |&Job { chunk, entry, .. }: &Job| match entry.specks {
+            0 => &[][..],
+            count => &self.chunks[chunk as usize].specks[entry.first.into()..][..count.into()],
+        };
+        if !self.chunks.iter().any(|chunk| chunk.speck_count >= MANY_SPECKS) {
+            return;
+        }
+        for job in self.jobs {
+            specks(job).chunks(4).for_each(|four| prefetch(simd, four.as_ptr(), false));
+        }
+        for job in self.jobs.iter().filter(|_| is_cleared) {
+            for four in specks(job).chunks(4) {
+                let ((block, _), tile) = (four[0].block_and_lane(), &*self.tile);
+                prefetch(simd, &tile.depth[block], false);
+                prefetch(simd, &tile.color[block], false);
+                prefetch(simd, &tile.id[block], false);
             }
         }
-        core::hint::black_box(sum);
     }
 
     /// Looks for a triangle that covers the tile among the solid ones that begin a bin. There the
     /// nearest wins whatever the order, so it hides earlier ones too.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn survey(&mut self, bin: usize) -> Cover<'a> {
+    #[inline(never)]
+    pub(super) fn survey(&mut self) -> Cover<'a> {
+        if !self.jobs.iter().any(|job| self.chunks[job.chunk as usize].has_large) {
+            return Cover::None;
+        }
         // The two least depths that any of the triangles have.
         let (last, mut nearest, mut cover) = (self.last_pixel(), [f32::INFINITY; 2], None);
-        for (number, chunk) in (0..).zip(self.chunks) {
-            for entry in chunk.bins.of(bin) {
-                if !self.context.program(entry.program).0.solid {
-                    return cover.map_or(Cover::None, |_| Cover::Shared);
-                }
-                let triangle =
-                    chunk.triangles.get(usize::from(entry.first)).filter(|_| entry.specks == 0);
-                let walk = triangle.map(|triangle| Walk::new(triangle, self.corner, self.sample));
-                let Some((walk, [least, most])) = walk
-                    .filter(Walk::is_wide)
-                    .and_then(|walk| Some((walk, walk.depth_range(last)?)))
-                else {
-                    nearest = [f32::NEG_INFINITY; 2];
-                    continue;
-                };
-                nearest = [nearest[0].min(least), nearest[1].min(nearest[0].max(least))];
-                if most < self.farthest && walk.covers(last) {
-                    (self.farthest, cover) = (most.at_least(0.0).next_up(), Some((walk, number)));
-                }
+        for &Job { chunk, entry, .. } in self.jobs {
+            if !self.context.program(entry.program).0.solid {
+                return cover.map_or(Cover::None, |_| Cover::Shared);
+            }
+            let triangles = &self.chunks[chunk as usize].triangles;
+            let triangle = triangles.get(usize::from(entry.first)).filter(|_| entry.specks == 0);
+            let walk = triangle.map(|triangle| Walk::new(triangle, self.corner, self.sample));
+            let Some((walk, [least, most])) =
+                walk.filter(Walk::is_wide).and_then(|walk| Some((walk, walk.depth_range(last)?)))
+            else {
+                nearest = [f32::NEG_INFINITY; 2];
+                continue;
+            };
+            nearest = [nearest[0].min(least), nearest[1].min(nearest[0].max(least))];
+            if most < self.farthest && walk.covers(last) {
+                (self.farthest, cover) = (most.at_least(0.0).next_up(), Some((walk, chunk)));
             }
         }
         match cover {
             Some((walk, chunk)) => match walk.triangle.paint {
-                Paint::Shaded(index) if nearest[1] >= self.farthest => {
+                Paint::Shaded(index) if nearest[1] >= self.farthest && self.shaded.is_none() => {
                     Cover::Sole(walk, surface(chunk, index))
                 }
                 _ => Cover::Shared,
@@ -129,6 +125,7 @@ impl<'a> Painter<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn last_pixel(&self) -> [i32; 2] {
         let (corner, last) = (self.corner, self.context.viewport.last);
-        [0, 1].map(|axis| (corner[axis] + TILE_SIDE as i32 - 1).min(last[axis]))
+        let end = |axis: usize| (corner[axis] + TILE_SIDE as i32 - 1).min(last[axis]);
+        [end(0), end(1)]
     }
 }

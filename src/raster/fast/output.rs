@@ -96,7 +96,7 @@ impl Output<'_> {
 
     /// Draws a slot whose shaded colours are `color`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn put_slot<S: Isa>(
+    fn put_slot<S: Isa>(
         self,
         slot: Slot<S>,
         mode: Blend,
@@ -120,12 +120,9 @@ impl Output<'_> {
             return self.put(simd, mode, Strip { place, live, ids }, color, tile);
         }
         let codes = pack::<S>(self.space, self.source.color(color));
-        if head.live == S::ALL && !self.writes_depth {
-            // Unlike a load, a store need not wait for memory.
-            put(codes, place.of_mut(simd, &mut tile.color));
-            put(ids, place.of_mut(simd, &mut tile.id));
-        } else {
-            Strip { place, live, ids }.store(simd, codes, live, tile);
+        match self.writes_depth {
+            true => Strip { place, live, ids }.store(simd, codes, live, tile),
+            false => store_opaque(simd, head, codes, ids, tile),
         }
     }
 
@@ -139,12 +136,27 @@ impl Output<'_> {
         color: Rgba<Floats<S>>,
         tile: &mut Tile,
     ) {
-        let source = self.source.color(color);
-        if strip.may_change(mode, source) {
-            let stored = words(simd, strip.place.of(simd, &tile.color));
-            let (codes, shows) = blend(simd, mode, self.space, source, stored);
-            strip.store(simd, codes, shows, tile);
-        }
+        strip.blend(simd, mode, self.space, self.source.color(color), tile);
+    }
+}
+
+/// Replaces the codes and ids of a slot's live lanes.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn store_opaque<S: Isa>(
+    simd: S,
+    head: Head,
+    codes: Words<S>,
+    ids: Words<S>,
+    tile: &mut Tile,
+) {
+    let place = head.place();
+    if head.live == S::ALL {
+        // Unlike a load, a store need not wait for memory.
+        put(codes, place.of_mut(simd, &mut tile.color));
+        put(ids, place.of_mut(simd, &mut tile.id));
+    } else {
+        let live = mask(simd, head.live);
+        Strip { place, live, ids }.store(simd, codes, live, tile);
     }
 }
 
@@ -157,6 +169,23 @@ pub(super) struct Strip<S: Isa> {
 }
 
 impl<S: Isa> Strip<S> {
+    /// Blends colours from 0 to 1 into it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn blend(
+        self,
+        simd: S,
+        mode: Blend,
+        space: ColorSpace,
+        source: Rgba<Floats<S>>,
+        tile: &mut Tile,
+    ) {
+        if self.may_change(mode, source) {
+            let stored = words(simd, self.place.of(simd, &tile.color));
+            let (codes, shows) = blend(simd, mode, space, source, stored);
+            self.store(simd, codes, shows, tile);
+        }
+    }
+
     /// Every code survives being decoded and encoded, so a clear fragment changes nothing.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn may_change(self, mode: Blend, source: Rgba<Floats<S>>) -> bool {

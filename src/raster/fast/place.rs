@@ -1,7 +1,7 @@
 //! Where a vector's pixels lie in a tile.
 
-use super::lanes::{Ints, Isa, ints, prefetch};
-use crate::raster::frame::{BLOCK_SIDE, BLOCKS_ACROSS, TILE_BLOCKS, TILE_SIDE, Tile, TilePlane};
+use super::lanes::{Ints, Isa, ints};
+use crate::raster::frame::{BLOCK_SIDE, BLOCKS_ACROSS, TILE_BLOCKS, TILE_SIDE, TilePlane};
 
 /// Each lane's column and row, from its vector's first pixel.
 pub(super) const LANE_X: [i32; 16] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
@@ -9,9 +9,9 @@ pub(super) const LANE_Y: [i32; 16] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 
 /// The pixels across a strip.
 pub(super) const STRIP_WIDTH: i32 = BLOCK_SIDE as i32;
 pub(super) const TILE_PIXELS: usize = TILE_BLOCKS * 16;
+/// A tile holds this many of the narrowest strips.
+pub(super) const MOST_STRIPS: usize = TILE_PIXELS / 4;
 
-/// The bits of a place that count blocks across.
-const COLUMN_BITS: usize = 0xf0;
 const _: () = assert!(TILE_SIDE == 64 && BLOCK_SIDE == 4 && BLOCKS_ACROSS == 16);
 
 /// The rows of pixels in a strip, which is as much of a block as one vector holds.
@@ -37,10 +37,16 @@ impl Place {
         Self(((y & 60) << 6 | (x & 60) << 2 | (y & 3) << 2) as usize)
     }
 
-    /// The strips of a block, from the top.
+    /// Calls `visit` with each strip of those blocks of a row that have a bit in `columns`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn in_block<S: Isa>(block: usize) -> impl Iterator<Item = Self> {
-        (0..16 / S::LANES).map(move |strip| Self(block * 16 + strip * S::LANES))
+    pub fn in_blocks<S: Isa>(row: usize, mut columns: u16, mut visit: impl FnMut(Self)) {
+        while columns != 0 {
+            let block = row * BLOCKS_ACROSS + columns.trailing_zeros() as usize;
+            for strip in 0..16 / S::LANES {
+                visit(Self(block * 16 + strip * S::LANES));
+            }
+            columns &= columns - 1;
+        }
     }
 
     /// The reverse of [`at`](Self::at).
@@ -58,23 +64,6 @@ impl Place {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn right(self) -> Self {
         Self(self.0 + 16)
-    }
-
-    /// The strip in the next row, and in the column of `first`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn below<S: Isa>(self, first: Self) -> Self {
-        Self(((self.0 | COLUMN_BITS) + S::LANES) & !COLUMN_BITS | first.0 & COLUMN_BITS)
-    }
-
-    /// Asks for its block of the tile that lies `ahead` of this one in memory. Tiles that are near
-    /// are much alike, so that one's writes will not have to wait.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn prefetch<S: Isa>(self, simd: S, tile: &Tile, ahead: isize) {
-        let there =
-            |here: *const u32| here.wrapping_byte_offset(ahead * size_of::<Tile>() as isize);
-        prefetch(simd, there(self.of(simd, &tile.color).as_ptr()));
-        prefetch(simd, there(self.of(simd, &tile.depth).as_ptr().cast()));
-        prefetch(simd, there(self.of(simd, &tile.id).as_ptr()));
     }
 
     /// Its lanes of a plane. The mask changes nothing, but spares a bounds check.

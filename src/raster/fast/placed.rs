@@ -4,13 +4,13 @@ use glam::{Mat4, Vec4};
 
 use super::chunk::Chunk;
 use super::context::Context;
+use super::lanes::Isa;
 use super::program::Program;
 use super::record::{Paint, Surface, Triangle};
 use super::vertex::OUTSIDE;
 use super::vertex_light::Indices;
 use crate::draw::{Geometry, Item, State};
 use crate::raster::outline::Outline;
-use crate::raster::shading::channel::codes;
 use crate::raster::shading::interpolate::{Varying, attribute};
 use crate::raster::triangle::{
     GridPoint, Planes, Projected, pixel_center, shows_front, signed_area,
@@ -76,13 +76,11 @@ impl<'a> Placed<'a> {
 
     /// The vertices of some of the geometry's triangles, one for each lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn indices(&self, numbers: &[u32]) -> Indices {
-        let mut indices = [[0; 16]; 3];
-        for (lane, &number) in numbers.iter().enumerate() {
-            [indices[0][lane], indices[1][lane], indices[2][lane]] =
-                self.geometry.triangles()[number as usize];
+    pub fn find_indices<S: Isa>(&self, numbers: &[u32], indices: &mut Indices) {
+        let triangles = self.geometry.triangles();
+        for (corners, &number) in indices.iter_mut().zip(&numbers[..S::LANES]) {
+            *corners = triangles[number as usize];
         }
-        indices
     }
 
     /// The colour of every pixel within `bounds`, if a triangle with these vertex colours has but one.
@@ -121,7 +119,10 @@ impl<'a> Placed<'a> {
         // Every width of vector then counts the same lanes below the frame.
         let bottom = if last[1] == self.context.viewport.last[1] { last[1] | 3 } else { last[1] };
         let paint = if self.program.plain && !has_colors {
-            Paint::Plain { codes: self.codes(tint), id }
+            let [r, g, b, a] = tint;
+            let color = [r, g, b, if self.state.force_opaque { 1.0 } else { a }];
+            out.plain.push((out.triangles.len(), self.program.source.color(color)));
+            Paint::Plain { codes: 0, id }
         } else {
             let (program, uvs) = (self.program_index, attribute(&vertices.uvs, corners));
             let surface = Surface {
@@ -146,13 +147,6 @@ impl<'a> Placed<'a> {
             origin: planes.origin,
             paint,
         });
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn codes(&self, [r, g, b, a]: [f32; 4]) -> u32 {
-        let color =
-            self.program.source.color([r, g, b, if self.state.force_opaque { 1.0 } else { a }]);
-        u32::from_le_bytes(codes(self.context.list.target_space(), color))
     }
 }
 

@@ -23,7 +23,8 @@ pub(super) struct Program {
     /// An index into the list's states.
     pub state: usize,
     pub texture: Option<Binding>,
-    pub maps: Vec<(MapRole, Binding)>,
+    /// In groups that are [aligned](Binding::is_aligned_with).
+    pub maps: Vec<Vec<Binding>>,
     /// The geometry's sets of coordinates that the maps read, besides the first.
     pub more_sets: Vec<u8>,
     pub has_tangents: bool,
@@ -122,12 +123,14 @@ impl Programs {
             || state.depth.test == DepthTest::LessThanEarlierCalls;
         let tests = Tests::new(state);
         let (maps, more_sets) = self.bind_maps(list, state);
-        let mut textures = texture.into_iter().chain(maps.iter().map(|(_, map)| &map.texture));
+        let mut textures = texture.into_iter().chain(maps.iter().map(|group| &group[0].texture));
+        let needs_texel_alpha = needs_alpha || state.texture_mode == TextureMode::AlphaOnly;
+        let channels = if needs_texel_alpha { 4 } else { 3 };
         let program = Program {
             state: index,
-            texture: texture.map(|texture| self.bind(list, texture)),
+            texture: texture.map(|texture| self.bind(list, texture, channels)),
             has_tangents: built_in && normal_map(state).is_some(),
-            needs_uvs: !built_in || texture.is_some() || maps.iter().any(|(_, map)| map.set == 0),
+            needs_uvs: !built_in || texture.is_some() || maps.iter().any(|group| group[0].set == 0),
             needs_steps: textures.any(|texture| needs_steps(texture)),
             needs_falling: texture.is_some_and(|texture| {
                 [texture.min_filter, texture.mag_filter].contains(&Filter::Nearest)
@@ -153,31 +156,41 @@ impl Programs {
             lit,
             fogged,
             needs_alpha,
-            needs_texel_alpha: needs_alpha || state.texture_mode == TextureMode::AlphaOnly,
+            needs_texel_alpha,
         };
         self.programs.push(program);
         self.programs.len() as u32 - 1
     }
 
     /// [`Program::maps`] and [`Program::more_sets`].
-    fn bind_maps(&mut self, list: &DrawList, state: &State) -> (Vec<(MapRole, Binding)>, Vec<u8>) {
+    fn bind_maps(&mut self, list: &DrawList, state: &State) -> (Vec<Vec<Binding>>, Vec<u8>) {
         let physical = state.shader.is_none() && state.surface.shading == Shading::Pbr;
         let maps = || state.pbr.iter().filter(|_| physical).flat_map(|pbr| pbr.maps());
         let mut sets: Vec<_> = maps().map(|(_, map)| map.uv_set).filter(|&set| set != 0).collect();
         sets.sort_unstable();
         sets.dedup();
-        let bindings = maps().map(|(role, map)| {
-            let set = sets.partition_point(|&set| set <= map.uv_set);
-            (role, Binding { set, transform: map.transform, ..self.bind(list, &map.texture) })
-        });
-        (bindings.collect(), sets)
+        let mut groups: Vec<Vec<Binding>> = Vec::new();
+        for (role, map) in maps() {
+            let binding = Binding {
+                set: sets.partition_point(|&set| set <= map.uv_set),
+                transform: map.transform,
+                role: Some(role),
+                ..self.bind(list, &map.texture, if role == MapRole::Specular { 4 } else { 3 })
+            };
+            match groups.iter_mut().find(|group| group[0].is_aligned_with(&binding)) {
+                Some(group) => group.push(binding),
+                None => groups.push(vec![binding]),
+            }
+        }
+        (groups, sets)
     }
 
-    fn bind(&mut self, list: &DrawList, texture: &Arc<Texture>) -> Binding {
+    fn bind(&mut self, list: &DrawList, texture: &Arc<Texture>, channels: usize) -> Binding {
         let space = texture.space(list.color_space());
         let layout = [texture.wrap_u as u8, texture.wrap_v as u8, space as u8];
         let entry = self.textures.entry((Arc::as_ptr(&texture.image).addr(), layout));
         let levels = entry.or_insert_with(|| Arc::new(Levels::new(texture, space))).clone();
-        Binding { texture: texture.clone(), levels, set: 0, transform: Affine2::IDENTITY }
+        let (texture, transform) = (texture.clone(), Affine2::IDENTITY);
+        Binding { texture, levels, set: 0, transform, role: None, channels }
     }
 }

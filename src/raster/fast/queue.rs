@@ -7,18 +7,22 @@
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
+use super::ahead::Ahead;
 use super::chunk::SurfaceRef;
-use super::lanes::{Floats, Ints, Isa, Mask, Words, floats, ints, put, splat, words};
+use super::lanes::{Floats, Ints, Isa, Mask, Words, bits, floats, ints, put, splat, word, words};
 use super::place::Place;
 use super::record::MORE_SETS;
-use super::sampling::Spots;
+use super::sampling::Reads;
+use super::spots::Spots;
+use super::waiting::{Note, TAG_MASK, surface_of};
 use crate::draw::MapRole;
+use crate::raster::frame::TilePlane;
 
 /// The fragments that there is room for. The rows of an unlit state take 20 KB of the first-level
 /// cache.
 pub(super) const CAPACITY: usize = 512;
 /// As many of the narrowest vectors.
-const MOST_SLOTS: usize = CAPACITY / 4;
+pub(super) const MOST_SLOTS: usize = CAPACITY / 4;
 
 /// One attribute of every fragment. A spare line keeps rows from sharing the cache's sets.
 #[derive(Zeroable)]
@@ -56,12 +60,9 @@ pub(super) struct Rows {
     pub color: [Row; 4],
     pub id: Row<u32>,
     pub depth: Row,
-    /// Under a simple texture, the first texel of each sample and the weights of the others.
-    pub texel: Row<u32>,
-    pub weights: [Row<i32>; 2],
     /// What the nearest filter adds to a position along u, and along v.
     pub nearest_offsets: [Row; 2],
-    /// The fourth roots of red, green and blue, on their way to an sRGB target.
+    /// The square roots of red, green and blue, on their way to an sRGB target.
     pub roots: [Row; 3],
     pub light: [Row; 3],
     pub position: [Row; 4],
@@ -69,9 +70,12 @@ pub(super) struct Rows {
     /// For each set, u and v, and their change for a grid step across and for one down.
     pub coordinates: [[[Row; 2]; 3]; 1 + MORE_SETS],
     pub spots: Spots,
-    /// The samples of a texture that is not simple, and of each map.
-    pub sample: [Row; 4],
-    pub maps: [[Row; 4]; MapRole::ALL.len()],
+    pub reads: Reads,
+    /// The weighed samples of each map, and then of the texture.
+    pub samples: [[Row; 4]; MapRole::ALL.len() + 1],
+    /// A sample that is still to be mixed with a finer level's.
+    pub coarser: [Row; 4],
+    pub ahead: Ahead,
 }
 
 #[derive(Zeroable)]
@@ -83,11 +87,18 @@ pub(super) struct Queue {
     slot_count: usize,
     patch_count: usize,
     pub program: u32,
+    /// The blocks in the boxes of the triangles that were not deferred.
+    pub blocks: usize,
     /// The live lanes that have been queued since this was last taken.
     pub fragments: u64,
 }
 
 impl Head {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(surface: SurfaceRef, place: Place, live: u16) -> Self {
+        Self { surface, place: place.0 as u16, live }
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn place(self) -> Place {
         Place(usize::from(self.place))
@@ -95,6 +106,11 @@ impl Head {
 }
 
 impl<S: Isa> Slot<S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn among(simd: S, indices: &[u8]) -> impl Iterator<Item = Self> {
+        indices.iter().map(move |&index| Self { simd, index: index.into() })
+    }
+
     /// The mask changes nothing, but spares a bounds check.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn start(self) -> usize {
@@ -185,16 +201,6 @@ impl Queue {
         CAPACITY / S::LANES - self.slot_count
     }
 
-    /// Opens a slot, in a queue that has room.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn push<S>(&mut self, simd: S, surface: SurfaceRef, place: Place, live: u16) -> Slot<S> {
-        let index = self.slot_count % MOST_SLOTS;
-        self.heads[index] = Head { surface, place: place.0 as u16, live };
-        self.slot_count += 1;
-        self.fragments += u64::from(live.count_ones());
-        Slot { simd, index }
-    }
-
     /// Opens a slot for as many places and lanes as there is room for, and returns how many.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn extend<S: Isa>(&mut self, surface: SurfaceRef, strips: &[[u16; 2]]) -> usize {
@@ -220,19 +226,77 @@ impl Queue {
         self.fragments += (count * S::LANES) as u64;
     }
 
-    /// Adds lanes to the slot that was opened last.
+    /// Takes the notes with this `tag` from some blocks of a row, for which there is room. Where
+    /// triangles meet a branch is a coin toss, so each patch is written and only then counted.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn join(&mut self, surface: SurfaceRef, lanes: u16) {
-        let slot = (self.slot_count - 1) % MOST_SLOTS;
-        self.heads[slot].live |= lanes;
-        self.patches[self.patch_count % CAPACITY] = Patch { surface, slot: slot as u16, lanes };
-        self.patch_count += 1;
-        self.fragments += u64::from(lanes.count_ones());
+    pub fn take_waiting<S: Isa>(
+        &mut self,
+        simd: S,
+        waiting: &mut TilePlane<Note>,
+        tag: u32,
+        (row, columns): (usize, u16),
+    ) {
+        let (mut slots, mut patches, mut fragments) = (self.slot_count, self.patch_count, 0);
+        // The last note to fill a strip.
+        let mut whole = Note::MAX;
+        Place::in_blocks::<S>(
+            row,
+            columns,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |place| {
+                let lanes = place.of_mut(simd, waiting);
+                let notes = words(simd, lanes);
+                if notes.simd_eq(whole).all_true() {
+                    put(word(simd, 0), lanes);
+                    self.heads[slots % MOST_SLOTS] = Head::new(surface_of(whole), place, S::ALL);
+                    (slots, fragments) = (slots + 1, fragments + S::LANES as u32);
+                    return;
+                }
+                let tagged = (notes & TAG_MASK).simd_eq(tag);
+                let live = bits(tagged);
+                if live == 0 {
+                    return;
+                }
+                let first = lanes[live.trailing_zeros() as usize % S::LANES];
+                let others = live & !bits(notes.simd_eq(first));
+                put(tagged.select(word(simd, 0), notes), lanes);
+                Slot { simd, index: slots }.put(notes, &mut self.rows.id);
+                self.heads[slots % MOST_SLOTS] =
+                    Head { surface: surface_of(first), place: place.0 as u16, live };
+                self.patches[patches % CAPACITY] =
+                    Patch { surface: 0, slot: slots as u16, lanes: others };
+                slots += 1;
+                if others == 0 && live == S::ALL {
+                    whole = first;
+                }
+                patches += usize::from(others != 0);
+                fragments += live.count_ones();
+            },
+        );
+        (self.slot_count, self.patch_count) = (slots, patches);
+        self.fragments += u64::from(fragments);
+    }
+
+    /// Gives each surface its own patch, after [`take_waiting`](Self::take_waiting).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn split_patches<S: Isa>(&mut self, simd: S) {
+        let (mut index, mut count) = (0, self.patch_count);
+        while index < count {
+            let patch = &mut self.patches[index % CAPACITY];
+            let notes = Slot { simd, index: patch.slot.into() }.lanes(&self.rows.id);
+            let first = notes[patch.lanes.trailing_zeros() as usize % S::LANES];
+            let others = patch.lanes & !bits(words(simd, notes).simd_eq(first));
+            *patch = Patch { surface: surface_of(first), lanes: patch.lanes & !others, ..*patch };
+            self.patches[count % CAPACITY] = Patch { lanes: others, ..*patch };
+            (index, count) = (index + 1, count + usize::from(others != 0));
+        }
+        self.patch_count = count;
     }
 
     /// Empties the queue, and returns what it held.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn take(&mut self) -> (&mut [Head], &[Patch], &mut Rows) {
+        self.blocks = 0;
         let (slots, patches) =
             (core::mem::take(&mut self.slot_count), core::mem::take(&mut self.patch_count));
         (&mut self.heads[..slots], &self.patches[..patches], &mut self.rows)

@@ -1,5 +1,7 @@
 //! Finding the pairs of triangles that can be drawn as one [`Blit`].
 
+use glam::{DVec2, Vec2};
+
 use super::chunk::Chunk;
 use super::placed::{Placed, needs_clipping};
 use super::record::{Paint, Triangle};
@@ -20,6 +22,7 @@ type Bounds = [[i32; 2]; 2];
 /// What an upright rectangle has besides its [`Triangle`], whose bounds are exactly its pixels and
 /// whose first edge is its diagonal. Each pixel shows one texel, unfiltered.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(super) struct Blit {
     /// From a pixel's column to its texel's, and likewise for rows.
     pub axes: [Axis; 2],
@@ -63,20 +66,20 @@ impl Placed<'_> {
         let (points, bounds) = rectangle([halves[0].0, halves[1].0], self.context.viewport.last)?;
         let (vertices, texture) =
             (self.geometry.vertices(), &self.program.texture.as_ref()?.texture);
-        let look = |half: usize| {
-            let (planes, indices) =
-                (&halves[half].1, self.geometry.triangles()[numbers[half] as usize]);
+        let (mut looks, mut courses) = ([([0.0; 4], 0.0); 2], [Course::default(); 2]);
+        for (half, (_, planes, _)) in halves.iter().enumerate() {
             // Depth and 1/w.
-            let is_level = planes.per_x[..2] == [0.0; 2] && planes.per_y[..2] == [0.0; 2];
+            if planes.per_x[..2] != [0.0; 2] || planes.per_y[..2] != [0.0; 2] {
+                return None;
+            }
+            let indices = self.geometry.triangles()[numbers[half] as usize];
             let tint = self.even_color(attribute(&vertices.colors, indices), planes, bounds)?;
-            let depth = planes.biased(self.state.depth.bias.offset).at_origin[0];
-            let uvs = attribute(&vertices.uvs, indices);
-            is_level.then(|| ((tint, depth), Course::of(texture, planes, &uvs, bounds)))
-        };
-        let (same @ (tint, depth), first) = look(0)?;
-        let (_, second) = look(1).filter(|other| other.0 == same)?;
-        let axis = |i: usize| Course::axis([first[i], second[i]], texture, i, bounds);
-        let (axes, ids) = ([axis(0)?, axis(1)?], numbers.map(|number| self.item.id(number).0));
+            looks[half] = (tint, planes.biased(self.state.depth.bias.offset).at_origin[0]);
+            courses[half] = Course::of(texture, planes, &attribute(&vertices.uvs, indices), bounds);
+        }
+        let (tint, depth) = Some(looks[0]).filter(|first| *first == looks[1])?;
+        let axes = Course::axes(&courses, texture, bounds)?;
+        let ids = [self.item.id(numbers[0]).0, self.item.id(numbers[1]).0];
         out.triangles.push(Triangle {
             points,
             bounds: bounds.map(|pixel| pixel.map(|at| at as u16)),
@@ -112,90 +115,95 @@ fn rectangle(
         .then_some((first, [low, high]))
 }
 
-/// How a triangle's sampling position, in texels, runs along one axis of a rectangle.
-#[derive(Clone, Copy)]
+/// How a triangle's sampling position, in texels, runs along each axis of a rectangle.
+#[derive(Clone, Copy, Default)]
 struct Course {
     /// At the first pixel.
-    start: f64,
-    step: f64,
+    start: DVec2,
+    step: DVec2,
     /// How far from that line rounding and the other axis can take it.
-    doubt: f64,
+    doubt: DVec2,
 }
 
 impl Course {
-    /// Along each axis, for planes in which w is constant.
+    /// For planes in which w is constant.
+    #[inline]
     fn of(
         texture: &Texture,
         planes: &Planes,
         uvs: &Varying<f32, 2>,
         [first, last]: Bounds,
-    ) -> [Self; 2] {
-        let (w, size) = (f64::from(1.0 / planes.at_origin[1]), texture.image.size());
-        let start = [0, 1].map(|axis| f64::from(pixel_center(first[axis]) - planes.origin[axis]));
-        let extent = [0, 1].map(|axis| f64::from((last[axis] - first[axis]) * SUBPIXELS));
-        let falls = falling(0.0, planes.slopes(), uvs);
-        [(0, size.width()), (1, size.height())].map(|(axis, count)| {
-            let mut position = f64::from(uvs[0][axis]) * f64::from(count);
-            let (mut size, mut slope) = (position.abs() + 1.0, [0.0; 2]);
-            for corner in 1..3 {
-                let weight = f64::from(uvs[corner][axis]) * w * f64::from(count);
-                let [per_x, per_y, at_origin] =
-                    planes.slopes().map(|of| f64::from(of[corner + 1]) * weight);
-                position += per_x * start[0] + per_y * start[1] + at_origin;
-                size += per_x.abs() * (start[0].abs() + extent[0])
-                    + per_y.abs() * (start[1].abs() + extent[1])
-                    + at_origin.abs();
-                slope = [slope[0] + per_x, slope[1] + per_y];
+    ) -> Self {
+        let (w, count) = (f64::from(1.0 / planes.at_origin[1]), sides(texture));
+        let start = between(planes.origin, [pixel_center(first[0]), pixel_center(first[1])]);
+        let extent = between(first, last) * f64::from(SUBPIXELS);
+        let (reach, mut position) = (start.abs() + extent, Vec2::from(uvs[0]).as_dvec2() * count);
+        let (mut size, mut across, mut down) = (position.abs() + 1.0, DVec2::ZERO, DVec2::ZERO);
+        for (corner, &change) in uvs.iter().enumerate().skip(1) {
+            let weight = Vec2::from(change).as_dvec2() * w * count;
+            let term = |of: &[f32; 4]| weight * f64::from(of[corner + 1]);
+            let (per_x, per_y, at_origin) =
+                (term(&planes.per_x), term(&planes.per_y), term(&planes.at_origin));
+            position += per_x * start.x + per_y * start.y + at_origin;
+            size += per_x.abs() * reach.x + per_y.abs() * reach.y + at_origin.abs();
+            (across, down) = (across + per_x, down + per_y);
+        }
+        let [u_falls, v_falls] = falling(0.0, planes.slopes(), uvs);
+        let offset = match texture.mag_filter {
+            Filter::Nearest => {
+                Vec2::new(nearest_offset(0.0, u_falls), nearest_offset(0.0, v_falls))
             }
-            let offset = match texture.mag_filter {
-                Filter::Nearest => nearest_offset(0.0, falls[axis]),
-                Filter::Bilinear => BILINEAR_OFFSET,
-            };
-            Self {
-                start: position + f64::from(offset) / f64::from(SUBTEXELS),
-                step: slope[axis] * f64::from(SUBPIXELS),
-                doubt: slope[1 - axis].abs() * extent[1 - axis] + size * ROUNDING,
-            }
-        })
+            Filter::Bilinear => Vec2::splat(BILINEAR_OFFSET),
+        };
+        Self {
+            start: position + offset.as_dvec2() / f64::from(SUBTEXELS),
+            step: DVec2::new(across.x, down.y) * f64::from(SUBPIXELS),
+            doubt: DVec2::new(down.x * extent.y, across.y * extent.x).abs() + size * ROUNDING,
+        }
     }
 
-    /// The axis that gives each pixel the one texel that both triangles sample there however the
-    /// arithmetic rounds, if there is one and it stays within the image.
-    fn axis(
-        both: [Self; 2],
-        texture: &Texture,
-        axis: usize,
-        [first, last]: Bounds,
-    ) -> Option<Axis> {
-        let (size, extent) = (texture.image.size(), last[axis] - first[axis]);
-        let inside = 0.0..f64::from([size.width(), size.height()][axis]);
-        let Self { start, step, .. } = both[0];
-        let step = if (step - 1.0).abs() < 1e-5 { 1.0 } else { step };
-        if !(inside.contains(&start)
-            && inside.contains(&(start + step * f64::from(extent)))
-            && step.abs() < 1e4)
-        {
-            return None;
-        }
-        let fixed = |texels: f64| (texels * TEXEL as f64) as i64;
-        let doubts = both.map(|own| {
-            own.doubt + (own.start - start).abs() + (own.step - step).abs() * f64::from(extent)
-        });
-        // Each pixel's step loses up to a unit in `fixed`.
-        let is_small = doubts.iter().all(|&doubt| doubt < 1.0);
-        let doubt = is_small.then(|| fixed(doubts[0].max(doubts[1])) + i64::from(extent) + 2)?;
+    /// The axes that give each pixel the one texel that both triangles sample there however the
+    /// arithmetic rounds, if there are any and they stay within the image.
+    fn axes(both: &[Self; 2], texture: &Texture, [first, last]: Bounds) -> Option<[Axis; 2]> {
+        let (Self { start, step, .. }, extent) = (both[0], between(first, last));
+        let step = DVec2::select((step - 1.0).abs().cmplt(DVec2::splat(1e-5)), DVec2::ONE, step);
+        let doubt =
+            |own: &Self| own.doubt + (own.start - start).abs() + (own.step - step).abs() * extent;
+        let (doubts, count) = ([doubt(&both[0]), doubt(&both[1])], sides(texture));
+        let is_inside = |at: DVec2| at.cmpge(DVec2::ZERO) & at.cmplt(count);
+        let is_sound = is_inside(start)
+            & is_inside(start + step * extent)
+            & step.abs().cmplt(DVec2::splat(1e4))
+            & doubts[0].cmplt(DVec2::ONE)
+            & doubts[1].cmplt(DVec2::ONE);
         // Under the bilinear filter the next texel must have no weight.
-        let room = if texture.mag_filter == Filter::Nearest {
-            TEXEL
-        } else {
-            TEXEL / i64::from(SUBTEXELS)
+        let room = match texture.mag_filter {
+            Filter::Nearest => TEXEL,
+            Filter::Bilinear => TEXEL / i64::from(SUBTEXELS),
         };
-        let (start, step) = (fixed(start), fixed(step));
-        let is_clear = |pixel: i32| {
-            (doubt..room - doubt).contains(&((start + step * i64::from(pixel)) & (TEXEL - 1)))
+        let axis = |i: usize| {
+            let fixed = |texels: DVec2| (texels[i] * TEXEL as f64) as i64;
+            // Each pixel's step loses up to a unit in `fixed`.
+            let doubt = fixed(doubts[0].max(doubts[1])) + i64::from(last[i] - first[i]) + 2;
+            let (start, step) = (fixed(start), fixed(step));
+            let is_clear = |pixel: i32| {
+                (doubt..room - doubt).contains(&((start + step * i64::from(pixel)) & (TEXEL - 1)))
+            };
+            (0..if step == TEXEL { 1 } else { last[i] - first[i] + 1 })
+                .all(is_clear)
+                .then_some(Axis { start: start - step * i64::from(first[i]), step })
         };
-        (0..=if step == TEXEL { 0 } else { extent })
-            .all(is_clear)
-            .then_some(Axis { start: start - step * i64::from(first[axis]), step })
+        if is_sound.all() { Some([axis(0)?, axis(1)?]) } else { None }
     }
+}
+
+#[inline]
+fn sides(texture: &Texture) -> DVec2 {
+    let size = texture.image.size();
+    DVec2::new(size.width().into(), size.height().into())
+}
+
+#[inline]
+fn between(from: [i32; 2], to: [i32; 2]) -> DVec2 {
+    DVec2::new((to[0] - from[0]).into(), (to[1] - from[1]).into())
 }

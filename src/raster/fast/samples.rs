@@ -1,15 +1,90 @@
 //! Four samples a pixel. Each is a tile of its own, and the four are resolved into the frame's.
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
-use super::lanes::{Isa, Words, floats, kernel, put, splat, word, words};
+use super::lanes::{Isa, Mask, Words, bits, floats, kernel, mask, put, splat, word, words};
 use super::output::{pack_codes, unpack_codes};
-use super::place::Place;
+use super::place::{MOST_STRIPS, Place};
+use super::waiting::{Blocks, Note, Waiting};
 use crate::draw::{ColorSpace, TriangleId};
-use crate::raster::frame::Tile;
+use crate::raster::frame::{Tile, TilePlane};
 use crate::raster::shading::channel;
 
 pub(super) type SampleTiles = [Tile; 4];
+
+/// The deferred surface that was last shaded at each pixel, and its colour and id. A fragment is
+/// shaded at the pixel's centre, so those serve the surface's other samples too.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Shaded {
+    notes: TilePlane<Note>,
+    tile: Tile,
+    /// The blocks that are being shaded, and the lanes of each of their strips.
+    blocks: Blocks,
+    lanes: [u16; MOST_STRIPS],
+}
+
+impl Shaded {
+    pub fn forget(&mut self) {
+        self.notes.as_flattened_mut().fill(Note::MAX);
+    }
+
+    /// Draws the waiting pixels that it knows, and expects the others.
+    #[inline(never)]
+    pub fn recall<S: Isa>(&mut self, simd: S, waiting: &mut Waiting, tile: &mut Tile) {
+        self.blocks = waiting.blocks();
+        kernel!(simd, {
+            let (this, waiting, tile) = (&mut *self, &mut waiting.notes, &mut *tile);
+            for (row, columns) in this.blocks.into_iter().enumerate() {
+                Place::in_blocks::<S>(
+                    row,
+                    columns,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |place| {
+                        let notes = words(simd, place.of(simd, waiting));
+                        let last = words(simd, place.of(simd, &this.notes));
+                        let (known, none) = (notes.simd_eq(last), notes.simd_eq(0));
+                        copy(simd, place, known, &this.tile, tile);
+                        put(known.select(word(simd, 0), notes), place.of_mut(simd, waiting));
+                        put(none.select(last, notes), place.of_mut(simd, &mut this.notes));
+                        this.lanes[place.0 / S::LANES % MOST_STRIPS] = !bits(known | none);
+                    },
+                );
+            }
+        });
+    }
+
+    /// Takes the pixels that it expected, now that they are drawn.
+    #[inline(never)]
+    pub fn keep<S: Isa>(&mut self, simd: S, tile: &Tile) {
+        kernel!(simd, {
+            let (this, tile) = (&mut *self, tile);
+            for (row, columns) in this.blocks.into_iter().enumerate() {
+                Place::in_blocks::<S>(
+                    row,
+                    columns,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |place| {
+                        let lanes = this.lanes[place.0 / S::LANES % MOST_STRIPS] & S::ALL;
+                        if lanes != 0 {
+                            copy(simd, place, mask(simd, lanes), tile, &mut this.tile);
+                        }
+                    },
+                );
+            }
+        });
+    }
+}
+
+/// Copies the colours and ids of some lanes.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn copy<S: Isa>(simd: S, place: Place, lanes: Mask<S>, from: &Tile, to: &mut Tile) {
+    for (from, to) in [(&from.color, &mut to.color), (&from.id, &mut to.id)] {
+        let to = place.of_mut(simd, to);
+        put(lanes.select(words(simd, place.of(simd, from)), words(simd, to)), to);
+    }
+}
 
 /// Resolves the first `blocks` blocks.
 #[inline(never)]

@@ -1,4 +1,8 @@
-//! Sampling a texture for the slots of a queue.
+//! Sampling textures for the slots of a queue.
+//!
+//! Levels are read one at a time, from the finest, each by the slots that need it. Finding the
+//! texels and weighing them are separate passes: together they make a chain of dependent steps too
+//! long for the processor to overlap with the next slot's.
 
 use std::sync::Arc;
 
@@ -6,16 +10,19 @@ use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use glam::Affine2;
 
-use super::lanes::{Floats, Ints, Isa, bits, kernel, splat};
-use super::queue::{Head, Row, Rows, Slot};
+use super::ahead::Ahead;
+use super::lanes::{Isa, kernel, splat};
+use super::queue::{Head, MOST_SLOTS, Row, Rows, Slot};
+use super::spots::{self, Spots};
 use super::texels::{Bilinear, Level, Levels};
-use crate::draw::{Filter, Texture};
-use crate::raster::shading::interpolate::Coordinates;
+use crate::draw::{Filter, MapRole, Texture};
 use crate::raster::shading::number::mix;
-use crate::raster::shading::texture::{BILINEAR_OFFSET, Detail, Sampling, intensity, needs_steps};
+use crate::raster::shading::texture::{BILINEAR_OFFSET, SUBTEXELS, Sampling, needs_steps};
 
-/// What the nearest filter adds to the position in a map, whichever way its coordinates run.
-const MAP_OFFSET: f32 = 0.5;
+/// The index in [`Rows::samples`] of the texture that is no map.
+pub(super) const TEXTURE: usize = MapRole::ALL.len();
+/// Texels are asked for this many slots before they are read.
+const SLOTS_AHEAD: usize = 8;
 
 /// A texture, and where a queue holds its coordinates.
 pub(super) struct Binding {
@@ -24,139 +31,245 @@ pub(super) struct Binding {
     /// An index into [`Rows::coordinates`].
     pub set: usize,
     pub transform: Affine2,
+    pub role: Option<MapRole>,
+    /// Three, or four if shading reads its alpha.
+    pub channels: usize,
 }
 
-/// Where each fragment samples a texture, at any level.
+/// What each fragment reads of one level.
 #[derive(Zeroable)]
-pub(super) struct Spots {
-    uv: [Row; 2],
-    /// What its filter adds to a position, which also tells the filters apart.
-    offsets: [Row; 2],
-    level: Row<i32>,
-    /// The share of the next level.
-    share: Row,
+pub(super) struct Reads {
+    /// The first texel, and the weights of those to the right and below.
+    texel: Row<u32>,
+    weights: [Row<i32>; 2],
 }
 
 impl Binding {
-    /// The one level and filter that every pixel reads, if its wrapping is simple too.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn simple(&self) -> Option<(Level<'_>, Filter)> {
-        let level = if needs_steps(&self.texture) { return None } else { self.levels.get(0) };
-        level.sides.iter().all(|side| side.is_simple()).then_some((level, self.texture.mag_filter))
+    pub fn is_always(&self, filter: Filter) -> bool {
+        self.texture.min_filter == filter && self.texture.mag_filter == filter
     }
 
-    /// The first step of sampling in any way.
+    /// Whether each fragment reads the same places in both.
+    pub fn is_aligned_with(&self, other: &Self) -> bool {
+        let layout = |Self { texture, set, transform, .. }: &Self| {
+            (*set, *transform, Sampling::of(texture), texture.wrap_u, texture.wrap_v)
+        };
+        layout(self) == layout(other)
+    }
+
+    fn has_spots(&self) -> bool {
+        self.role.is_some() || needs_steps(&self.texture)
+    }
+
+    /// The first step of sampling.
+    #[inline]
+    pub fn find_levels<S: Isa>(&self, simd: S, heads: &[Head], rows: &mut Rows) -> LevelRange {
+        if self.has_spots() { spots::find(simd, self, heads, rows) } else { [0; 2] }
+    }
+
+    /// Fills [`Rows::reads`] for some slots at one level.
+    pub fn locate<S: Isa>(&self, simd: S, level: u8, slots: &[u8], rows: &mut Rows) {
+        let (uv, offsets) = match self.has_spots() {
+            true => (&rows.spots.uv, &rows.spots.offsets),
+            false => (&rows.coordinates[0][0], &rows.nearest_offsets),
+        };
+        let offsets = Some(offsets).filter(|_| !self.is_always(Filter::Bilinear));
+        rows.reads.locate(simd, self.levels.get(level.into()), slots, uv, offsets);
+    }
+
+    fn samples<'a>(&self, all: &'a mut [[Row; 4]]) -> &'a mut [Row; 4] {
+        &mut all[self.role.map_or(TEXTURE, |role| role as usize)]
+    }
+}
+
+/// The first and last levels that any slot reads.
+pub(super) type LevelRange = [u8; 2];
+
+pub(super) fn every_slot(heads: &[Head]) -> &'static [u8] {
+    static EVERY_SLOT: [u8; MOST_SLOTS] = {
+        let (mut slots, mut index) = ([0; MOST_SLOTS], 0);
+        while index < MOST_SLOTS {
+            (slots[index], index) = (index as u8, index + 1);
+        }
+        slots
+    };
+    &EVERY_SLOT[..heads.len()]
+}
+
+/// Fills the [`Rows::samples`] of textures that are [aligned](Binding::is_aligned_with), once their
+/// levels are [found](Binding::find_levels). Lanes that are not live get any value.
+#[inline(never)]
+pub(super) fn sample<S: Isa>(
+    simd: S,
+    aligned: &[Binding],
+    [first, last]: LevelRange,
+    heads: &[Head],
+    rows: &mut Rows,
+) {
+    let read = |number: u8, slots: &[u8], is_coarser: bool, rows: &mut Rows| {
+        if slots.is_empty() {
+            return;
+        }
+        aligned[0].locate(simd, number, slots, rows);
+        let Rows { spots, reads, coarser, samples, ahead, .. } = rows;
+        for binding in aligned {
+            let (level, sample) = (binding.levels.get(number.into()), binding.samples(samples));
+            let out = if is_coarser { &mut *coarser } else { &mut *sample };
+            if binding.is_always(Filter::Nearest) && level.is_simple() {
+                fetch(simd, level, slots, &reads.texel, out);
+            } else {
+                reads.filter(simd, (level, binding.channels), slots, out, ahead);
+            }
+            if is_coarser {
+                merge(simd, (number, binding.channels), slots, spots, coarser, sample);
+            }
+        }
+    };
+    if first == last {
+        return read(first, every_slot(heads), false, rows);
+    }
+    let [mut starting, mut continuing] = [[0; MOST_SLOTS]; 2];
+    for number in first..=last {
+        let (mut starts, mut continues) = (0, 0);
+        for (index, &[first, last]) in (0..).zip(&rows.spots.ranges[..heads.len()]) {
+            (starting[starts % MOST_SLOTS], continuing[continues % MOST_SLOTS]) = (index, index);
+            starts += usize::from(first == number);
+            continues += usize::from((first < number) & (number <= last));
+        }
+        read(number, &starting[..starts], false, rows);
+        read(number, &continuing[..continues], true, rows);
+    }
+}
+
+impl Reads {
+    /// A slot's texels. It also asks for those of a later slot.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn texels<S: Isa>(&self, slot: Slot<S>, level: Level<'_>) -> Bilinear<S> {
+        let later = Slot { index: slot.index + SLOTS_AHEAD, ..slot };
+        level.prefetch(slot.simd, later.lanes(&self.texel));
+        let weights = [slot.ints(&self.weights[0]), slot.ints(&self.weights[1])];
+        level.fetch_four(slot.simd, slot.lanes(&self.texel), weights)
+    }
+
     #[inline(never)]
-    pub fn find_spots<S: Isa>(&self, simd: S, count: usize, is_map: bool, rows: &mut Rows) {
-        kernel!(simd, {
-            let ([uv, per_x, per_y], spots) = (&rows.coordinates[self.set], &mut rows.spots);
-            let (transform, sampler) = (self.transform, Sampling::of(&self.texture));
-            for index in 0..count {
-                let slot = Slot { simd, index };
-                let at =
-                    Coordinates { uv: slot.all(uv), steps: [slot.all(per_x), slot.all(per_y)] }
-                        .transformed(&transform);
-                let Detail { bilinear, level, share } = Detail::new(sampler, &at);
-                for (nearest, row) in rows.nearest_offsets.iter().zip(&mut spots.offsets) {
-                    let nearest =
-                        if is_map { splat(simd, MAP_OFFSET) } else { slot.floats(nearest) };
-                    slot.put(bilinear.select(splat(simd, BILINEAR_OFFSET), nearest), row);
+    fn filter<S: Isa>(
+        &self,
+        simd: S,
+        (level, channels): (Level<'_>, usize),
+        slots: &[u8],
+        out: &mut [Row; 4],
+        ahead: &mut Ahead,
+    ) {
+        match (level.is_stacked, channels) {
+            (true, 3) => {
+                kernel!(simd, self.weigh(simd, level.known(true), slots, &mut out[..3], ahead))
+            }
+            (true, _) => kernel!(simd, self.weigh(simd, level.known(true), slots, out, ahead)),
+            (false, 3) => {
+                kernel!(simd, self.weigh(simd, level.known(false), slots, &mut out[..3], ahead))
+            }
+            (false, _) => kernel!(simd, self.weigh(simd, level.known(false), slots, out, ahead)),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn weigh<S: Isa>(
+        &self,
+        simd: S,
+        level: Level<'_>,
+        slots: &[u8],
+        out: &mut [Row],
+        ahead: &mut Ahead,
+    ) {
+        let mut next = *ahead;
+        for slot in Slot::among(simd, slots) {
+            next.ask(simd, 1);
+            let texels = self.texels(slot, level);
+            for (channel, row) in out.iter_mut().enumerate() {
+                slot.put(texels.weighed(channel), row);
+            }
+        }
+        *ahead = next;
+    }
+
+    /// Without `offsets`, every lane is bilinear.
+    #[inline(never)]
+    fn locate<S: Isa>(
+        &mut self,
+        simd: S,
+        level: Level<'_>,
+        slots: &[u8],
+        uv: &[Row; 2],
+        offsets: Option<&[Row; 2]>,
+    ) {
+        if offsets.is_none() && level.is_simple() {
+            return kernel!(simd, {
+                let (level, offset) = (level, splat(simd, BILINEAR_OFFSET));
+                for slot in Slot::among(simd, slots) {
+                    let across = level.sides[0].locate_simply::<S>(slot.floats(&uv[0]), offset);
+                    let down = level.sides[1].locate_simply::<S>(slot.floats(&uv[1]), offset);
+                    slot.put(level.index(simd, across.low, down.low), &mut self.texel);
+                    slot.put(across.weight, &mut self.weights[0]);
+                    slot.put(down.weight, &mut self.weights[1]);
                 }
-                slot.put_all(at.uv, &mut spots.uv);
-                slot.put(level.to_int::<Ints<S>>(), &mut spots.level);
-                slot.put(share, &mut spots.share);
+            });
+        }
+        kernel!(simd, {
+            let level = level;
+            for slot in Slot::among(simd, slots) {
+                let offsets = match offsets {
+                    Some(offsets) => slot.all(offsets),
+                    None => [splat(simd, BILINEAR_OFFSET); 2],
+                };
+                let ([u, v], bilinear) = (slot.all(uv), offsets[0].simd_eq(BILINEAR_OFFSET));
+                let across = level.sides[0].locate(simd, u, offsets[0], bilinear);
+                let down = level.sides[1].locate(simd, v, offsets[1], bilinear);
+                slot.put(level.index(simd, across.low, down.low), &mut self.texel);
+                slot.put(across.weight, &mut self.weights[0]);
+                slot.put(down.weight, &mut self.weights[1]);
             }
         });
     }
+}
 
-    /// The second step. Lanes that are not live get any value.
-    #[inline(never)]
-    pub fn sample<S: Isa>(
-        &self,
-        simd: S,
-        heads: &[Head],
-        spots: &Spots,
-        has_alpha: bool,
-        out: &mut [Row; 4],
-    ) {
-        match has_alpha {
-            true => kernel!(simd, self.sample_channels::<S, 4>(simd, heads, spots, out)),
-            false => kernel!(simd, self.sample_channels::<S, 3>(simd, heads, spots, out)),
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn sample_channels<S: Isa, const N: usize>(
-        &self,
-        simd: S,
-        heads: &[Head],
-        spots: &Spots,
-        out: &mut [Row; 4],
-    ) {
-        for (index, head) in heads.iter().enumerate() {
-            let (slot, mut left) = (Slot { simd, index }, head.live);
-            let (share, mut color) = (slot.floats(&spots.share), [splat(simd, 0.0); N]);
-            // Lanes mostly share their first level, so each level is read in all of them.
-            while left != 0 {
-                let number = slot.lanes(&spots.level)[left.trailing_zeros() as usize % S::LANES];
-                let lanes = slot.ints(&spots.level).simd_eq(number);
-                let mut weighed = spots.weighed::<S, N>(slot, self.levels.get(number as usize));
-                if bits(lanes & share.simd_gt(0.0)) & left != 0 {
-                    let next = spots.weighed::<S, N>(slot, self.levels.get(number as usize + 1));
-                    for channel in 0..N {
-                        weighed[channel] = mix(weighed[channel], next[channel], share);
-                    }
-                }
-                for channel in 0..N {
-                    color[channel] = lanes.select(weighed[channel], color[channel]);
-                }
-                left &= !bits(lanes);
-            }
-            for (channel, row) in out[..N].iter_mut().enumerate() {
-                slot.put(intensity(color[channel], channel, true), row);
+/// Reads the first texels, which have all the weight.
+#[inline(never)]
+fn fetch<S: Isa>(simd: S, level: Level<'_>, slots: &[u8], texel: &Row<u32>, out: &mut [Row; 4]) {
+    kernel!(simd, {
+        let level = level;
+        for slot in Slot::among(simd, slots) {
+            let texels = level.fetch(simd, slot.lanes(texel)).wide(level.is_stacked);
+            for (wide, row) in texels.into_iter().zip(&mut *out) {
+                slot.put(wide * (SUBTEXELS * SUBTEXELS) as f32, row);
             }
         }
-    }
+    });
 }
 
-impl Spots {
-    /// The first `N` channels of a slot's samples at one level.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn weighed<S: Isa, const N: usize>(&self, slot: Slot<S>, level: Level<'_>) -> [Floats<S>; N] {
-        let (simd, [u, v], offsets) = (slot.simd, slot.all(&self.uv), slot.all(&self.offsets));
-        let bilinear = offsets[0].simd_eq(BILINEAR_OFFSET);
-        let across = level.sides[0].locate(simd, u, offsets[0], bilinear);
-        let down = level.sides[1].locate(simd, v, offsets[1], bilinear);
-        let indices = level.index::<S>(across.low, down.low);
-        let texels = level.fetch_four(simd, indices.as_slice(), [across.weight, down.weight]);
-        let mut color = [u; N];
-        for (channel, value) in color.iter_mut().enumerate() {
-            *value = texels.weighed(channel);
+/// Mixes level `number` into the lanes that began with the one before, and gives it to those that
+/// begin with it.
+#[inline(never)]
+fn merge<S: Isa>(
+    simd: S,
+    (number, channels): (u8, usize),
+    slots: &[u8],
+    spots: &Spots,
+    coarser: &[Row; 4],
+    sample: &mut [Row; 4],
+) {
+    kernel!(simd, {
+        let (number, channels, sample) = (i32::from(number), channels, &mut *sample);
+        for slot in Slot::among(simd, slots) {
+            let level = slot.ints(&spots.level);
+            let begins = level.simd_eq(number);
+            let share =
+                level.simd_eq(number - 1).select(slot.floats(&spots.share), splat(simd, 0.0));
+            for (channel, row) in sample.iter_mut().enumerate() {
+                if channel < channels {
+                    let next = slot.floats(&coarser[channel]);
+                    slot.put(begins.select(next, mix(slot.floats(row), next, share)), row);
+                }
+            }
         }
-        color
-    }
-}
-
-/// Gives a slot the texel indices and weights of a [simple](Binding::simple) texture.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn locate<S: Isa>(slot: Slot<S>, level: Level<'_>, filter: Filter, rows: &mut Rows) {
-    let [u, v] = slot.all(&rows.coordinates[0][0]);
-    let offsets = match filter {
-        Filter::Nearest => slot.all(&rows.nearest_offsets),
-        Filter::Bilinear => [splat(slot.simd, BILINEAR_OFFSET); 2],
-    };
-    let across = level.sides[0].locate_simply::<S>(u, offsets[0]);
-    let down = level.sides[1].locate_simply::<S>(v, offsets[1]);
-    slot.put(level.index::<S>(across.low, down.low), &mut rows.texel);
-    if filter == Filter::Bilinear {
-        slot.put(across.weight, &mut rows.weights[0]);
-        slot.put(down.weight, &mut rows.weights[1]);
-    }
-}
-
-/// The texels that [`locate`] has found for the bilinear filter.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn fetch_located<S: Isa>(slot: Slot<S>, level: Level<'_>, rows: &Rows) -> Bilinear<S> {
-    let weights = [slot.ints(&rows.weights[0]), slot.ints(&rows.weights[1])];
-    level.fetch_four(slot.simd, slot.lanes(&rows.texel), weights)
+    });
 }

@@ -9,7 +9,7 @@ use super::cull::{BATCH, ProjectedMesh, Survivors, TINY};
 use super::lanes::{Isa, kernel};
 use super::placed::Placed;
 use super::speck::{self, Specks};
-use super::vertex::{ProjectedBlock, project};
+use super::vertex::{Vertices, project};
 use super::vertex_light::{Lighted, Lighter};
 use crate::draw::{Samples, Stencil, Topology};
 use crate::raster::triangle::shows_front;
@@ -29,9 +29,8 @@ pub(super) struct Scratch {
     speck_ends: Vec<u32>,
 }
 
-#[derive(Default)]
 struct VertexScratch {
-    projected: Vec<ProjectedBlock>,
+    projected: Box<Vertices>,
     /// For scattered triangles: three positions each, and indices that count through them.
     loose_positions: Vec<[f32; 3]>,
     loose_triangles: Vec<[u32; 3]>,
@@ -39,7 +38,9 @@ struct VertexScratch {
 
 impl Default for Scratch {
     fn default() -> Self {
-        let (vertices, numbers, speck_ends) = Default::default();
+        let (loose_positions, loose_triangles, numbers, speck_ends) = Default::default();
+        let vertices =
+            VertexScratch { projected: bytemuck::zeroed_box(), loose_positions, loose_triangles };
         let (survivors, specks, lighted) =
             (bytemuck::zeroed_box(), bytemuck::zeroed_box(), bytemuck::zeroed_box());
         Self { vertices, numbers, survivors, specks, lighted, speck_ends }
@@ -64,6 +65,7 @@ pub(super) fn set_up<S: Isa>(
             }
             scratch.set_up_item(simd, &Placed::new(context, run.item), run.triangles, chunk);
         }
+        chunk.encode_plain(simd, context.list.target_space());
     });
 }
 
@@ -110,13 +112,20 @@ impl Scratch {
         for (triangles, numbers) in mesh.triangles.chunks(BATCH).zip(self.numbers.chunks(BATCH)) {
             let (mesh, survivors) = (ProjectedMesh { triangles, ..mesh }, &mut *self.survivors);
             survivors.find(simd, mesh, &context.viewport, drawn);
-            let (mut left, tiny_count) = (survivors.all(), survivors.tiny().len());
+            let (mut left, tiny_count) = (survivors.all(), survivors.tiny_count());
             let speckled = may_speckle && tiny_count >= FEWEST_SPECKLED;
             self.speck_ends.clear();
             self.speck_ends.push(chunk.speck_count);
             let mut tiny_passed = 0;
             if speckled {
-                let specks = Specks { placed, survivors, numbers };
+                let lighter = (program.lit || program.fogged).then(|| Lighter::new(placed));
+                let specks = Specks {
+                    placed,
+                    survivors,
+                    vertices: mesh.vertices,
+                    lighter: lighter.as_ref(),
+                    numbers,
+                };
                 specks.draw(simd, &mut self.specks, &mut chunk.specks, &mut self.speck_ends);
                 if tiny_count == left.len() {
                     (left, tiny_passed) = (&[], tiny_count);
@@ -178,8 +187,7 @@ impl VertexScratch {
             (positions, triangles, used.start) =
                 (&self.loose_positions, &self.loose_triangles[..numbers.len()], 0);
         }
-        let vertices =
-            project(simd, positions, &placed.matrix, &placed.context.viewport, &mut self.projected);
-        ProjectedMesh { triangles, vertices, first_index: used.start }
+        project(simd, positions, &placed.matrix, &placed.context.viewport, &mut self.projected);
+        ProjectedMesh { triangles, vertices: &self.projected, first_index: used.start }
     }
 }

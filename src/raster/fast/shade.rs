@@ -4,13 +4,12 @@ use super::lanes::{Floats, Isa, bits, kernel, splat};
 use super::place::{LANE_X, LANE_Y};
 use super::program::Program;
 use super::queue::{Head, Row, Rows, Slot};
-use super::sampling::{Binding, fetch_located, locate};
-use super::texels::Level;
-use crate::draw::{CustomShader, DrawList, Filter, MapRole, State};
+use super::sampling::{Binding, LevelRange, TEXTURE, sample};
+use crate::draw::{CustomShader, DrawList, State};
 use crate::raster::sample::{Sampler, run_shader};
 use crate::raster::shading::fragment::{Maps, Point, Shader};
 use crate::raster::shading::interpolate::Coordinates;
-use crate::raster::shading::number::Vector;
+use crate::raster::shading::number::{Rgba, Vector};
 use crate::raster::shading::texture::intensity;
 
 pub(super) struct Shade<'a> {
@@ -26,15 +25,29 @@ impl<'a> Shade<'a> {
         Self { list, program, state, shader: Shader::new(list, state) }
     }
 
+    /// What [`run`](Self::run) is to read of the texture.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn find_levels<S: Isa>(&self, simd: S, heads: &[Head], rows: &mut Rows) -> LevelRange {
+        let texture = self.program.texture.as_ref().filter(|_| self.state.shader.is_none());
+        texture.map_or([0; 2], |texture| texture.find_levels(simd, heads, rows))
+    }
+
     /// Leaves each slot with its final colours, and with discarded lanes no longer live.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn run<S: Isa>(&self, simd: S, heads: &mut [Head], rows: &mut Rows, tile_corner: [i32; 2]) {
+    pub fn run<S: Isa>(
+        &self,
+        simd: S,
+        levels: LevelRange,
+        heads: &mut [Head],
+        rows: &mut Rows,
+        tile_corner: [i32; 2],
+    ) {
         let (program, state) = (self.program, self.state);
         if let Some(shader) = &state.shader {
             return self.run_custom(simd, shader, heads, rows, tile_corner);
         }
         match &program.texture {
-            Some(texture) => self.apply_texture(simd, texture, heads, rows),
+            Some(texture) => self.apply_texture(simd, texture, levels, heads, rows),
             None if self.shader.discards_texel(1.0) == Some(true) => {
                 heads.iter_mut().for_each(|head| head.live = 0);
             }
@@ -55,115 +68,41 @@ impl<'a> Shade<'a> {
         &self,
         simd: S,
         texture: &Binding,
+        levels: LevelRange,
         heads: &mut [Head],
         rows: &mut Rows,
     ) {
-        let Some((level, filter)) = texture.simple() else {
-            texture.find_spots(simd, heads.len(), false, rows);
-            texture.sample(
-                simd,
-                heads,
-                &rows.spots,
-                self.program.needs_texel_alpha,
-                &mut rows.sample,
-            );
-            return kernel!(simd, {
-                for (index, head) in heads.iter_mut().enumerate() {
-                    let slot = Slot { simd, index };
-                    self.modulate(
-                        slot,
-                        head,
-                        &mut rows.color,
-                        #[cfg_attr(not(debug_assertions), inline(always))]
-                        |channel| slot.floats(&rows.sample[channel]),
-                    );
-                }
-            });
-        };
+        sample(simd, core::slice::from_ref(texture), levels, heads, rows);
         kernel!(simd, {
-            let level = level;
-            for index in 0..heads.len() {
-                locate(Slot { simd, index }, level, filter, rows);
+            let (color, texels) = (&mut rows.color, &rows.samples[TEXTURE]);
+            if !self.program.needs_texel_alpha {
+                for index in 0..heads.len() {
+                    let slot = Slot { simd, index };
+                    modulate(slot, color, intensities(slot, texels));
+                }
+                return;
+            }
+            for (index, head) in heads.iter_mut().enumerate() {
+                let slot = Slot { simd, index };
+                let texel @ [.., alpha] = intensities(slot, texels);
+                slot.put(slot.floats(&color[3]) * alpha, &mut color[3]);
+                if let Some(discarded) = self.shader.discards_texel(alpha) {
+                    head.live &= !bits(discarded);
+                }
+                modulate(
+                    slot,
+                    color,
+                    if self.shader.texel_channel(0) == 3 { [alpha; 4] } else { texel },
+                );
             }
         });
-        match (filter, self.program.needs_texel_alpha) {
-            (Filter::Nearest, _) => kernel!(simd, {
-                for (index, head) in heads.iter_mut().enumerate() {
-                    let slot = Slot { simd, index };
-                    let texels = level.fetch(simd, slot.lanes(&rows.texel));
-                    self.modulate(
-                        slot,
-                        head,
-                        &mut rows.color,
-                        #[cfg_attr(not(debug_assertions), inline(always))]
-                        |channel| texels.channel(channel),
-                    );
-                }
-            }),
-            (Filter::Bilinear, true) => kernel!(simd, self.filter(simd, level, heads, rows, true)),
-            (Filter::Bilinear, false) => {
-                kernel!(simd, self.filter(simd, level, heads, rows, false))
-            }
-        }
-    }
-
-    /// Applies a simple bilinear texture.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn filter<S: Isa>(
-        &self,
-        simd: S,
-        level: Level<'_>,
-        heads: &mut [Head],
-        rows: &mut Rows,
-        has_alpha: bool,
-    ) {
-        for (index, head) in heads.iter_mut().enumerate() {
-            let slot = Slot { simd, index };
-            let texels = fetch_located(slot, level, rows);
-            let sample = {
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |channel| intensity(texels.weighed(channel), channel, true)
-            };
-            match has_alpha {
-                true => self.modulate(slot, head, &mut rows.color, sample),
-                false => modulate_rgb(slot, &mut rows.color, sample),
-            }
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn modulate<S: Isa>(
-        &self,
-        slot: Slot<S>,
-        head: &mut Head,
-        color: &mut [Row; 4],
-        sample: impl Fn(usize) -> Floats<S>,
-    ) {
-        if self.program.needs_texel_alpha {
-            let alpha = sample(3);
-            multiply(slot, &mut color[3], alpha);
-            if let Some(discarded) = self.shader.discards_texel(alpha) {
-                head.live &= !bits(discarded);
-            }
-            if self.shader.texel_channel(0) == 3 {
-                return modulate_rgb(slot, color, |_| alpha);
-            }
-        }
-        modulate_rgb(slot, color, sample);
     }
 
     /// The alpha cutoff, light and fog.
     #[inline(never)]
     fn finish<S: Isa>(&self, simd: S, heads: &mut [Head], rows: &mut Rows) {
-        for (role, map) in &self.program.maps {
-            map.find_spots(simd, heads.len(), true, rows);
-            map.sample(
-                simd,
-                heads,
-                &rows.spots,
-                *role == MapRole::Specular,
-                &mut rows.maps[*role as usize],
-            );
+        for aligned in &self.program.maps {
+            sample(simd, aligned, aligned[0].find_levels(simd, heads, rows), heads, rows);
         }
         kernel!(simd, {
             let mut maps: Maps<Floats<S>> = Default::default();
@@ -176,8 +115,8 @@ impl<'a> Shade<'a> {
                 if head.live == 0 || !(self.program.lit || self.program.fogged) {
                     continue;
                 }
-                for &(role, _) in &self.program.maps {
-                    maps[role as usize] = Some(slot.all(&rows.maps[role as usize]));
+                for role in self.program.maps.iter().flatten().filter_map(|map| map.role) {
+                    maps[role as usize] = Some(intensities(slot, &rows.samples[role as usize]));
                 }
                 let position = slot.all(&rows.position);
                 let point = Point {
@@ -228,19 +167,20 @@ impl<'a> Shade<'a> {
     }
 }
 
-/// One channel at a time, and not in a loop, so that all stays in sixteen registers.
+/// A weighed sample's channels, from 0 to 1.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn modulate_rgb<S: Isa>(
-    slot: Slot<S>,
-    [r, g, b, _]: &mut [Row; 4],
-    sample: impl Fn(usize) -> Floats<S>,
-) {
-    multiply(slot, r, sample(0));
-    multiply(slot, g, sample(1));
-    multiply(slot, b, sample(2));
+fn intensities<S: Isa>(slot: Slot<S>, sample: &[Row; 4]) -> Rgba<Floats<S>> {
+    let mut channels = slot.all(sample);
+    for (index, channel) in channels.iter_mut().enumerate() {
+        *channel = intensity(*channel, index, true);
+    }
+    channels
 }
 
+/// Multiplies red, green and blue.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn multiply<S: Isa>(slot: Slot<S>, row: &mut Row, by: Floats<S>) {
-    slot.put(slot.floats(row) * by, row);
+fn modulate<S: Isa>(slot: Slot<S>, color: &mut [Row; 4], texel: Rgba<Floats<S>>) {
+    for (row, by) in color[..3].iter_mut().zip(texel) {
+        slot.put(slot.floats(row) * by, row);
+    }
 }

@@ -4,13 +4,21 @@ use std::sync::OnceLock;
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Floats, Ints, Isa, Mask, Words, gather_in_order, int, quarters, splat, unzip};
-use crate::draw::{ColorSpace, Image, Mipmaps, Texture, Wrap};
+use super::lanes::{
+    Floats, Ints, Isa, Mask, Words, gather_in_order, in_each_word, int, prefetch, quarters,
+    shuffle, small_product, small_to_float, splat, unzip,
+};
+use crate::draw::{ColorSpace, Image, Mipmaps, Size, Texture, Wrap};
 use crate::raster::sample::{widen, wrap};
-use crate::raster::shading::texture::{POSITION_RANGE, SUBTEXELS, intensity, position, weigh};
+use crate::raster::shading::number::Rgba;
+use crate::raster::shading::texture::{POSITION_RANGE, SUBTEXELS, position, weigh};
 
 /// What is taken from each 16-bit channel, since lanes multiply pairs of signed numbers.
 const BIAS: u16 = 0x8000;
+
+/// Sixteen bits for each channel: red with green, and blue with alpha. Decoded from sRGB, they are
+/// its value less `BIAS`. Otherwise they are *stacked*: its code, under that of the texel below.
+pub(super) type Texel = [u32; 2];
 
 /// An image with its wrapping, in one colour space.
 pub(super) struct Levels {
@@ -22,19 +30,19 @@ pub(super) struct Levels {
     pairing: [u32; 4],
 }
 
-/// Texels at 16 bits a channel, inside a border of one wrapped texel. The border makes each row
-/// of a bilinear sample one 16-byte load, wherever it falls.
+/// Texels inside a border of one wrapped texel. The border makes each row of a bilinear sample one
+/// 16-byte load wherever it falls, and stacking makes both rows one.
 struct Converted {
     sides: [Side; 2],
-    /// Red with green, and blue with alpha, each less `BIAS`.
-    texels: Vec<[u32; 2]>,
+    texels: Vec<Texel>,
 }
 
 /// A [`Converted`] level, to be copied into a loop's registers.
 #[derive(Clone, Copy)]
 pub(super) struct Level<'a> {
     pub sides: [Side; 2],
-    texels: &'a [[u32; 2]],
+    pub is_stacked: bool,
+    texels: &'a [Texel],
     /// The order of bytes that pairs each channel of two texels.
     pairing: [u32; 4],
 }
@@ -71,22 +79,31 @@ impl Levels {
         let Converted { sides, texels } = self.converted[level].get_or_init(|| {
             Converted::new(self.texture.level(self.space, level), &self.texture, self.space)
         });
-        Level { sides: *sides, texels, pairing: self.pairing }
+        let is_stacked = self.texture.space(self.space) == ColorSpace::Gamma;
+        Level { sides: *sides, is_stacked, texels, pairing: self.pairing }
     }
 }
 
 impl Converted {
     fn new(image: &Image, texture: &Texture, space: ColorSpace) -> Self {
         let (width, height) = (image.size().width() as i32, image.size().height() as i32);
-        let (stride, wide_codes) = (width as usize + 2, texture.space(space).wide_codes());
-        let mut texels = vec![[0; 2]; stride * (height as usize + 2)];
+        let (stride, space) = (width as usize + 2, texture.space(space));
+        let (mut texels, wide_codes) =
+            (vec![[0; 2]; stride * (height as usize + 2)], space.wide_codes());
+        let source = |y: i32| &image.pixels()[(wrap(texture.wrap_v, y, height) * width) as usize..];
+        let pair = |low: u16, high: u16| u32::from(low) | u32::from(high) << 16;
         for (y, row) in (-1..=height).zip(texels.chunks_exact_mut(stride)) {
-            let source = &image.pixels()[(wrap(texture.wrap_v, y, height) * width) as usize..];
-            for (texel, &codes) in row[1..stride - 1].iter_mut().zip(source) {
-                let [r, g, b, a] = widen(wide_codes, codes);
-                let pair =
-                    |low: u16, high: u16| u32::from(low ^ BIAS) | u32::from(high ^ BIAS) << 16;
-                *texel = [pair(r, g), pair(b, a)];
+            let inner = row[1..stride - 1].iter_mut().zip(source(y));
+            if space == ColorSpace::Gamma {
+                for ((texel, own), below) in inner.zip(source(y + 1)) {
+                    let stacked = |i: usize| u16::from_le_bytes([own[i], below[i]]);
+                    *texel = [pair(stacked(0), stacked(1)), pair(stacked(2), stacked(3))];
+                }
+            } else {
+                for (texel, &codes) in inner {
+                    let [r, g, b, a] = widen(wide_codes, codes);
+                    *texel = [pair(r ^ BIAS, g ^ BIAS), pair(b ^ BIAS, a ^ BIAS)];
+                }
             }
             for x in [-1, width] {
                 row[(x + 1) as usize] = row[wrap(texture.wrap_u, x, width) as usize + 1];
@@ -100,13 +117,20 @@ impl Converted {
 impl<'a> Level<'a> {
     /// Texels from one row to the next.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn stride(&self) -> i32 {
+    pub fn stride(&self) -> i32 {
         self.sides[0].count + 2
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn index<S: Isa>(&self, column: Ints<S>, row: Ints<S>) -> Words<S> {
-        (row * self.stride() + column + (self.stride() + 1)).cast_unsigned()
+    pub fn is_simple(&self) -> bool {
+        self.sides[0].is_simple() && self.sides[1].is_simple()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn index<S: Isa>(&self, simd: S, column: Ints<S>, row: Ints<S>) -> Words<S> {
+        const { assert!(Size::MAX_SIDE + 2 <= i16::MAX as u32) };
+        let start = small_product::<S>(row, int(simd, self.stride()));
+        (start + column + (self.stride() + 1)).cast_unsigned()
     }
 
     /// The texel at each index.
@@ -120,17 +144,22 @@ impl<'a> Level<'a> {
         )
     }
 
-    /// For each row of a strip, the texels from `BEFORE_RUN` before the start of the row that
-    /// `number` gives. The border leaves room for as many past its end.
+    /// Asks for most of what [`fetch_four`](Self::fetch_four) will read.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn runs<S: Isa>(&self, number: impl Fn(i32) -> i32) -> Runs<'a> {
-        let (mut runs, length): (Runs<'a>, _) =
-            ([&[]; 4], (self.sides[0].count + 2 * BEFORE_RUN) as usize);
-        for (row, run) in (0..).zip(&mut runs[..S::LANES / 4]) {
-            *run = &self.texels[((number(row) + 1) * self.stride() + 1 - BEFORE_RUN) as usize..]
-                [..length];
+    pub fn prefetch<S: Isa>(&self, simd: S, indices: &[u32]) {
+        let ([first, last], stride) = ([indices[0], indices[S::LANES - 1]], self.stride() as usize);
+        let ask = |index: usize| prefetch(simd, self.texels.as_ptr().wrapping_add(index), true);
+        ask(first as usize);
+        ask(last as usize);
+        if !self.is_stacked {
+            ask(last as usize + stride);
         }
-        runs
+    }
+
+    /// All from a column and row on. The border leaves room for three before any row, and after it.
+    #[inline]
+    pub fn texels_from(&self, [column, row]: [i32; 2]) -> &'a [Texel] {
+        &self.texels[((row + 1) * self.stride() + 1 + column) as usize..]
     }
 
     /// The four texels from each index, and the weights of the right and the lower ones.
@@ -143,25 +172,26 @@ impl<'a> Level<'a> {
     ) -> Bilinear<S> {
         let stride = self.stride() as usize;
         let length = self.texels.len() - stride;
-        let rows = [
-            fetch_pairs(simd, &self.texels[..length], indices, self.pairing),
-            fetch_pairs(simd, &self.texels[stride..][..length], indices, self.pairing),
-        ];
         let across = ((int(simd, SUBTEXELS) - across) | across << 16).bitcast();
-        Bilinear { rows, across, down: down.to_float() }
+        let mut rows = [fetch_pairs(simd, &self.texels[..length], indices, self.pairing); 2];
+        if !self.is_stacked {
+            rows[1] = fetch_pairs(simd, &self.texels[stride..][..length], indices, self.pairing);
+        }
+        Bilinear { rows, is_stacked: self.is_stacked, across, down: down.to_float() }
+    }
+
+    /// Itself, for the compiler to see whether it `is_stacked`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn known(self, is_stacked: bool) -> Self {
+        Self { is_stacked, ..self }
     }
 }
-
-/// Texels along each of the rows that a strip has.
-pub(super) type Runs<'a> = [&'a [[u32; 2]]; 4];
-/// A strip may begin this far left of a sprite.
-pub(super) const BEFORE_RUN: i32 = 3;
 
 /// For each channel, the texel at each index in the low half of a lane, and the next in the high.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn fetch_pairs<S: Isa>(
     simd: S,
-    texels: &[[u32; 2]],
+    texels: &[Texel],
     indices: &[u32],
     pairing: [u32; 4],
 ) -> [Words<S>; 4] {
@@ -180,13 +210,13 @@ fn fetch_pairs<S: Isa>(
     )
 }
 
-/// A texel for each lane: red with green, and blue with alpha, each less `BIAS`.
+/// A [`Texel`] for each lane.
 pub(super) struct Nearest<S: Isa>(pub [Words<S>; 2]);
 
 impl<S: Isa> Nearest<S> {
     /// From each of the two pairs of texels in each row of a strip.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn of_pairs(simd: S, pair: impl Fn(usize, usize) -> [[u32; 2]; 2]) -> Self {
+    fn of_pairs(simd: S, pair: impl Fn(usize, usize) -> [Texel; 2]) -> Self {
         let left = quarters(
             simd,
             #[cfg_attr(not(debug_assertions), inline(always))]
@@ -200,43 +230,36 @@ impl<S: Isa> Nearest<S> {
         Self(unzip(simd, left, right))
     }
 
-    /// The four texels from `first` in each run.
+    /// From the four texels of each row of a strip.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn along(simd: S, runs: &Runs<'_>, first: usize) -> Self {
+    pub fn of_rows<'a>(simd: S, row: impl Fn(usize) -> &'a [Texel; 4]) -> Self {
         Self::of_pairs(
             simd,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |row, pair| {
-                let four = &runs[row][first..first + 4];
-                [four[2 * pair], four[2 * pair + 1]]
-            },
+            |number, pair| row(number).as_chunks().0[pair],
         )
     }
 
-    /// Any four texels of each run.
+    /// Each channel, from 0 to 65,535.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn among(simd: S, runs: &Runs<'_>, four: [u16; 4]) -> Self {
-        Self::of_pairs(
-            simd,
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |row, pair| {
-                [runs[row][usize::from(four[2 * pair])], runs[row][usize::from(four[2 * pair + 1])]]
-            },
-        )
-    }
-
-    /// From 0 to 1.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn channel(&self, channel: usize) -> Floats<S> {
-        let word = self.0[channel / 2] ^ (u32::from(BIAS) * 0x1_0001);
-        let wide = if channel.is_multiple_of(2) { word & 0xffff } else { word >> 16 };
-        intensity(wide.cast_signed().to_float(), channel, false)
+    pub fn wide(self, is_stacked: bool) -> Rgba<Floats<S>> {
+        let (simd, mut channels) = (self.0[0].token(), [self.0[0].bitcast(); 4]);
+        for (channel, value) in channels.iter_mut().enumerate() {
+            // A code times 257 is that byte twice.
+            let pair = match is_stacked {
+                true => shuffle(simd, self.0[channel / 2], in_each_word(0x0202_0000)),
+                false => self.0[channel / 2] ^ (u32::from(BIAS) * 0x1_0001),
+            };
+            *value = small_to_float::<S>(if channel % 2 == 0 { pair & 0xffff } else { pair >> 16 });
+        }
+        channels
     }
 }
 
 /// A slot's texels and weights.
 pub(super) struct Bilinear<S: Isa> {
     rows: [[Words<S>; 4]; 2],
+    is_stacked: bool,
     across: S::i16s,
     down: Floats<S>,
 }
@@ -245,13 +268,22 @@ impl<S: Isa> Bilinear<S> {
     /// [`weigh`]ed across in 16-bit lanes, and then down.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn weighed(&self, channel: usize) -> Floats<S> {
-        weigh::<Floats<S>>(self.row(0, channel), self.row(1, channel), self.down)
+        let [upper, lower] = [self.rows[0][channel], self.rows[1][channel]];
+        if self.is_stacked {
+            let lower = (lower.bitcast::<S::u16s>() >> 8).bitcast();
+            // A row times 257 is exact, and so is a weight, so either may take the factor.
+            let lower_weight = self.down * 257.0;
+            let upper_weight = splat(upper.token(), 257.0 * SUBTEXELS as f32) - lower_weight;
+            return self.across(upper & 0x00ff_00ff, 0) * upper_weight
+                + self.across(lower, 0) * lower_weight;
+        }
+        let bias = i32::from(BIAS) * SUBTEXELS;
+        weigh::<Floats<S>>(self.across(upper, bias), self.across(lower, bias), self.down)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn row(&self, row: usize, channel: usize) -> Floats<S> {
-        let pairs: S::i16s = self.rows[row][channel].bitcast();
-        (pairs.pairwise_dot_product(self.across) + i32::from(BIAS) * SUBTEXELS).to_float()
+    fn across(&self, pairs: Words<S>, bias: i32) -> Floats<S> {
+        (pairs.bitcast::<S::i16s>().pairwise_dot_product(self.across) + bias).to_float()
     }
 }
 

@@ -1,34 +1,50 @@
 //! Projecting vertices, one to a lane.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use glam::Mat4;
 
+use super::chunk::CHUNK_TRIANGLES;
 use super::lanes::{Floats, Ints, Isa, Mask, Words, gather, int, scatter, splat};
-use crate::raster::triangle::{Projected, Viewport, W_RANGE};
+use crate::raster::triangle::{Viewport, W_RANGE};
 
 /// The x of a vertex that needs clipping. Its y is then a bit for each plane that it is beyond.
 pub(super) const OUTSIDE: i32 = i32::MIN;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// Projected vertices, as pairs of words. There is room for any 16-bit index, so that reading one
+/// needs no check; pages that are never touched cost nothing.
+#[derive(Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct ProjectedBlock([[u32; 4]; 16]);
+pub(super) struct Vertices([[u32; 2]; (1 << 16) + 8]);
 
-/// Projects `positions` into `blocks`, and returns them in the same order.
+/// A chunk's triangles have at most three vertices each.
+const _: () = assert!(2 * 3 * CHUNK_TRIANGLES < 1 << 16);
+
+impl Vertices {
+    /// The index of a vertex's first pair.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn index(vertex: u32) -> u16 {
+        (2 * vertex) as u16
+    }
+
+    /// The fields of `Projected`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn get(&self, index: u16) -> [u32; 4] {
+        bytemuck::cast([self.0[usize::from(index)], self.0[usize::from(index) + 1]])
+    }
+}
+
+/// Projects `positions` into `vertices`, in the same order.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn project<'a, S: Isa>(
+pub(super) fn project<S: Isa>(
     simd: S,
     positions: &[[f32; 3]],
     matrix: &Mat4,
     viewport: &Viewport,
-    blocks: &'a mut Vec<ProjectedBlock>,
-) -> &'a [Projected] {
-    let count = positions.len().div_ceil(16);
-    if blocks.len() < count {
-        blocks.resize(count, ProjectedBlock::zeroed());
-    }
+    vertices: &mut Vertices,
+) {
     let (records, numbers): (&mut [[u32; 4]], &[u32]) =
-        (bytemuck::cast_slice_mut(&mut blocks[..count]), bytemuck::cast_slice(positions));
+        (bytemuck::cast_slice_mut(&mut vertices.0), bytemuck::cast_slice(positions));
     let mut padded = [0; 3 * 16 + 1];
     let groups = records.chunks_exact_mut(S::LANES).take(positions.len().div_ceil(S::LANES));
     for (group, records) in groups.enumerate() {
@@ -44,7 +60,6 @@ pub(super) fn project<'a, S: Isa>(
             |lane, record| records[lane] = record,
         );
     }
-    &bytemuck::cast_slice(blocks)[..positions.len()]
 }
 
 /// `words` holds a position for each lane, and one word more.

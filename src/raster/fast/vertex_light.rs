@@ -11,8 +11,8 @@ use crate::raster::shading::corners::{Corners, Lit, normal_map};
 use crate::raster::shading::interpolate::{Varying, varying};
 use crate::raster::shading::number::Vector;
 
-/// The three vertex indices of each lane's triangle, corner by corner.
-pub(super) type Indices = [[u32; 16]; 3];
+/// The three vertex indices of each lane's triangle.
+pub(super) type Indices = [[u32; 3]; 16];
 
 /// The attributes of each lane's triangle.
 #[derive(Zeroable)]
@@ -48,7 +48,9 @@ impl<'a> Lighter<'a> {
                 *number += triangle.id - item.first_id;
                 back |= u16::from(!triangle.front) << lane;
             }
-            self.light(simd, &self.placed.indices(&numbers[..S::LANES]), back, group);
+            let mut indices = Indices::default();
+            self.placed.find_indices::<S>(&numbers, &mut indices);
+            self.light(simd, &indices, back, group);
             let Lighted { lit, mapped } = &*group;
             for (lane, triangle) in (0..16).zip(some) {
                 (triangle.lit, triangle.mapped) =
@@ -111,13 +113,14 @@ pub(super) fn at_corners<S: Isa, const N: usize>(
     if values.is_empty() {
         return corners;
     }
-    for (corner, indices) in corners.iter_mut().zip(indices) {
+    for (which, corner) in corners.iter_mut().enumerate() {
         let fields = gather(
             simd,
             #[cfg_attr(not(debug_assertions), inline(always))]
             |lane| {
                 let mut record = [0; 4];
-                record[..N].copy_from_slice(bytemuck::cast_slice(&values[indices[lane] as usize]));
+                record[..N]
+                    .copy_from_slice(bytemuck::cast_slice(&values[indices[lane][which] as usize]));
                 record
             },
         );

@@ -110,37 +110,53 @@ impl<'a> Walk<'a> {
     }
 
     /// Calls `visit` with each strip's place, a number for each lane that is negative where the
-    /// triangle does not cover it, and the lanes' depths before they are clamped.
+    /// triangle does not cover it, and the lanes' depths before they are clamped. If `is_wide`, it
+    /// skips the blocks that the triangle misses.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn run<S: Isa>(&self, simd: S, mut visit: impl FnMut(Place, Ints<S>, Floats<S>)) {
+    pub fn run<S: Isa>(
+        &self,
+        simd: S,
+        is_wide: bool,
+        mut visit: impl FnMut(Place, Ints<S>, Floats<S>),
+    ) {
         let Triangle { points: [a, b, c], depth: [per_x, per_y, at_origin], .. } = *self.triangle;
         let (edges, height) =
             ([self.edge(a, b), self.edge(b, c), self.edge(c, a)], strip_height::<S>());
-        let (mut first, mut last) = ([self.first[0] & -SIDE, self.first[1] & -height], self.last);
-        while first[1] <= self.last[1] {
-            if self.is_wide() {
-                last[1] = (first[1] | (SIDE - 1)).min(self.last[1]);
-                [first[0], last[0]] = self.touched(simd, &edges, first[1] & -SIDE);
-            }
-            let (mut tops, mut right, mut down) = ([int(simd, 0); 3], [0; 3], [0; 3]);
-            for (i, edge) in edges.iter().enumerate() {
-                tops[i] = ramp(simd, edge.slope) + edge.at(first);
-                (right[i], down[i]) = (edge.slope[0] * STRIP_WIDTH, edge.slope[1] * height);
-            }
-            let ([mut x, first_y], mut top) = (self.offsets(simd, first), Place::at(first));
-            let rows = (last[1] - first[1]).cast_unsigned() / height.cast_unsigned() + 1;
-            // Strips are wider than tall, so columns make fewer loops whose ends are mispredicted.
-            for _ in 0..((last[0] - first[0]) >> 2) + 1 {
-                let (mut values, mut y, mut place, across) = (tops, first_y, top, x * per_x);
-                for _ in 0..rows {
-                    visit(place, values[0] | values[1] | values[2], across + y * per_y + at_origin);
-                    values = [values[0] + down[0], values[1] + down[1], values[2] + down[2]];
-                    (y, place) = (y + (height * SUBPIXELS) as f32, place.below::<S>(top));
+        // Two strips, one above the other, share most of a step's arithmetic.
+        let band = (2 * height).min(SIDE);
+        let (left, mut top) = (self.first[0] & -SIDE, self.first[1] & -band);
+        let [mut lefts, mut right, mut down] = [[int(simd, 0); 3]; 3];
+        for (i, edge) in edges.iter().enumerate() {
+            lefts[i] = ramp(simd, edge.slope) + edge.at([left, top]);
+            right[i] = int(simd, edge.slope[0]) * STRIP_WIDTH;
+            down[i] = int(simd, edge.slope[1]) * height;
+        }
+        let [left_x, mut y] = self.offsets(simd, [left, top]);
+        while top <= self.last[1] {
+            let (mut values, mut x, mut span) = (lefts, left_x, [left, self.last[0]]);
+            if is_wide {
+                span = self.touched(simd, &edges, top & -SIDE);
+                for (value, edge) in values.iter_mut().zip(&edges) {
+                    *value += edge.slope[0] * (span[0] - left);
                 }
-                tops = [tops[0] + right[0], tops[1] + right[1], tops[2] + right[2]];
-                (x, top) = (x + (STRIP_WIDTH * SUBPIXELS) as f32, top.right());
+                x += ((span[0] - left) * SUBPIXELS) as f32;
             }
-            first[1] = last[1] + 1;
+            let (upper, lower) = (y * per_y, (y + (height * SUBPIXELS) as f32) * per_y);
+            let mut place = Place::at([span[0], top]);
+            for _ in 0..((span[1] - span[0]) >> 2) + 1 {
+                let ([a, b, c], across) = (values, x * per_x);
+                visit(place, a | b | c, across + upper + at_origin);
+                if band > height {
+                    let inside = (a + down[0]) | (b + down[1]) | (c + down[2]);
+                    visit(Place(place.0 + S::LANES), inside, across + lower + at_origin);
+                }
+                values = [a + right[0], b + right[1], c + right[2]];
+                (x, place) = (x + (STRIP_WIDTH * SUBPIXELS) as f32, place.right());
+            }
+            for i in 0..3 {
+                lefts[i] += down[i] * (band / height);
+            }
+            (y, top) = (y + (band * SUBPIXELS) as f32, top + band);
         }
     }
 
@@ -158,6 +174,13 @@ impl<'a> Walk<'a> {
             0 => [0, -SIDE],
             some => [some.trailing_zeros() as i32 * SIDE, some.ilog2() as i32 * SIDE],
         }
+    }
+
+    /// How many blocks its box touches.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn blocks(&self) -> usize {
+        let along = |axis: usize| (self.last[axis] >> 2) - (self.first[axis] >> 2) + 1;
+        (along(0) * along(1)) as usize
     }
 
     /// A bit for each column of blocks that its box touches.
@@ -186,7 +209,7 @@ impl<'a> Walk<'a> {
 /// The grid steps from `origin` to each pixel centre of the strip that begins at `pixel`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn offsets<S: Isa>(simd: S, origin: GridPoint, pixel: [i32; 2]) -> [Floats<S>; 2] {
-    let x = ramp(simd, [SUBPIXELS, 0]) + (pixel_center(pixel[0]) - origin[0]);
-    let y = ramp(simd, [0, SUBPIXELS]) + (pixel_center(pixel[1]) - origin[1]);
+    let x = ramp(simd, [SUBPIXELS, 0]) + pixel_center(pixel[0]) - origin[0];
+    let y = ramp(simd, [0, SUBPIXELS]) + pixel_center(pixel[1]) - origin[1];
     [x.to_float(), y.to_float()]
 }

@@ -29,17 +29,23 @@ fn polynomial<R: Real>(coefficients: [f32; 6], x: Vector<R>) -> [R; 3] {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(in crate::raster) fn fourth_roots<R: Real>(Vector([r, g, b]): Vector<R>) -> Vector<R> {
-    let [r, g, b] = [r.sqrt(), g.sqrt(), b.sqrt()];
+pub(in crate::raster) fn square_roots<R: Real>(Vector([r, g, b]): Vector<R>) -> Vector<R> {
     Vector([r.sqrt(), g.sqrt(), b.sqrt()])
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn fourth_roots<R: Real>(rgb: Vector<R>) -> Vector<R> {
+    square_roots(square_roots(rgb))
 }
 
 /// The sRGB codes, not rounded, for linear values from 0 to 1 and their [`fourth_roots`].
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn encode<R: Real>(Vector(rgb): Vector<R>, roots: Vector<R>) -> Vector<R> {
     let mut codes = polynomial(ENCODE, roots);
-    for i in 0..3 {
-        codes[i] = R::select(rgb[i].below(DARK_LINEAR), rgb[i] * DARK_SLOPE, codes[i]);
+    if R::any_below(rgb, DARK_LINEAR) {
+        for i in 0..3 {
+            codes[i] = R::select(rgb[i].below(DARK_LINEAR), rgb[i] * DARK_SLOPE, codes[i]);
+        }
     }
     Vector(codes)
 }
@@ -70,8 +76,11 @@ pub(in crate::raster) fn load<R: Real>(space: ColorSpace, codes: Rgba<R>) -> Rgb
     let mut rgb = Vector::of(codes).times(1.0 / 255.0).0;
     if space == ColorSpace::Linear {
         rgb = polynomial(DECODE, Vector(rgb));
-        for i in 0..3 {
-            rgb[i] = R::select(codes[i].below(DARK_CODE), codes[i] * (1.0 / DARK_SLOPE), rgb[i]);
+        if R::any_below(Vector::of(codes).0, DARK_CODE) {
+            for i in 0..3 {
+                rgb[i] =
+                    R::select(codes[i].below(DARK_CODE), codes[i] * (1.0 / DARK_SLOPE), rgb[i]);
+            }
         }
     }
     Vector(rgb).extend(codes[3] * (1.0 / 255.0))

@@ -34,6 +34,8 @@ pub(in crate::raster) trait Real:
     fn less(self, other: Self) -> Self::Mask;
     fn no_more(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, if_so: Self, if_not: Self) -> Self;
+    /// Whether any lane of the three is below `limit`. None may be not-a-number.
+    fn any_below(three: [Self; 3], limit: f32) -> bool;
     /// `self`, or `floor` if that is greater or `self` is not a number.
     fn at_least(self, floor: f32) -> Self;
     /// `self`, or `ceiling` if that is less or `self` is not a number.
@@ -112,6 +114,11 @@ impl Real for f32 {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn select(mask: bool, if_so: Self, if_not: Self) -> Self {
         if mask { if_so } else { if_not }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn any_below([a, b, c]: [Self; 3], limit: f32) -> bool {
+        a < limit || b < limit || c < limit
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

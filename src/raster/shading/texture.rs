@@ -60,7 +60,7 @@ pub(in crate::raster) fn needs_steps(texture: &Texture) -> bool {
 }
 
 /// What the level of detail takes from a texture.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(in crate::raster) struct Sampling {
     /// Minifying, and magnifying.
     filters: (Filter, Filter),
@@ -82,6 +82,21 @@ impl Sampling {
             scale: [size.width(), size.height()].map(|side| side as f32 * SUBPIXELS as f32),
         }
     }
+
+    /// The square of a pixel's longer step, in texels. It is at least 1, as where the texture is
+    /// magnified.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn squared_step<R: Real>(self, coordinates: &Coordinates<R>) -> R {
+        let mut squares = coordinates.uv;
+        if !self.needs_steps {
+            return squares[0].constant(1.0);
+        }
+        for (square, [u, v]) in squares.iter_mut().zip(coordinates.steps) {
+            let (across, down) = (u * self.scale[0], v * self.scale[1]);
+            *square = across * across + down * down;
+        }
+        squares[0].greater_of(squares[1]).at_least(1.0)
+    }
 }
 
 /// The filter and the levels that a pixel reads.
@@ -95,9 +110,8 @@ pub(in crate::raster) struct Detail<R: Real> {
 
 impl<R: Real> Detail<R> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn new(sampling: Sampling, coordinates: &Coordinates<R>) -> Self {
-        let zero = coordinates.uv[0].constant(0.0);
-        let lambda = if sampling.needs_steps { lambda(sampling.scale, coordinates) } else { zero };
+    pub fn new(sampling: Sampling, squared_step: R) -> Self {
+        let (zero, lambda) = (squared_step.constant(0.0), lambda(squared_step));
         let (minified, last) = (lambda.above(0.0), sampling.last_level);
         let bilinear = match sampling.filters {
             (Filter::Bilinear, Filter::Bilinear) => minified | !minified,
@@ -116,13 +130,8 @@ impl<R: Real> Detail<R> {
 
 /// The level of detail, or 0 where the texture is magnified.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn lambda<R: Real>(scale: [f32; 2], coordinates: &Coordinates<R>) -> R {
-    let mut squares = coordinates.uv;
-    for (square, [u, v]) in squares.iter_mut().zip(coordinates.steps) {
-        let (across, down) = (u * scale[0], v * scale[1]);
-        *square = across * across + down * down;
-    }
-    let squared = squares[0].greater_of(squares[1]).at_least(1.0).at_most(1e30);
+fn lambda<R: Real>(squared_step: R) -> R {
+    let squared = squared_step.at_most(1e30);
     (log2(squared) * (LEVEL_STEPS / 2.0) + 0.5).floor() * (1.0 / LEVEL_STEPS)
 }
 
