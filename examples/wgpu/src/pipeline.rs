@@ -198,7 +198,10 @@ impl Pipelines {
             let target =
                 wgpu::ColorTargetState { format: key.target.format, blend: key.blend, write_mask };
             let options = wgpu::PipelineCompilationOptions {
-                constants: &[("shading", (key.shading as u8).into())],
+                constants: &[
+                    ("shading", (key.shading as u8).into()),
+                    ("masks_planes", (key.clamps_depth && key.target.samples > 1).into()),
+                ],
                 ..Default::default()
             };
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {

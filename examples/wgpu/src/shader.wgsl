@@ -4,6 +4,8 @@ enable clip_distances;
 
 // Flat shading counts as Gouraud here. A CPU driver is quicker to compile just what is used.
 override shading: u32;
+// SwiftShader tests clip distances once a pixel, so with four samples a mask stands in for them.
+override masks_planes: bool;
 
 const ABSENT = 0xffffffffu;
 const ITEM_WORDS = 23u;
@@ -90,6 +92,7 @@ struct Corner {
     @location(8) maps01: vec4f,
     @location(9) maps23: vec4f,
     @location(10) maps45: vec4f,
+    @location(11) depth: vec2f, // z and w, before any offset.
 }
 
 // A corner, less what a fragment may not be given.
@@ -106,6 +109,7 @@ struct Fragment {
     @location(8) maps01: vec4f,
     @location(9) maps23: vec4f,
     @location(10) maps45: vec4f,
+    @location(11) depth: vec2f, // z and w, before any offset.
 }
 
 fn read2(at: u32) -> vec2f { return bitcast<vec2f>(vec2u(words[at], words[at + 1])); }
@@ -175,7 +179,10 @@ fn corner_of(ordinal: u32, corner: u32) -> Corner {
     // With an offset the planes cut where they would have, and depth is clamped. Unlike
     // frag_depth, this keeps a depth for each sample.
     out.planes = array(1.0, 1.0);
-    if state.depth_offset != 0 { out.planes = array(out.clip.z, out.clip.w - out.clip.z); }
+    if state.depth_offset != 0 && !masks_planes {
+        out.planes = array(out.clip.z, out.clip.w - out.clip.z);
+    }
+    out.depth = out.clip.zw;
     out.clip.z -= state.depth_offset * out.clip.w;
     out.tint = read4(item + 12);
     out.ordinal = ordinal;
@@ -255,18 +262,33 @@ fn shade(in: Fragment) -> vec4f {
     return saturate(color);
 }
 
+struct Output {
+    @location(0) color: vec4f,
+    @builtin(sample_mask) samples: u32,
+}
+
+// A bit for each sample that lies between the near and far planes.
+fn samples_in_range(in: Fragment) -> u32 {
+    if !masks_planes { return 15; }
+    let depth = in.depth.x / in.depth.y;
+    let depths = depth + (vec4f(-1, 3, -3, 1) * dpdx(depth) + vec4f(-3, -1, 1, 3) * dpdy(depth)) / 8;
+    return dot(vec4u(depths == saturate(depths)), vec4u(1, 2, 4, 8));
+}
+
 @fragment
-fn paint(in: Fragment) -> @location(0) vec4f {
-    return shade(in);
+fn paint(in: Fragment) -> Output {
+    let samples = samples_in_range(in);
+    return Output(shade(in), samples);
 }
 
 // The number is blended over the last by an alpha of 0 or 1, so depth is written either way.
 @fragment
-fn pick(in: Fragment) -> @location(0) vec4f {
+fn pick(in: Fragment) -> Output {
+    let samples = samples_in_range(in);
     let color = shade(in);
     let added = dot(color.rgb, state.source_weights.rgb - state.source_weights.a * color.rgb);
     let seen = state.replaces != 0 || color.a + added > 0;
-    return vec4f(unpack4x8unorm(in.ordinal + 1).rgb, f32(seen));
+    return Output(vec4f(unpack4x8unorm(in.ordinal + 1).rgb, f32(seen)), samples);
 }
 
 @vertex
