@@ -62,6 +62,17 @@ fn under_vulkan_a_line_may_be_a_rectangle_one_pixel_wide() {
 }
 
 #[test]
+fn under_vulkan_a_snapped_rectangle_may_pass_between_two_centres() {
+    // It crosses from column 7 to column 8 in the middle of row 8.
+    let list = thin("[[-0.40625, 6, 0], [0.34375, -6, 0]]", r#""lines": "pairs""#);
+    let without = |row| move |x, y| (2..14).contains(&y) && y != row && x == 7 + u32::from(y > 8);
+    assert!(passes_under(Vulkan, &list, without(8)) && !passes_under(Vulkan, &list, without(4)));
+    let image = Image::from_fn(list.size(), |x, y| if without(8)(x, y) { WHITE } else { BLACK });
+    let verdict = judge(&list, &image, Gl);
+    assert!(!verdict.passed() && !verdict.to_string().contains("explained if"), "{verdict}");
+}
+
+#[test]
 fn a_point_is_one_pixel_even_where_four_meet() {
     let list = thin("[[0, 0, 0], [3.5, 3.5, 0]]", r#""points": "all""#);
     for tied in [(7, 7), (8, 7), (7, 8), (8, 8)] {

@@ -21,7 +21,7 @@ const TONES: [Hint; 4] =
     [Hint::SrgbEncoded, Hint::SrgbDecoded, Hint::Premultiplied, Hint::NotPremultiplied];
 
 /// At most one mistake of each kind.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Suspect {
     place: Option<Hint>,
     order: Option<Hint>,
@@ -36,7 +36,11 @@ pub(super) fn explaining(
     is_checked: &(dyn Fn(u16, u16) -> bool + Sync),
     model: &dyn Model,
 ) -> Vec<Hint> {
-    if findings.is_empty() {
+    // A gap in a line has a colour that its pixel alone may have, so any harmless mistake would fit.
+    let needs_no_mistake = |Finding { pixel: [x, y], allowed, .. }: &Finding| {
+        Suspect::default().explains(image, &picture, *x as u16, *y as u16, allowed)
+    };
+    if findings.iter().all(needs_no_mistake) {
         return Vec::new();
     }
     let narrow = |suspects: &mut Vec<Suspect>, x, y, ranges: &[ColorRange]| {

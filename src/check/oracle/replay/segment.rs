@@ -157,6 +157,14 @@ impl Segment {
         self.half_width.is_some() && self.step.y != 0.0 && self.at(x, y, DVec2::ZERO).is_some()
     }
 
+    /// Whether it may be a slanting rectangle that snapping has made narrower than a pixel, so that
+    /// it passes between two centres.
+    pub fn may_narrow(&self) -> bool {
+        let slants = self.step.y.abs() > self.reach;
+        let is_near_one = self.step.length() < (1.0 + self.doubt()) * self.step.x.abs();
+        self.half_width.is_some() && slants && is_near_one
+    }
+
     /// Whether the slack of the specifications lets it have a fragment at a pixel.
     pub fn may_stray_to(&self, x: u16, y: u16) -> bool {
         let (beyond, beside) = self.beyond_and_beside(self.local(x, y, DVec2::ZERO));

@@ -72,7 +72,7 @@ impl Replay<'_> {
         (strays, broken)
     }
 
-    /// Whether one pixel of `bundle` has a fragment, or two that a rectangle spans.
+    /// Whether one pixel of `bundle` has a fragment. A rectangle may span two, or pass between them.
     fn is_unbroken(
         &self,
         entry: u32,
@@ -88,6 +88,7 @@ impl Replay<'_> {
         };
         let needing: Vec<_> = (0..probes.len()).filter(|&at| !fits(at, false)).collect();
         match needing[..] {
+            [] if bundle.is_tie && segment.may_narrow() => true,
             [] => (0..probes.len()).any(|at| fits(at, true)),
             [only] => fits(only, true),
             [a, b] => {
