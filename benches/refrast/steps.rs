@@ -34,10 +34,11 @@ pub fn steps(criterion: &mut Criterion) {
         let steps = (0..count).map(|index| json!({ "set_instance": centre(index) }));
         (json!([{ "name": "field", "instances": placements }]), steps.collect())
     });
-    run("reparent", COUNTS, |count| {
-        let link =
-            |n: u64| json!({ "node": format!("cube#{n}"), "parent": format!("cube#{}", n - 1) });
-        (cubes(count), (1..count).rev().map(|n: u64| json!({ "reparent": link(n) })).collect())
+    run("reparent", COUNTS, |count| (cubes(count), chain(count)));
+    run("reparent hidden static", COUNTS, |count| {
+        let mut cubes = cubes(count);
+        cubes[0]["auto_batch"] = json!("static");
+        (json!([{ "visible": false, "children": cubes }]), chain(count))
     });
     run("frames", FRAME_COUNTS, |count| {
         let steps = (0..count).flat_map(|n| [lift(n), json!({ "frame": n.to_string() })]);
@@ -47,6 +48,12 @@ pub fn steps(criterion: &mut Criterion) {
 
 fn cubes(count: u64) -> Value {
     json!([{ "name": "cube", "mesh": "box", "repeat": count }])
+}
+
+/// Hangs each cube from the one before, from the bottom up.
+fn chain(count: u64) -> Vec<Value> {
+    let link = |n: u64| json!({ "node": format!("cube#{n}"), "parent": format!("cube#{}", n - 1) });
+    (1..count).rev().map(|n| json!({ "reparent": link(n) })).collect()
 }
 
 fn lift(index: u64) -> Value {

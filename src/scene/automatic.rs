@@ -23,7 +23,9 @@ impl Scene {
         generated.strained |= generated.limits.is_some_and(|old| old != self.limits);
         // Passing over what is settled keeps a chain that grows from the bottom up linear.
         let all = generated.strained;
-        let open = |node: &Node| all || node.unsettled;
+        let may_show = self.tree[top].waiting && self.tree.pose(top).visible;
+        let open =
+            |node: &Node| all || node.unsettled || may_show && node.waiting && node.model.visible;
         let visited: Vec<u32> =
             self.tree.subtree_where(top, open).filter(|&index| open(&self.tree[index])).collect();
         let models: Vec<u32> =
@@ -41,18 +43,18 @@ impl Scene {
                     self.absorb(index, world.as_daffine3(), &mut cutter, |scene, span| {
                         scene.static_receiver(span.material.as_ref())
                     });
-                    self.tree.mark_lineage(self.tree.parent(index), |node| &mut node.above_merged);
                 }
                 None => self.seat(index),
             }
         }
         for index in visited {
-            self.tree[index].unsettled = false;
+            let node = &mut self.tree[index];
+            (node.unsettled, node.waiting) = (false, node.waiting && !may_show);
         }
         for index in models {
             // One that only an ancestor hides still waits. Any other needs an edit of its own first.
             if self.is_ready_to_merge(index) {
-                self.unsettle(index);
+                self.tree.mark_lineage(index, |node| &mut node.waiting);
             }
         }
         Ok(())
@@ -62,6 +64,13 @@ impl Scene {
     pub(super) fn unsettle(&mut self, index: u32) {
         if is_concerned(&self.tree[index]) {
             self.tree.mark_lineage(index, |node| &mut node.unsettled);
+        }
+    }
+
+    /// Tells a model's ancestors of what waits in its subtree, once it has moved or been shown.
+    pub(super) fn pass_up_waiting(&mut self, index: u32) {
+        if self.tree[index].waiting {
+            self.tree.mark_lineage(self.tree.parent(index), |node| &mut node.waiting);
         }
     }
 

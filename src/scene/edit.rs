@@ -126,17 +126,15 @@ impl Scene {
             let [model, parent] = [index, parent].map(|at| self.tree[at].model.name.clone());
             return Err(SceneError::Cycle { model, parent });
         }
-        let Node { merged_away, above_merged, .. } = self.tree[index];
-        let before = (merged_away || above_merged).then(|| self.tree.pose(index).world);
+        let before = self.tree[index].has_part_in_merges().then(|| self.tree.pose(index).world);
         let place = self.tree.place(index);
         self.tree.reparent(index, (parent, None));
         self.auto_batch(index).inspect_err(|_| self.tree.reparent(index, place))?;
-        if merged_away || above_merged {
-            self.tree.mark_lineage(parent, |node| &mut node.above_merged);
+        if before.is_some() {
+            self.tree.mark_merges_changed(place.0);
+            self.tree.mark_merges_changed(parent);
         }
-        if self.tree[index].unsettled {
-            self.tree.mark_lineage(parent, |node| &mut node.unsettled);
-        }
+        self.pass_up_waiting(index);
         if before.is_some_and(|before| before != self.tree.pose(index).world) {
             self.warn_if_merged(index, true);
         }
@@ -186,6 +184,7 @@ impl Scene {
             self.tree[index].before_bake = None;
         }
         self.tree.replace(index, model);
+        self.pass_up_waiting(index);
         self.reweigh(index);
         // Another mesh may mean another first material, and so another automatic batch.
         if new_mesh && self.owner_of(index).is_some() {
@@ -196,13 +195,15 @@ impl Scene {
 
     /// `inherited` says that the change is one that children would follow.
     fn warn_if_merged(&mut self, index: u32, inherited: bool) {
-        let node = &mut self.tree[index];
-        let warning = match node {
-            Node { warned: true, .. } => return,
-            Node { merged_away: true, .. } => SceneWarning::MergedSourceChanged,
-            Node { above_merged: true, .. } if inherited => SceneWarning::MergedDescendantsStay,
+        let Node { warned, merged_away, .. } = self.tree[index];
+        let warning = match (warned, merged_away) {
+            (false, true) => SceneWarning::MergedSourceChanged,
+            (false, false) if inherited && self.tree.leaves_geometry_behind(index) => {
+                SceneWarning::MergedDescendantsStay
+            }
             _ => return,
         };
+        let node = &mut self.tree[index];
         node.warned = true;
         self.warnings.push(warning(node.model.name.clone()));
     }

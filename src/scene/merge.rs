@@ -15,7 +15,7 @@ use super::{
     node::Node,
     root::Scene,
     span::Span,
-    tree::{ModelId, Tree},
+    tree::ModelId,
 };
 use crate::Arc;
 use crate::draw::Bounds;
@@ -64,22 +64,10 @@ impl Scene {
         let mut cutter = Cutter::default();
         for (source, transform) in accepted {
             self.absorb(source, transform, &mut cutter, |_, _| receiver);
-            self.mark_left_behind(source, receiver);
         }
+        self.tree.mark_merges_changed(self.tree.parent(receiver));
         self.reweigh(receiver);
         Ok(())
-    }
-
-    /// Marks the ancestors of a merged source that `receiver` does not move with.
-    fn mark_left_behind(&mut self, source: u32, receiver: u32) {
-        let mut above = self.tree.parent(source);
-        while above != Tree::ROOT
-            && !self.tree[above].above_merged
-            && !self.tree.is_within(receiver, above)
-        {
-            self.tree[above].above_merged = true;
-            above = self.tree.parent(above);
-        }
     }
 
     pub(super) fn has_triangles(&self, index: u32) -> bool {
@@ -98,6 +86,7 @@ impl Scene {
         let world = self.tree.pose(source).world;
         let bounds = self.tree[source].world_bounds(&world);
         let node = self.retire(source);
+        self.tree.mark_merges_changed(self.tree.parent(source));
         let (content, model) = (node.content(None), &node.model);
         self.merged_counts += content.counts();
         let mut add = |part: &[Span], transform, color, mesh, instance| {
@@ -105,6 +94,7 @@ impl Scene {
             let label = Some((&model.name, mesh, instance));
             let import = Import { transform, color, label };
             let (receiver, limits) = (receiver_for(self, first), self.limits);
+            self.tree[source].merged_into = Some(self.tree.id(receiver));
             let world = self.tree.pose(receiver).world;
             let Node { merged, model: own, .. } = &mut self.tree[receiver];
             let start = || Arc::new(Merged::new(own.mesh.as_deref(), limits, cutter));

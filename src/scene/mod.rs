@@ -36,6 +36,7 @@ mod error;
 mod first_fit;
 mod framed;
 mod instance;
+mod left_behind;
 mod limits;
 mod look;
 mod material;

@@ -11,6 +11,7 @@ use super::{
     first_fit::FirstFit,
     framed::Framed,
     instance::Instances,
+    left_behind::MergesBelow,
     limits::{Counts, Limit, Limits},
     look::Look,
     material::Material,
@@ -18,6 +19,7 @@ use super::{
     mesh::Mesh,
     model::Model,
     span::{Extent, Span},
+    tree::ModelId,
 };
 use crate::Arc;
 use crate::draw::{Bounds, Color, Name, Topology};
@@ -36,8 +38,12 @@ pub(crate) struct Node {
     pub(super) before_bake: Option<Box<Framed>>,
     /// Whether automatic batching may have something to do for it, or below it.
     pub(super) unsettled: bool,
-    /// Whether a model below it has been merged into one that does not move with it.
-    pub above_merged: bool,
+    /// Whether it is, or lies above, a static model that only an ancestor hides. The mark need not
+    /// pass a model that is hidden itself.
+    pub(super) waiting: bool,
+    /// Once it is merged away, the receiver of its last part.
+    pub(super) merged_into: Option<ModelId>,
+    pub(super) merges_below: MergesBelow,
     /// Whether it has been said that changing it leaves merged geometry as it is.
     pub warned: bool,
 }
@@ -161,7 +167,7 @@ pub(super) struct Mixed;
 impl Node {
     pub fn new(model: Model) -> Self {
         let (merged, batches, membership, before_bake) = (None, None, None, None);
-        let (merged_away, unsettled, above_merged, warned) = (false, false, false, false);
+        let (merged_away, unsettled, waiting, warned) = (false, false, false, false);
         Self {
             model,
             merged,
@@ -170,7 +176,9 @@ impl Node {
             merged_away,
             before_bake,
             unsettled,
-            above_merged,
+            waiting,
+            merged_into: None,
+            merges_below: MergesBelow::None,
             warned,
         }
     }

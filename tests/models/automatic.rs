@@ -115,3 +115,20 @@ fn moving_or_hiding_an_ancestor_of_a_merged_model_warns() {
         assert_eq!(scene.warnings(), [SceneWarning::MergedDescendantsStay("top".into())]);
     }
 }
+
+#[test]
+fn a_static_model_that_an_ancestor_hid_is_merged_at_the_first_move_that_shows_it() {
+    let mut scene = stage();
+    let [stash, top] = add(&mut scene, [Model::new("stash"), Model::new("top")]);
+    scene.set_visible(stash, false).unwrap();
+    let red = paint("red", RED);
+    let [a, b] = ["a", "b"]
+        .map(|name| scene.add(auto(quad(name, &red), AutoBatch::Static), Some(stash)).unwrap());
+    scene.reparent(b, Some(a)).unwrap();
+    scene.reparent(stash, Some(top)).unwrap();
+    scene.reparent(top, None).unwrap();
+    scene.set_visible(stash, true).unwrap();
+    assert_eq!(objects(&planned(&scene)), ["a", "b"]);
+    scene.reparent(top, None).unwrap();
+    assert_eq!(objects(&planned(&scene)), ["a b"]);
+}

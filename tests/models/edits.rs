@@ -265,3 +265,37 @@ fn automatic_batching_reaches_a_changed_model_deep_in_a_settled_tree() {
     scene.reparent(other, None).unwrap();
     assert!(scene.is_batched(leaf) && scene.is_merged(hidden));
 }
+
+#[test]
+fn the_warning_about_merged_geometry_goes_by_the_tree_as_it_is_now() {
+    type Edit = fn(&mut Scene, [ModelId; 4]);
+    let cases: [(Edit, bool); 8] = [
+        (|_, _| {}, true),
+        (|scene, [_, rock, ..]| scene.reparent(rock, None).unwrap(), false),
+        (|scene, [_, rock, ..]| drop(scene.remove(rock).unwrap()), false),
+        (|scene, [_, _, heap, _]| drop(scene.remove(heap).unwrap()), false),
+        (|scene, [cart, _, heap, _]| scene.reparent(heap, Some(cart)).unwrap(), false),
+        (|scene, [.., heap, load]| scene.merge(load, &[heap]).unwrap(), false),
+        (|scene, [cart, _, heap, _]| scene.merge(cart, &[heap]).unwrap(), false),
+        (
+            |scene, [cart, _, heap, _]| {
+                scene.reparent(heap, Some(cart)).unwrap();
+                scene.set_position(cart, Vec3::Y).unwrap();
+                assert_eq!(scene.warnings(), []);
+                scene.reparent(heap, None).unwrap();
+            },
+            true,
+        ),
+    ];
+    for (case, (edit, stays)) in cases.into_iter().enumerate() {
+        let mut scene = stage();
+        let [cart, heap] = add(&mut scene, [Model::new("cart"), Model::new("heap")]);
+        let load = scene.add(Model::new("load"), Some(cart)).unwrap();
+        let rock = scene.add(quad("rock", &paint("red", RED)), Some(load)).unwrap();
+        scene.merge(heap, &[rock]).unwrap();
+        edit(&mut scene, [cart, rock, heap, load]);
+        scene.set_position(cart, Vec3::X).unwrap();
+        let warning = stays.then(|| SceneWarning::MergedDescendantsStay("cart".into()));
+        assert_eq!(scene.warnings(), warning.as_slice(), "case {case}");
+    }
+}
