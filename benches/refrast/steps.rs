@@ -29,10 +29,12 @@ pub fn steps(criterion: &mut Criterion) {
     };
     run("set", COUNTS, |count| (cubes(count), (0..count).map(lift).collect()));
     run("set_instance", COUNTS, |count| {
-        let placements = json!([{ "mesh": "box", "grid": { "count": [count / 100, 1, 100] } }]);
         let centre = |index| json!({ "owner": "field", "index": index, "position": [0, 0, 0] });
-        let steps = (0..count).map(|index| json!({ "set_instance": centre(index) }));
-        (json!([{ "name": "field", "instances": placements }]), steps.collect())
+        (field(count), (0..count).map(|index| json!({ "set_instance": centre(index) })).collect())
+    });
+    run("remove_instance", COUNTS, |count| {
+        let first = json!({ "remove_instance": { "owner": "field", "index": 0 } });
+        (field(count), vec![first; count as usize])
     });
     run("reparent", COUNTS, |count| (cubes(count), chain(count)));
     run("reparent hidden static", COUNTS, |count| {
@@ -48,6 +50,11 @@ pub fn steps(criterion: &mut Criterion) {
 
 fn cubes(count: u64) -> Value {
     json!([{ "name": "cube", "mesh": "box", "repeat": count }])
+}
+
+fn field(count: u64) -> Value {
+    let placements = json!([{ "mesh": "box", "grid": { "count": [count / 100, 1, 100] } }]);
+    json!([{ "name": "field", "instances": placements }])
 }
 
 /// Hangs each cube from the one before, from the bottom up.

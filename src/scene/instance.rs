@@ -10,7 +10,7 @@ use super::{
     look::{Look, Looks},
     material::{Material, identity},
     mesh::Mesh,
-    paged::Paged,
+    placement_pages::{Pages, Record},
     span::Extent,
     transform::rotation_degrees,
 };
@@ -19,9 +19,6 @@ use crate::draw::{Bounds, Color};
 
 /// How far a rigid basis's dot products may be from 0 and 1: enough for three typed decimals.
 const RIGID_TOLERANCE: f32 = 2e-3;
-
-/// How many placements are stored, copied and boxed together.
-const PAGE: usize = 256;
 
 /// A material or `None` for each of a prototype's triangles, by original index. `None` keeps the
 /// triangle's own material or baked colour.
@@ -70,20 +67,9 @@ impl Placement {
     }
 }
 
-/// All that is stored for each placement: 52 bytes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Record {
-    pub transform: Affine3,
-    look: u32,
-}
-
 #[derive(Clone, Debug, Default)]
 struct List {
-    records: Paged<Record, PAGE>,
-    /// The box around each page of records.
-    page_bounds: Vec<Bounds>,
-    /// By placement, and white past its end, so that plain placements store none.
-    colors: Paged<Color, PAGE>,
+    records: Pages,
     /// How many colours have alpha below 1.
     translucent: usize,
     looks: Arc<Looks>,
@@ -141,7 +127,8 @@ impl Instances {
         let was_rigid = check_rigid(&old.mesh, &old.transform).is_ok();
         let check = if was_rigid { check_rigid } else { check_finite };
         check(&old.mesh, &transform)?;
-        Arc::make_mut(self.0.get_or_insert_default()).set_transform(index, transform);
+        let list = Arc::make_mut(self.0.get_or_insert_default());
+        list.change(index, &|record| Some(Record { transform, ..record }));
         Ok(())
     }
 
@@ -158,7 +145,7 @@ impl Instances {
         }
         let list = Arc::make_mut(self.0.get_or_insert_default());
         let look = list.look(mesh, material, triangle_materials);
-        list.set_look(index, look);
+        list.change(index, &|record| Some(Record { look, ..record }));
         Ok(())
     }
 
@@ -166,17 +153,17 @@ impl Instances {
     pub fn remove(&mut self, index: usize) -> Result<Placement, SceneError> {
         let removed = self.existing(index)?;
         if let Some(list) = self.0.as_mut().filter(|list| list.shares_its_look(index)) {
-            Arc::make_mut(list).remove(index);
+            Arc::make_mut(list).change(index, &|_| None);
             return Ok(removed);
         }
         let Some(old) = self.0.take() else { return Ok(removed) };
         // Starting afresh lets go of a prototype or table that nothing else places.
         let (mut rest, mut looks) = (List::default(), alloc::vec![None; old.looks.all.len()]);
-        for (at, record) in old.records.iter().enumerate().filter(|&(at, _)| at != index) {
+        for (_, (record, color)) in old.records.iter().enumerate().filter(|&(at, _)| at != index) {
             let look = *looks[record.look as usize].get_or_insert_with(|| {
                 Arc::make_mut(&mut rest.looks).add(old.looks.all[record.look as usize].clone())
             });
-            rest.push_record(Record { look, ..*record }, old.color(at));
+            rest.push_record(Record { look, ..*record }, color);
         }
         self.0 = (rest.records.len() > 0).then(|| Arc::new(rest));
         Ok(removed)
@@ -185,12 +172,12 @@ impl Instances {
     /// The placement with this index.
     pub fn get(&self, index: usize) -> Option<Placement> {
         let list = self.0.as_ref()?;
-        let record = list.records.get(index)?;
+        let (record, color) = list.records.get(index)?;
         let Look { mesh, material, table, .. } = &list.looks.all[record.look as usize];
         Some(Placement {
             mesh: mesh.clone(),
             transform: record.transform,
-            color: list.color(index),
+            color,
             material: material.clone(),
             triangle_materials: table.clone(),
         })
@@ -238,12 +225,19 @@ impl Instances {
         let earlier = earlier.0.clone().unwrap_or_default();
         let looks = if Arc::ptr_eq(&own.looks, &earlier.looks) { &[] } else { &own.looks.all[..] };
         own.records.bytes_apart_from(&earlier.records)
-            + own.colors.bytes_apart_from(&earlier.colors)
-            + size_of_val(&own.page_bounds[..])
             + looks
                 .iter()
                 .map(|look| size_of::<Look>() + size_of_val(&look.spans[..]))
                 .sum::<usize>()
+    }
+
+    /// How many pages or placements [`remove`](Self::remove) passes over.
+    #[cfg(feature = "hosted")]
+    pub(crate) fn removal_work(&self, index: usize) -> usize {
+        self.0.as_ref().map_or(0, |list| match list.shares_its_look(index) {
+            true => list.records.page_count(),
+            false => list.records.len(),
+        })
     }
 
     pub(crate) fn extent(&self) -> Extent {
@@ -252,8 +246,8 @@ impl Instances {
 
     pub(crate) fn records(&self) -> impl Iterator<Item = (&Affine3, Color, &Look)> {
         self.0.iter().flat_map(|list| {
-            list.records.iter().enumerate().map(|(index, record)| {
-                (&record.transform, list.color(index), &list.looks.all[record.look as usize])
+            list.records.iter().map(|(record, color)| {
+                (&record.transform, color, &list.looks.all[record.look as usize])
             })
         })
     }
@@ -279,7 +273,7 @@ impl Instances {
         }
         let bounds = list.extent.bounds;
         (list.extent, list.shown, list.load) = Default::default();
-        for look in list.records.iter().map(|record| &looks.all[record.look as usize]) {
+        for look in list.records.iter().map(|(record, _)| &looks.all[record.look as usize]) {
             list.extent = list.extent.union(Extent { bounds, ..look.extent });
             (list.shown, list.load) = (list.shown + look.shown, list.load + look.load);
         }
@@ -311,99 +305,44 @@ impl List {
     }
 
     fn push_record(&mut self, record: Record, color: Color) -> usize {
-        let (index, bounds) = (self.records.len(), self.bounds_of(&record));
-        let look = &self.looks.all[record.look as usize];
-        self.extent = self.extent.union(Extent { bounds, ..look.extent });
-        (self.shown, self.load) = (self.shown + look.shown, self.load + look.load);
-        self.page_bounds.resize(index / PAGE + 1, Bounds::EMPTY);
-        self.page_bounds[index / PAGE] = self.page_bounds[index / PAGE].union(bounds);
-        if color != Color::WHITE {
-            (self.colors.len()..index).for_each(|_| self.colors.push(Color::WHITE));
-            self.colors.push(color);
-            self.translucent += usize::from(color.a < 1.0);
-        }
-        self.records.push(record);
-        self.count_wearer(record.look);
-        index
+        let bounds = bounds_of(&record, &self.looks.all);
+        self.records.push(record, color, bounds);
+        self.extent.bounds = self.extent.bounds.union(bounds);
+        self.count(record, color);
+        self.records.len() - 1
     }
 
-    fn count_wearer(&mut self, look: u32) {
+    /// Adds a record to every total but the bounds.
+    fn count(&mut self, record: Record, color: Color) {
+        let look = &self.looks.all[record.look as usize];
+        self.extent = self.extent.union(Extent { bounds: Bounds::EMPTY, ..look.extent });
+        (self.shown, self.load) = (self.shown + look.shown, self.load + look.load);
+        self.translucent += usize::from(color.a < 1.0);
         self.wearers.resize(self.looks.all.len(), 0);
-        self.wearers[look as usize] += 1;
+        self.wearers[record.look as usize] += 1;
     }
 
     fn shares_its_look(&self, index: usize) -> bool {
-        self.wearers[self.records[index].look as usize] > 1
+        self.records.get(index).is_some_and(|(record, _)| self.wearers[record.look as usize] > 1)
     }
 
-    /// Takes out a record whose look stays in use, in time that follows the number after it.
-    fn remove(&mut self, index: usize) {
-        let (record, color) = (self.records[index], self.color(index));
-        let look = &self.looks.all[record.look as usize];
+    /// Replaces a record by what `change` gives, or takes it out if that is `None`.
+    fn change(&mut self, index: usize, change: &dyn Fn(Record) -> Option<Record>) {
+        let Some((&old, color)) = self.records.get(index) else { return };
+        let (new, looks) = (change(old), &self.looks.all);
+        let look = &looks[old.look as usize];
         self.extent.counts = self.extent.counts - look.extent.counts;
         (self.shown, self.load) = (self.shown - look.shown, self.load - look.load);
-        self.wearers[record.look as usize] -= 1;
+        self.wearers[old.look as usize] -= 1;
         self.translucent -= usize::from(color.a < 1.0);
-        let gone = self.bounds_of(&record);
-        self.records.remove(index);
-        self.colors.remove(index);
-        self.page_bounds.truncate(index / PAGE);
-        for page in index / PAGE..self.records.len().div_ceil(PAGE) {
-            let boxes = self.records.page(page).iter().map(|record| self.bounds_of(record));
-            self.page_bounds.push(boxes.fold(Bounds::EMPTY, Bounds::union));
-        }
-        let pages = self.page_bounds.iter().copied();
-        self.extent.bounds = after_moving(self.extent.bounds, gone, Bounds::EMPTY, pages);
-    }
-
-    /// Gives a record another look of the same mesh.
-    fn set_look(&mut self, index: usize, look: u32) {
-        let old = core::mem::replace(&mut self.records[index].look, look);
-        self.wearers[old as usize] -= 1;
-        self.count_wearer(look);
-        let [old, new] = [old, look].map(|look| &self.looks.all[look as usize]);
-        self.shown = self.shown - old.shown + new.shown;
-        self.load = self.load - old.load + new.load;
-        let flags = Extent { bounds: Bounds::EMPTY, counts: Counts::default(), ..new.extent };
-        self.extent = self.extent.union(flags);
-    }
-
-    fn set_transform(&mut self, index: usize, transform: Affine3) {
-        let (page, old) = (index / PAGE, self.bounds_of(&self.records[index]));
-        self.records[index].transform = transform;
-        let (old_page, new) = (self.page_bounds[page], self.bounds_of(&self.records[index]));
-        let on_page = self.records.page(page).iter().map(|record| self.bounds_of(record));
-        let new_page = after_moving(old_page, old, new, on_page);
-        self.page_bounds[page] = new_page;
-        let pages = self.page_bounds.iter().copied();
-        self.extent.bounds = after_moving(self.extent.bounds, old_page, new_page, pages);
-    }
-
-    #[inline(always)]
-    fn color(&self, index: usize) -> Color {
-        self.colors.get(index).copied().unwrap_or(Color::WHITE)
-    }
-
-    fn bounds_of(&self, record: &Record) -> Bounds {
-        self.looks.all[record.look as usize].extent.bounds.transformed(&record.transform)
+        let bounds_of = &|record: &Record| bounds_of(record, looks);
+        self.extent.bounds = self.records.replace(index, new, self.extent.bounds, bounds_of);
+        new.into_iter().for_each(|new| self.count(new, color));
     }
 }
 
-/// The box around `boxes`, which was `all` until one of them changed from `old` to `new`.
-fn after_moving(
-    all: Bounds,
-    old: Bounds,
-    new: Bounds,
-    boxes: impl Iterator<Item = Bounds>,
-) -> Bounds {
-    // Only one that held a side of the box and has left it can make the box shrink.
-    let left_low = old.min.cmple(all.min) & new.min.cmpgt(all.min);
-    let left_high = old.max.cmpge(all.max) & new.max.cmplt(all.max);
-    if (left_low | left_high).any() {
-        boxes.fold(Bounds::EMPTY, Bounds::union)
-    } else {
-        all.union(new)
-    }
+fn bounds_of(record: &Record, looks: &[Look]) -> Bounds {
+    looks[record.look as usize].extent.bounds.transformed(&record.transform)
 }
 
 fn check_finite(mesh: &Mesh, transform: &Affine3) -> Result<(), SceneError> {

@@ -46,6 +46,7 @@ mod mesh;
 mod model;
 mod node;
 mod paged;
+mod placement_pages;
 pub mod primitive;
 mod root;
 mod span;

@@ -32,28 +32,8 @@ impl<T: Clone, const N: usize> Paged<T, N> {
         self.len += 1;
     }
 
-    /// Takes out the value with this index, if there is one. Later ones move down.
-    pub fn remove(&mut self, index: usize) {
-        let (first, mut carried) = (index / N, None);
-        if index >= self.len {
-            return;
-        }
-        for (number, page) in self.pages.iter_mut().enumerate().skip(first).rev() {
-            let page = Arc::make_mut(page);
-            let taken = page.remove(if number == first { index % N } else { 0 });
-            page.extend(carried.replace(taken));
-        }
-        self.len -= 1;
-        self.pages.truncate(self.len.div_ceil(N));
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         self.pages.iter().flat_map(|page| page.iter())
-    }
-
-    /// The page with this number, which holds the values from `page * N` on.
-    pub fn page(&self, page: usize) -> &[T] {
-        &self.pages[page]
     }
 
     /// The values, with their indices, on the pages that `earlier` does not share.

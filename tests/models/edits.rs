@@ -6,8 +6,8 @@ use refrast::draw::{Color, Geometry, Map, MapRole, Mipmaps, Pbr, Shading, Topolo
 use refrast::draw::{Filter, Image, Light, Size, Texture, Wrap};
 use refrast::glam::{Affine3, Vec3, vec3};
 use refrast::scene::{
-    AutoBatch, Limits, Material, Mesh, Model, Part, Placement, Scene, SceneError, SceneWarning,
-    Transparency, TransparentOrder, primitive, rotation_degrees,
+    AutoBatch, Limits, Material, Mesh, Model, ModelId, Part, Placement, Scene, SceneError,
+    SceneWarning, Transparency, TransparentOrder, primitive, rotation_degrees,
 };
 
 use crate::support::*;

@@ -210,3 +210,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn removals_across_pages_keep_the_order_the_colours_and_the_bounds() {
+    let mesh = cube(&paint("red", RED));
+    let numbered = |n: u16| {
+        let color = if n.is_multiple_of(3) { BLUE } else { Color::WHITE };
+        Placement::rotated(mesh.clone(), Vec3::ZERO, Vec3::X * f32::from(n)).with_color(color)
+    };
+    let mut left = Vec::from_iter(0..600);
+    let mut model = owner(left.iter().copied().map(numbered));
+    let untouched = model.clone();
+    for step in 0..599 {
+        let index = [0, left.len() - 1, left.len() / 2, 0][step % 4];
+        let removed = model.instances.remove(index).unwrap();
+        assert_eq!(removed.transform, numbered(left.remove(index)).transform);
+        if step % 50 == 0 {
+            left.push(600 + step as u16);
+            model.instances.push(numbered(600 + step as u16)).unwrap();
+        }
+        let fresh = owner(left.iter().copied().map(numbered));
+        let values = |model: &Model| {
+            let all = Vec::from_iter(model.instances.iter().map(|one| (one.transform, one.color)));
+            (all, model.bounds(), model.counts())
+        };
+        assert!(values(&model) == values(&fresh), "step {step}");
+    }
+    assert_eq!(untouched.instances.iter().count(), 600);
+}

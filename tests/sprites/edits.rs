@@ -144,3 +144,15 @@ fn a_planner_that_is_reused_names_the_nodes_as_they_now_are() {
     assert_eq!(names(&scene), "box");
     assert_eq!(name.strong_count(), 0, "the planner still holds a removed node's name");
 }
+
+#[test]
+fn a_cycle_is_found_at_any_depth() {
+    let mut scene = scene([plain("a"), plain("beside")]);
+    for (parent, child) in [("a", "b"), ("a", "c"), ("c", "d"), ("d", "e")] {
+        scene.under(parent, plain(child));
+    }
+    let [a, c, e, beside] = ["a", "c", "e", "beside"].map(|name| scene.id(name));
+    assert_eq!(scene.sprites.reparent(a, e), Err(SpriteError::Cycle("a".into())));
+    assert_eq!(scene.sprites.reparent(c, e), Err(SpriteError::Cycle("c".into())));
+    assert_eq!(scene.sprites.reparent(beside, e), Ok(()));
+}

@@ -189,8 +189,10 @@ impl SpriteTree {
     pub fn reparent(&mut self, id: NodeId, parent: impl Into<Parent>) -> Result<(), SpriteError> {
         let (parent, node) = (parent.into(), &self.entry(id)?.node);
         self.check_parent(parent)?;
-        let mut above = core::iter::successors(parent.node(), |&up| self.parent(up)?.node());
-        if above.any(|ancestor| ancestor == id) {
+        let above = core::iter::successors(parent.node(), |&up| self.parent(up)?.node());
+        // A way up to the node is no longer than its subtree is large, so a chain is quick to build
+        // from either end.
+        if above.zip(self.subtree(id.slot)).any(|(ancestor, _)| ancestor == id) {
             return Err(SpriteError::Cycle(node.name.clone()));
         }
         self.move_to(id, parent, node.z)
@@ -268,6 +270,18 @@ impl SpriteTree {
     /// The slots of the shapes, in ascending order.
     pub(crate) fn shapes(&self) -> impl Iterator<Item = u32> {
         self.shapes.iter().copied()
+    }
+
+    /// The slots of `top` and all below it, stencils included.
+    fn subtree(&self, top: u32) -> impl Iterator<Item = u32> {
+        let mut pending = vec![top];
+        core::iter::from_fn(move || {
+            let slot = pending.pop()?;
+            let Entry { next_sibling, first_child, first_stencil, .. } = *self.at(slot)?;
+            let beside = next_sibling.filter(|_| slot != top);
+            pending.extend([beside, first_child, first_stencil].into_iter().flatten());
+            Some(slot)
+        })
     }
 
     fn index_shape(&mut self, slot: u32, content: &Content) {

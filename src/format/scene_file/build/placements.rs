@@ -10,8 +10,8 @@ use crate::format::scene_file::spec::placing::Placing;
 use crate::format::scene_file::spec::{step, value::Ref};
 use crate::scene::{Instances, ModelId, Placement, SceneError, Transform};
 
-/// Moving this many placements down takes about as long as editing one node.
-const SHIFTS_PER_EDIT: u64 = 16;
+/// Passing over this many placements, or pages of them, takes about as long as editing one node.
+const PASSES_PER_EDIT: u64 = 16;
 
 impl Builder<'_> {
     pub fn add_instances(&mut self, spec: &step::AddInstances) -> Result<()> {
@@ -51,9 +51,10 @@ impl Builder<'_> {
 
     pub fn remove_instance(&mut self, spec: &step::Instance) -> Result<()> {
         let owner = self.owner_to_edit(&spec.owner)?;
-        let later = self.placements_of(owner).saturating_sub(spec.index.value.into());
-        self.budget.spend(Cost::Edits, later / SHIFTS_PER_EDIT, spec.at)?;
-        let remove = |instances: &mut Instances| instances.remove(spec.index.value as usize);
+        let index = spec.index.value as usize;
+        let work = self.scene.model(owner).map_or(0, |model| model.instances.removal_work(index));
+        self.budget.spend(Cost::Edits, work as u64 / PASSES_PER_EDIT, spec.at)?;
+        let remove = |instances: &mut Instances| instances.remove(index);
         self.scene.edit_instances(owner, remove).map(drop).or_fault(spec.index.at)
     }
 
