@@ -315,7 +315,9 @@ def check_frames_agree(report: Report) -> None:
     report.find(".viewer").get_by_role("button", name="Slider").last.click()
     expect(report.find(".pane.slider")).to_have_count(2)
     report.find(".stage").first.focus()
-    report.type("]", "n", "n")
+    report.type("Control+Alt+]")
+    expect(report.find(".stage").last).to_be_focused()
+    report.type("[", "]", "n", "n")
     expect(report.readout("object")).to_have_text("toy\\u{7f}")
     expect(report.find(".hint")).to_have_count(1)
 

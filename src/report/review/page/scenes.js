@@ -82,7 +82,9 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 
 addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (target === search || event.ctrlKey || event.metaKey || event.altKey) return;
+  // Many keyboards need AltGr or Option for brackets.
+  const isBracket = (key === "[" || key === "]") && event.altKey;
+  if (target === search || event.metaKey || ((event.ctrlKey || event.altKey) && !isBracket)) return;
   // The slider's handle, and whatever scrolls, need the arrows for themselves.
   const takesArrows = target instanceof Element && target.matches("input, .calls, .problems");
   if (Object.hasOwn(KEYS, key)) {
