@@ -1,9 +1,13 @@
 //! `refrast advise`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use super::{
-    common::{Failure, Status, command_line, guard, print, print_json_value, warn},
+    common::{Failure, Status, command_line, guard, print, print_json_value, remark_on, warn},
     diff::{PAGE, easel},
     flags::{RasterFlags, SceneFlags},
 };
@@ -12,7 +16,11 @@ use crate::{
         advise::{Advice, Kind, Request, advise},
         diff::{Easel, compare},
     },
-    format::{input::extension, output::Claim, scene_file::Reel},
+    format::{
+        input::{LoadOptions, extension},
+        output::Claim,
+        scene_file::{self, Reel},
+    },
     report::advice::{AdviceReport, DiffReport, Page},
 };
 
@@ -45,7 +53,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Status, Failure> {
-    let reel = args.scene.open(&args.input)?;
+    let load = &LoadOptions { shared_images: Some(Arc::default()), ..args.scene.load_options() };
+    let reel = scene_file::open(&args.input, load)?;
+    remark_on(reel.document());
     args.raster.warn_of_unused(reel.document());
     if let Some(output) = &args.output {
         guard().check(output, Claim::Named)?;
@@ -56,7 +66,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
     }
     let request = Request {
         path: &args.input,
-        load: &args.scene.load_options(),
+        load,
         reel: &reel,
         plan: args.scene.plan_options(),
         rasterizer: args.raster.rasterizer(reel.document()),
@@ -67,7 +77,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         warn(format_args!("a suggestion to {kind} could not be tried: {error}"));
     }
     if args.output.is_some() || args.report.is_some() {
-        args.write(&reel, &advice)?;
+        args.write(&reel, load, &advice)?;
     }
     let report = AdviceReport(&advice);
     if args.json {
@@ -94,9 +104,9 @@ impl Args {
     }
 
     /// Compares the very text that it writes with the original, byte for byte, before it does.
-    fn write(&self, original: &Reel, advice: &Advice) -> Result<(), Failure> {
+    fn write(&self, original: &Reel, load: &LoadOptions, advice: &Advice) -> Result<(), Failure> {
         let written = advice.written(self.output.as_deref());
-        let changed = written.open(&self.scene.load_options())?;
+        let changed = written.open(load)?;
         let mut page =
             self.report.as_ref().map(|_| Page::new(["Before", "After"].map(String::from)));
         let frames =
@@ -117,7 +127,7 @@ impl Args {
         let mut changes = Vec::new();
         if self.output.is_some() {
             // One that an earlier run wrote, and this one has read, is there already.
-            let is_new = |(path, bytes): &&(PathBuf, std::sync::Arc<[u8]>)| {
+            let is_new = |(path, bytes): &&(PathBuf, Arc<[u8]>)| {
                 !std::fs::read(path).is_ok_and(|old| *old == **bytes)
             };
             for (path, bytes) in written.assets.iter().filter(is_new) {
@@ -131,6 +141,21 @@ impl Args {
         }
         Ok(guard().commit(changes)?)
     }
+}
+
+/// Whether advice would save a call with no pixel changed, unless it cannot be had.
+pub(super) fn saves_calls(input: &Path, reel: &Reel, scene: &SceneFlags) -> Option<bool> {
+    let raster = RasterFlags { threads: Some(NonZeroUsize::MIN), ..RasterFlags::default() };
+    let request = Request {
+        path: input,
+        load: &scene.load_options(),
+        reel,
+        plan: scene.plan_options(),
+        rasterizer: raster.rasterizer(reel.document()),
+        accepted: &[],
+    };
+    let advice = advise(&request, [(); 2].map(|()| easel(input, reel, scene, &raster))).ok()?;
+    Some(advice.suggestions.iter().any(|one| one.applied))
 }
 
 /// The command that advises on a scene, under the flags that it was inspected with.

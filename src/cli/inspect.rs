@@ -11,7 +11,7 @@ use super::{
     flags::{FrameFlag, RasterFlags, SceneFlags, hide_raster_flag},
 };
 use crate::{
-    check::advise::may_save_calls,
+    check::advise::Hint,
     format::output::spool,
     report::review::{FrameInspection, printable},
 };
@@ -48,7 +48,7 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
     let frames = chosen.into_iter().chain(all.map(|frame| Ok(frame?)));
 
     let unbatched = SceneFlags { no_batching: true, ..args.scene.clone() };
-    let (mut output, mut may_gain) = (spool(), false);
+    let (mut output, mut hint) = (spool(), Hint::default());
     let [start, between, end] = match args.json {
         true => ["{\n  \"version\": 1,\n  \"frames\": [\n    ", ",\n    ", "\n  ]\n}\n"],
         false => ["", "\n\n", "\n"],
@@ -64,8 +64,9 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
             false => printable(&inspection.to_string()),
         };
         write!(output, "{}{text}", if index == 0 { start } else { between })?;
-        may_gain = may_gain
-            || !(args.json || args.scene.no_batching) && may_save_calls(&frame.scene, &list);
+        if !(args.json || args.scene.no_batching) {
+            hint.look_at(&frame.scene, &list);
+        }
     }
     output.write_all(end.as_bytes())?;
     output.rewind()?;
@@ -74,7 +75,9 @@ pub(super) fn run(args: Args) -> Result<Status, Failure> {
         let printed = print_bytes(bytes).map(|()| bytes.len())?;
         output.consume(printed);
     }
-    if may_gain {
+    let is_quick = hint.is_quick_to_prove(reel.frame_names().len());
+    let proved = || is_quick.then(|| advise::saves_calls(&args.input, &reel, &args.scene))?;
+    if hint.calls_are_alike && proved() != Some(false) {
         let command = advise::command(&args.input, &args.scene);
         print(format_args!("\nSome of these calls are alike. For ways to join them: {command}"))?;
     }

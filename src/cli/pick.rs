@@ -120,7 +120,8 @@ fn read_points(path: &Path) -> Result<Vec<[i64; 2]>, Failure> {
         let cause = "a line is two whole numbers, X and Y";
         point.ok_or_else(|| LoadError::invalid(path, cause).at(Place::line(number)).into())
     };
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty()).map(point).collect()
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    (1..).zip(lines.map(str::trim)).filter(|(_, line)| !line.is_empty()).map(point).collect()
 }
 
 fn answer(pixel: [u32; 2], pick: Option<Pick>) -> Answer {

@@ -157,10 +157,15 @@ fn it_replaces_neither_what_it_read_nor_a_foreign_page() {
 }
 
 #[test]
-fn inspect_points_to_advise_only_where_calls_are_alike() {
+fn inspect_points_to_advise_only_where_there_is_something_to_gain() {
     let project = Project::with(&[("apart.json", two_cubes()), ("merged.json", merged_cubes())]);
     project
         .run("inspect apart.json --size 80x40", 0)
         .says("refrast advise apart.json --size=80x40");
     assert!(!project.run("inspect merged.json", 0).stdout.contains("advise"));
+    // Its calls are alike, but a batch would drop the fade.
+    let mut fading = two_cubes();
+    fading["models"][0]["fade_out"] = json!({ "near": 500, "far": 600 });
+    project.edit("fading.json", fading);
+    assert!(!project.run("inspect fading.json", 0).stdout.contains("advise"));
 }

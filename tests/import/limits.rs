@@ -167,7 +167,7 @@ fn nesting_too_deep() {
     assert_eq!(inspect_bytes("a.glb", &chain(limits::MODEL_DEPTH).glb()), (Some(0), String::new()));
     assert_gltf_refused(&chain(limits::MODEL_DEPTH + 1), "limit of 1000 levels of nodes");
     let brackets = format!(r#"{{"extras": {}"#, "[".repeat(1_000_000));
-    assert_refused(inspect_bytes("a.gltf", brackets.as_bytes()), "EOF while parsing");
+    assert_refused(inspect_bytes("a.gltf", brackets.as_bytes()), "ends too soon");
 }
 
 #[test]

@@ -380,3 +380,23 @@ fn lines_and_points_are_unlit_parts_after_the_faces() {
     );
     assert_eq!(cloud.warned(), ["a.obj: the file has only vertices, which are drawn as points"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_backslash_that_is_half_of_a_character_parts_no_folders() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+
+    use refrast::format::input::{LoadOptions, MemoryFiles};
+
+    let names: [(&[u8], &[u8]); 2] = [
+        (b"\x95\x5c\\\x83\x5c.mtl", b"\x95\x5c/\x83\x5c.mtl"),
+        (b"caf\xe9\\a.mtl", b"caf\xe9/a.mtl"),
+    ];
+    for (written, stored) in names {
+        let obj = [b"mtllib ", written, b"\nusemtl m\n", SQUARE.as_bytes(), b"f 1 2 3"].concat();
+        let files = MemoryFiles::default().with("a.obj", obj);
+        let options = LoadOptions::with_files(files.with(OsStr::from_bytes(stored), "newmtl m"));
+        let loaded = refrast::format::model::load("a.obj".as_ref(), &options).unwrap();
+        assert_eq!(loaded.warnings, []);
+    }
+}

@@ -223,3 +223,16 @@ fn faults_have_a_place_and_a_cause() {
     let horde = try_load(json!({ "models": [{ "file": "worm.gltf", "repeat": 300_000 }] }));
     assert_eq!(horde.unwrap_err().kind(), ErrorKind::OverLimit);
 }
+
+#[test]
+fn an_included_level_keeps_the_holes_that_it_clears() {
+    let mut level: Value =
+        serde_json::from_slice(&std::fs::read(in_project(WORM)).unwrap()).unwrap();
+    level["materials"][0]["extras"] = json!({ "t3dBlendMode__": 3 });
+    let scene = json!({ "version": 1, "models": [{ "file": "a.gltf" }] });
+    let files = files_in("").with("a.gltf", level.to_string()).with("a.json", scene.to_string());
+    let options = LoadOptions::with_files(files);
+    for name in ["a.gltf", "a.json"] {
+        assert!(!plan(&scene_file::load(name, &options).unwrap().frames[0].scene).is_opaque());
+    }
+}

@@ -52,3 +52,23 @@ fn utf_16_with_a_mark_and_names_in_another_case_make_no_difference() {
         assert!(draw(&document.frames[1].scene) == picture("a.json", "", TOUR));
     }
 }
+
+#[test]
+fn a_file_that_is_no_scene_is_named_for_what_it_is() {
+    let cases = [
+        ("a.tmx", "<map orientation=\"orthogonal\"/>", "a Tiled map, not a scene"),
+        ("a.json", r#"{"version": "1.10", "tilewidth": 8, "tilesets": []}"#, "`tile_map`"),
+        ("a.json", r#"{"frames": {}, "meta": {}}"#, "a sprite sheet, not a scene"),
+        ("a.json", r#"{"asset": {"version": "2.0"}}"#, "this is glTF"),
+        ("a.json", r#"{"version": 1, "frames": []}"#, "unknown key `frames`"),
+        ("a.fbx", "Kaydara FBX Binary", "an FBX model, not a scene"),
+        ("a.obj", "Kaydara FBX Binary", "it is an FBX model"),
+        ("a.gltf", "<!DOCTYPE html>", "it is a web page"),
+        ("a.txt", "notes", "a scene's file name ends in"),
+    ];
+    for (name, text, expected) in cases {
+        let options = LoadOptions::with_files(files_in("").with(name, text));
+        let error = scene_file::load(name, &options).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+}

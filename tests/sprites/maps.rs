@@ -199,18 +199,25 @@ fn culling_by_range_keeps_exactly_the_tiles_that_touch_the_screen() {
             let all = plan::draw_list(&scene, &Options::new().with_culling(false)).unwrap();
             let quads = all.geometry(&all.items()[0]).vertices().positions.chunks(4);
             assert_eq!(quads.len() as u32, columns * rows);
-            let touches = |quad: &&[[f32; 3]]| {
-                let on = |axis: usize, side: u32| {
-                    quad.iter().any(|at| at[axis] > 0.0)
-                        && quad.iter().any(|at| at[axis] < side as f32)
+            let quads: Vec<Vec<_>> =
+                quads.map(|quad| quad.iter().map(|&[x, y, _]| [x, y]).collect()).collect();
+            let screen = [[0, 0], [WIDTH, 0], [WIDTH, HEIGHT], [0, HEIGHT]];
+            let screen = screen.map(|corner| corner.map(|along| along as f32));
+            let overlaps = |quad: &[[f32; 2]], axis: Vec2| {
+                let most = |all: &[[f32; 2]], axis: Vec2| {
+                    all.iter().map(|&at| axis.dot(at.into())).fold(f32::MIN, f32::max)
                 };
-                on(0, WIDTH) && on(1, HEIGHT)
+                [axis, -axis].iter().all(|&axis| most(quad, axis) + most(&screen, -axis) > 0.0)
             };
-            let expected: Vec<Vec<_>> = quads
-                .filter(touches)
-                .map(|quad| quad.iter().map(|&[x, y, _]| [x, y]).collect())
-                .collect();
-            assert_eq!(scene.corners(), expected);
+            // A turned tile may go either way where only its box touches the screen.
+            let drawn = scene.corners();
+            let is_kept = |quad: &&Vec<[f32; 2]>| {
+                let sides = [1, 3].map(|next| Vec2::from(quad[next]) - Vec2::from(quad[0]));
+                [Vec2::X, Vec2::Y].iter().all(|&axis| overlaps(quad, axis))
+                    && (sides.iter().all(|side| overlaps(quad, side.perp()))
+                        || drawn.contains(quad))
+            };
+            assert_eq!(drawn, Vec::from_iter(quads.iter().filter(is_kept).cloned()));
             assert_eq!(scene.list().stats(), all.stats());
         },
     );
@@ -266,5 +273,31 @@ fn damaged_maps_never_panic() {
         crate::damaged_files::survives(&files, &asset(name), usize::MAX, 200, |assets, path| {
             Some(vec![Content::TileMap(assets.tile_map(path, Sampling::default()).ok()?)])
         });
+    }
+}
+
+#[test]
+fn a_file_for_a_dense_screen_takes_the_image_with_its_suffix() {
+    let red = |name: &str| {
+        let dense = png(RgbaImage::from_pixel(4, 2, Rgba([200, 0, 0, 255])));
+        let map = tmx("", &[SET, &layer("", "1,1,1,1")].concat());
+        let mut assets = assets_in(files().with("art/t-hd.png", dense).with(name, map));
+        let map = assets.tile_map(name.as_ref(), Sampling::default()).unwrap();
+        reds(&scene([Node::new("map", Content::TileMap(map))]))[0][0]
+    };
+    assert_eq!(["art/a.tmx", "art/a-hd.tmx", "art/a-ipad.tmx"].map(red), [10, 200, 10]);
+}
+
+#[test]
+fn a_fault_in_json_is_told_without_rusts_types() {
+    let cases = [
+        (r#"{"width": "2"}"#, "expected a whole number that is not negative"),
+        (r#"{"layers": [{"opacity": "half"}]}"#, "expected a number"),
+        (r#"{"layers": [3]}"#, "expected an object"),
+        (r#"{"layers": ["#, "the file ends too soon"),
+    ];
+    for (text, expected) in cases {
+        let error = load(text).unwrap_err();
+        assert!(error.cause().ends_with(expected), "{error}");
     }
 }

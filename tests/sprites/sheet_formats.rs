@@ -294,3 +294,14 @@ fn damaged_sheets_never_panic() {
         );
     }
 }
+
+#[test]
+fn a_font_that_was_renamed_with_its_page_finds_it() {
+    let font = "common lineHeight=8\npage id=0 file=\"old.png\"\n\
+                char id=65 x=2 y=1 width=3 height=2 xoffset=0 yoffset=0 xadvance=3";
+    let load = |name: &str| {
+        assets_in(files().with(name, font)).bitmap_font(name.as_ref(), Filter::Nearest)
+    };
+    assert!(load("art/turn0.fnt").is_ok());
+    assert!(load("art/other.fnt").unwrap_err().to_string().contains("old.png: no such file"));
+}

@@ -1,14 +1,43 @@
-//! A quick guess, from one draw list, of whether advice is worth asking for.
+//! A quick guess, from draw lists alone, of whether advice is worth asking for.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::models::{Likeness, materials_of};
 use crate::draw::{DrawList, Reason, Space, SpriteBreak, State, TextureMode};
 use crate::scene::Scene;
 
-/// Whether two of the frame's calls are alike enough to become one. It proves nothing.
-pub(crate) fn may_save_calls(scene: &Scene, list: &DrawList) -> bool {
-    models_repeat(scene, list) || sprites_repeat(list)
+/// The most work, over all frames and counted in pixels, for which advice takes a blink.
+const QUICK_WORK: u64 = 1 << 20;
+const TRIANGLE_WORK: u64 = 32;
+const OBJECT_WORK: u64 = 1024;
+
+/// What the frames that have been looked at suggest.
+#[derive(Default)]
+pub(crate) struct Hint {
+    /// Whether two calls of some frame are alike enough to become one. It proves nothing.
+    pub calls_are_alike: bool,
+    /// That of the busiest frame.
+    work: u64,
+}
+
+impl Hint {
+    pub fn look_at(&mut self, scene: &Scene, list: &DrawList) {
+        self.calls_are_alike =
+            self.calls_are_alike || models_repeat(scene, list) || sprites_repeat(list);
+        let images = list.items().iter().filter_map(|item| Some(&list.texture(item)?.image));
+        let images = BTreeMap::from_iter(images.map(|image| (Arc::as_ptr(image), image.size())));
+        let pixels: usize = images.values().chain([&list.size()]).map(|size| size.pixels()).sum();
+        let objects = list.items().len().max(scene.model_count() + scene.sprites.len());
+        let triangles = list.stats().triangles.saturating_mul(TRIANGLE_WORK);
+        let work = triangles.saturating_add(pixels as u64 + objects as u64 * OBJECT_WORK);
+        self.work = self.work.max(work);
+    }
+
+    /// Whether a scene of this many frames is small enough to ask for advice instead of guessing.
+    pub fn is_quick_to_prove(&self, frames: usize) -> bool {
+        self.work.saturating_mul(frames as u64) <= QUICK_WORK
+    }
 }
 
 /// Whether equal materials are drawn by separate calls that have room to spare.
@@ -19,8 +48,15 @@ fn models_repeat(scene: &Scene, list: &DrawList) -> bool {
     let (mut likeness, mut models, mut met) =
         (Likeness::default(), BTreeSet::new(), BTreeSet::new());
     let alone = firsts.filter(|item| models.insert(item.model)).map(|item| &scene.tree[item.model]);
-    let mut materials = alone.filter(|node| node.membership.is_none()).flat_map(materials_of);
-    materials.any(|material| !met.insert(likeness.class_of(material)))
+    alone.filter(|node| node.membership.is_none()).any(|node| {
+        let mut classes =
+            Vec::from_iter(materials_of(node).into_iter().map(|one| likeness.class_of(one)));
+        // A receiver has several parts of one material only because they are full.
+        if node.merged.is_some() {
+            classes = BTreeSet::from_iter(classes).into_iter().collect();
+        }
+        classes.into_iter().any(|class| !met.insert(class))
+    })
 }
 
 /// Whether a state comes again, but for its texture, with nothing between that must stay.

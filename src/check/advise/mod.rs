@@ -21,7 +21,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use self::draft::Draft;
-pub(crate) use self::hint::may_save_calls;
+pub(crate) use self::hint::Hint;
 pub(crate) use self::search::{Request, advise};
 use super::diff::DrawError;
 use crate::draw::{DrawList, Name};

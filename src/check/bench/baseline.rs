@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path};
 use serde::{Deserialize, Serialize};
 
 use super::{Counters, FrameCounters, Measurement};
-use crate::format::input::{LoadError, LoadOptions};
+use crate::format::input::{LoadError, LoadOptions, Place, json_cause};
 
 const VERSION: u32 = 1;
 
@@ -61,8 +61,10 @@ impl Baseline {
             scenes: Option<serde::de::IgnoredAny>,
         }
         let text = options.read_text(path)?;
-        let invalid =
-            |error| LoadError::invalid(path, format_args!("this is not a baseline: {error}"));
+        let invalid = |error: serde_json::Error| {
+            LoadError::invalid(path, format_args!("this is not a baseline: {}", json_cause(&error)))
+                .at(Place::position(error.line(), error.column()))
+        };
         let header: Header = serde_json::from_str(&text).map_err(invalid)?;
         if header.version != f64::from(VERSION) {
             let cause = format_args!(

@@ -87,10 +87,8 @@ impl LoadError {
 
     /// `file` did not parse as JSON, or as the JSON that was wanted.
     pub(crate) fn not_json(file: &Path, error: &serde_json::Error) -> Self {
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
         let kind = if error.is_data() { "" } else { "this is not valid JSON: " };
-        Self::invalid(file, format!("{kind}{cause}"))
+        Self::invalid(file, format!("{kind}{}", json_cause(error)))
             .at(Place::position(error.line(), error.column()))
     }
 
@@ -172,4 +170,24 @@ impl fmt::Display for Warning {
         }
         write!(f, ": {}", self.message)
     }
+}
+
+/// What is wrong with some JSON, without the position and the Rust types that serde names.
+pub(crate) fn json_cause(error: &serde_json::Error) -> String {
+    if error.is_eof() {
+        let is_empty = (error.line(), error.column()) == (1, 0);
+        return if is_empty { "the file is empty" } else { "the file ends too soon" }.to_owned();
+    }
+    let (message, position) = (error.to_string(), (error.line(), error.column()));
+    let position = format!(" at line {} column {}", position.0, position.1);
+    let cause = message.trim_end_matches(&position);
+    let Some((found, wanted)) = cause.rsplit_once(", expected ") else { return cause.to_owned() };
+    let wanted = match wanted {
+        "u8" | "u16" | "u32" | "u64" | "usize" => "a whole number that is not negative",
+        "i32" | "i64" => "a whole number",
+        "f32" | "f64" => "a number",
+        _ if wanted.starts_with("struct ") => "an object",
+        _ => wanted,
+    };
+    format!("{found}, expected {wanted}")
 }

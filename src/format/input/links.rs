@@ -87,12 +87,13 @@ impl Root {
         folder: &Path,
         reference: &str,
     ) -> Result<PathBuf, LoadError> {
-        let reference = reference.replace('\\', "/");
-        let path = self.find_path(files, folder, Path::new(&reference))?;
+        let path = self.find_path(files, folder, Path::new(&reference.replace('\\', "/")))?;
         if reference.contains('%') && !self.holds(files, &path) {
-            let unescaped = self.find_path(files, folder, &unescaped(&reference))?;
-            if self.holds(files, &unescaped) {
-                return Ok(unescaped);
+            for is_double_byte in [false, true] {
+                let found = self.find_path(files, folder, &unescaped(reference, is_double_byte))?;
+                if self.holds(files, &found) {
+                    return Ok(found);
+                }
             }
         }
         Ok(path)
@@ -182,13 +183,22 @@ pub(crate) fn is_absolute(reference: impl AsRef<OsStr>) -> bool {
     matches!(reference.as_ref().as_encoded_bytes(), [b'/' | b'\\', ..] | [_, b':', ..])
 }
 
-/// Undoes [`escaped`](super::escaped). Only Unix has names that are not Unicode.
-fn unescaped(reference: &str) -> PathBuf {
-    let bytes = percent_encoding::percent_decode_str(reference);
+/// Undoes [`escaped`](super::escaped), and turns backslashes into slashes. In a double-byte code
+/// page such as Shift-JIS, one that follows a high byte is half of a character, and stays.
+fn unescaped(reference: &str, is_double_byte: bool) -> PathBuf {
+    let mut bytes: Vec<u8> = percent_encoding::percent_decode_str(reference).collect();
+    let mut is_second_half = false;
+    for byte in &mut bytes {
+        if *byte == b'\\' && !is_second_half {
+            *byte = b'/';
+        }
+        is_second_half = is_double_byte && !is_second_half && !byte.is_ascii();
+    }
+    // Only Unix has names that are not Unicode.
     #[cfg(unix)]
-    return <OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes.collect()).into();
+    return <OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into();
     #[cfg(not(unix))]
-    bytes.decode_utf8_lossy().as_ref().into()
+    String::from_utf8_lossy(&bytes).as_ref().into()
 }
 
 fn check_length(path: &Path) -> Result<(), LoadError> {

@@ -8,6 +8,7 @@ pub mod limits;
 mod links;
 mod options;
 mod overrides;
+mod shared_images;
 mod signature;
 mod text;
 
@@ -16,6 +17,7 @@ pub(crate) use self::image::{has_alpha_channel, measure_image};
 pub(crate) use contain::contain_panic;
 #[cfg(feature = "cli")]
 pub(crate) use contain::silence_contained_panics;
+pub(crate) use error::json_cause;
 pub use error::{ErrorKind, LoadError, Place, Warning};
 pub use files::{Files, MemoryFiles};
 pub(crate) use files::{extension, folder_of, resolve};

@@ -14,6 +14,7 @@ use super::{
     image::{decode_image, measure_image},
     limits,
     overrides::Overrides,
+    shared_images::SharedImages,
     signature::is_lfs_pointer,
     text::text_of,
 };
@@ -37,6 +38,8 @@ pub struct LoadOptions {
     pub camera: Option<Choice>,
     /// Where files come from.
     pub files: Arc<dyn Files>,
+    /// With this, model files take their images from earlier loads that are still held.
+    pub(crate) shared_images: Option<Arc<SharedImages>>,
 }
 
 impl Default for LoadOptions {
@@ -57,6 +60,7 @@ impl LoadOptions {
             scene: None,
             camera: None,
             files,
+            shared_images: None,
         }
     }
 

@@ -89,7 +89,11 @@ impl<'a> Context<'a> {
     pub fn decode_image(&self, bytes: &[u8], file: &Path) -> Result<Arc<Image>, LoadError> {
         let size = measure_image(file, bytes)?;
         self.spend(image_bytes(size.pixels()), file, "")?;
-        decode_image(bytes).map(Arc::new).map_err(|error| error.in_file(file))
+        match &self.options.shared_images {
+            Some(shared) => shared.decode(bytes),
+            None => decode_image(bytes).map(Arc::new),
+        }
+        .map_err(|error| error.in_file(file))
     }
 
     /// Counts bytes that are about to be decoded. Nothing is ever given back, so the limit bounds

@@ -227,6 +227,7 @@ impl ModelFile {
         mut adapt: impl FnMut(&mut Model),
     ) -> Result<Included, SceneError> {
         let (source, mut copies) = (self.scene(), BTreeMap::new());
+        scene.keeps_alpha |= source.keeps_alpha;
         for (id, model) in source.models() {
             let mut copy = Model { auto_batch: self.auto_batch(id), ..model.clone() };
             adapt(&mut copy);

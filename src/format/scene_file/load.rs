@@ -8,9 +8,12 @@ use super::reel::Reel;
 use super::source::Source;
 use crate::format::input::{ErrorKind, LoadError, LoadOptions, extension, text_of};
 use crate::format::model;
+use crate::format::sprite_assets::not_a_scene;
 
 /// What errors call text that came from no file.
 const NO_FILE: &str = "<scene>";
+/// A larger file is not read just to say what it is.
+const MOST_IDENTIFIED_BYTES: u64 = 64 << 20;
 
 /// Loads a scene `.json`, or a `.gltf`, `.glb` or `.obj` file as a scene of one frame.
 ///
@@ -101,7 +104,9 @@ fn load_model(path: &Path, options: &LoadOptions) -> Result<Document, LoadError>
 
 fn read(path: &Path, options: &LoadOptions) -> Result<Source, LoadError> {
     if extension(path) != "json" {
-        let cause = "a scene's file name ends in .json, .gltf, .glb or .obj";
+        const RULE: &str = "a scene's file name ends in .json, .gltf, .glb or .obj";
+        let bytes = options.read_at_most(path, MOST_IDENTIFIED_BYTES).unwrap_or_default();
+        let cause = not_a_scene(&bytes).map_or(RULE.into(), |what| format!("{what} ({RULE})"));
         return Err(LoadError::new(ErrorKind::Unsupported, path, cause));
     }
     Source::parse(options.read_text(path)?, path, options)

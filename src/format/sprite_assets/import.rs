@@ -11,6 +11,9 @@ use super::sampling::{Sampler, Sampling};
 use crate::format::input::{LoadError, Root, Warning, folder_of};
 use crate::scene::sprite::SpriteTexture;
 
+/// How Cocos2D ends the names of the files for each kind of screen.
+const DENSITY_SUFFIXES: [&str; 5] = ["-hd", "-ipad", "-ipadhd", "-iphone5", "-iphone5hd"];
+
 pub(super) struct Import<'a> {
     pub assets: &'a mut SpriteAssets,
     /// The file that the user named.
@@ -54,9 +57,18 @@ impl<'a> Import<'a> {
         sampler: Sampler,
         ink: Ink,
     ) -> Result<SpriteTexture, LoadError> {
-        (self.find(from, reference))
+        let dense = self.at_own_density(from, reference);
+        (self.find(from, dense.as_deref().unwrap_or(reference)))
             .and_then(|path| self.assets.image(&path, self.sampling.over(sampler), ink))
             .map_err(|error| error.within(from, "texture"))
+    }
+
+    /// Cocos2D gives `town-hd.tmx` the image `tiles-hd.png`, though the file says `tiles.png`.
+    fn at_own_density(&self, from: &Path, reference: &str) -> Option<String> {
+        let own = self.file.file_stem()?.to_str()?;
+        let suffix = DENSITY_SUFFIXES.iter().find(|&suffix| own.ends_with(suffix))?;
+        let (stem, extension) = reference.rsplit_once('.')?;
+        Some(format!("{stem}{suffix}.{extension}")).filter(|dense| !self.lacks(from, dense))
     }
 
     pub fn warn(&mut self, message: impl Display) {

@@ -91,3 +91,19 @@ impl Kind {
         }
     }
 }
+
+/// What to say of a file that was given as a scene, if it is of some other known kind.
+pub(crate) fn not_a_scene(bytes: &[u8]) -> Option<String> {
+    let kind = Kind::of(bytes)?;
+    let key = match kind {
+        Kind::Sheet => "sheets",
+        Kind::Font => "fonts",
+        Kind::Map | Kind::Tileset => "tile_map",
+        Kind::Other(name) => return Some(format!("this is {name}, not a scene")),
+    };
+    Some(format!(
+        "this is {}, not a scene; a scene file shows it through `{key}`, and a corpus keeps it in \
+         a folder named `assets`",
+        kind.name()
+    ))
+}

@@ -10,5 +10,6 @@ mod sampling;
 mod sheet;
 mod xml;
 
+pub(crate) use kind::not_a_scene;
 pub use library::SpriteAssets;
 pub use sampling::Sampling;

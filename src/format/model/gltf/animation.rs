@@ -10,14 +10,13 @@ use glam::{Mat3, Vec3};
 
 use super::{
     accessor::{Accessor, Rows},
-    container::without_position,
     file::File,
     hierarchy::{Hierarchy, stored_transform},
     json::{self, Int},
 };
 use crate::{
     format::{
-        input::{LoadError, Warning},
+        input::{LoadError, Warning, json_cause},
         model::included::{Clip, Playable},
     },
     scene::{
@@ -129,7 +128,7 @@ impl Reader<'_> {
         let json: json::Animation =
             serde_path_to_error::deserialize(&mut parser).map_err(|error| {
                 let at = format!("animations[{index}].{}", error.path());
-                file.invalid(at.trim_end_matches('.'), without_position(error.inner()))
+                file.invalid(at.trim_end_matches('.'), json_cause(error.inner()))
             })?;
         let (mut animation, mut left_out) = (Animation::new(), Vec::new());
         for (number, channel) in json.channels.iter().enumerate() {

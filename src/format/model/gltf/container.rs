@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::{extensions, json};
 use crate::format::{
-    input::{ErrorKind, LoadError, Place, extension, identify, limits, text_of},
+    input::{ErrorKind, LoadError, Place, extension, identify, json_cause, limits, text_of},
     model::context::Context,
 };
 
@@ -16,15 +16,17 @@ pub(super) fn parse(
     path: &Path,
     bytes: &[u8],
 ) -> Result<(json::Document, Option<Range<usize>>), LoadError> {
+    let refusal = |wanted, found: Option<&str>| {
+        let why = found.map_or("it lacks the header".to_owned(), |what| format!("it is {what}"));
+        LoadError::invalid(path, format!("this is not {wanted}: {why}"))
+    };
+    let is_glb = extension(path) == "glb";
     let (text, binary) = match bytes.starts_with(b"glTF") {
         true => split_glb(path, bytes)?,
-        false if extension(path) == "glb" && !bytes.trim_ascii_start().starts_with(b"{") => {
-            let cause = match identify(bytes) {
-                Some(what) => format!("this is not a GLB file: it is {what}"),
-                None => "this is not a GLB file: it lacks the header".to_owned(),
-            };
-            return Err(LoadError::invalid(path, cause));
+        false if is_glb && !bytes.trim_ascii_start().starts_with(b"{") => {
+            return Err(refusal("a GLB file", identify(bytes)));
         }
+        false if identify(bytes).is_some() => return Err(refusal("glTF", identify(bytes))),
         false => (bytes, None),
     };
     if text.len() as u64 > limits::TEXT_BYTES {
@@ -93,14 +95,8 @@ fn locate<T: DeserializeOwned>(file: &Path, text: &str, error: &serde_json::Erro
     // `.` is the whole document, and `?` a key that could not be read.
     let path = path.as_deref().unwrap_or_default().trim_end_matches(['.', '?']);
     let place = Place::position(error.line(), error.column());
-    let kind = if error.is_syntax() { "this is not valid JSON: " } else { "" };
-    LoadError::invalid(file, format!("{kind}{}", without_position(error))).at(place.with_path(path))
-}
-
-/// A JSON error's message, less the line and column that `serde_json` appends.
-pub(super) fn without_position(error: &serde_json::Error) -> String {
-    let position = format!(" at line {} column {}", error.line(), error.column());
-    error.to_string().trim_end_matches(&position).to_owned()
+    let kind = if error.is_data() { "" } else { "this is not valid JSON: " };
+    LoadError::invalid(file, format!("{kind}{}", json_cause(error))).at(place.with_path(path))
 }
 
 fn split_glb<'a>(

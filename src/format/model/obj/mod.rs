@@ -13,7 +13,7 @@ use std::{path::Path, sync::Arc};
 use self::parse::Element;
 use super::context::Context;
 use crate::{
-    format::input::LoadError,
+    format::input::{LoadError, identify},
     scene::{Mesh, Model, Part, Scene},
 };
 
@@ -23,6 +23,9 @@ pub(super) fn read(context: &Context, file: &Path, bytes: Vec<u8>) -> Result<Sce
     if let Some(choice) = options.scene.as_ref().or(options.camera.as_ref()) {
         let cause = format!("an OBJ file has no scenes or cameras, so {choice} cannot be chosen");
         return Err(LoadError::invalid(file, cause));
+    }
+    if let Some(what) = identify(&bytes) {
+        return Err(LoadError::invalid(file, format!("this is not an OBJ model: it is {what}")));
     }
     let obj = parse::parse(context, file, &bytes)?;
     drop(bytes);

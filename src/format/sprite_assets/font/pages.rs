@@ -60,6 +60,10 @@ fn in_image(
     glyph: &Char,
     image: &str,
 ) -> Result<SpriteTexture, LoadError> {
+    // A font and its one page are often renamed together, and libGDX's skins go by that name.
+    let own = format!("{}.png", import.file.file_stem().unwrap_or_default().to_string_lossy());
+    let lacks = |name| import.lacks(import.file, name);
+    let image = if file.pages.len() == 1 && lacks(image) && !lacks(&own) { &own } else { image };
     let mut read = |ink| import.image(import.file, image, Sampler::BILINEAR, ink);
     let in_channel = |channel| match file.is_outlined(ALPHA) || file.is_outlined(channel) {
         true => Ink::Outlined(channel),

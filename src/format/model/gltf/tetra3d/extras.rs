@@ -5,6 +5,7 @@ use std::fmt::Display;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use crate::format::input::json_cause;
 use crate::{
     draw::Color,
     format::model::gltf::{file::File, json},
@@ -83,7 +84,9 @@ impl<'a> Extras<'a> {
     /// The value, unless it is absent or, with a warning, of the wrong type.
     pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Option<T> {
         let value = serde_json::from_value(self.values.remove(key)?);
-        value.map_err(|error| self.warn(format_args!("{key} is ignored: {error}"))).ok()
+        value
+            .map_err(|error| self.warn(format_args!("{key} is ignored: {}", json_cause(&error))))
+            .ok()
     }
 
     /// Blender writes a flag as a boolean or as a number, depending on its version.
