@@ -39,3 +39,11 @@ pub(crate) struct DepthOrder {
     pub sort_triangles: bool,
     pub between_calls: bool,
 }
+
+impl super::DrawList {
+    /// Whether Jet's own order can replace this one. It has no dynamic batches, and no depth test
+    /// between calls.
+    pub(crate) fn suits_jet_order(&self) -> bool {
+        !self.depth_order.between_calls && self.calls.iter().all(|call| !call.rank.batched)
+    }
+}

@@ -52,6 +52,7 @@ struct Open<'a> {
 pub(super) struct Calls<'a> {
     scene: &'a Scene,
     batching: bool,
+    jet_order: bool,
     writer: Writer,
     scratch: &'a mut Scratch,
     list: &'a mut DrawList,
@@ -68,7 +69,7 @@ pub(super) struct Calls<'a> {
 impl<'a> Calls<'a> {
     pub fn new(
         scene: &'a Scene,
-        batching: bool,
+        super::Options { batching, jet_order, .. }: super::Options,
         writer: Writer,
         scratch: &'a mut Scratch,
         list: &'a mut DrawList,
@@ -80,6 +81,7 @@ impl<'a> Calls<'a> {
         Self {
             scene,
             batching,
+            jet_order,
             writer,
             scratch,
             list,
@@ -291,7 +293,7 @@ impl<'a> Calls<'a> {
         placed: &Placed<'_>,
     ) -> Result<(), PlanError> {
         self.waiting = self.triangle_sort(coat);
-        if self.waiting.is_none() && !self.is_painter() {
+        if self.jet_order || (self.waiting.is_none() && !self.is_painter()) {
             self.list.push_run(item, piece.triangles.clone());
             return Ok(());
         }

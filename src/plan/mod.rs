@@ -44,7 +44,7 @@ pub use sprites::SpritePlanError;
 use crate::draw::DrawList;
 use crate::scene::{Poses, Scene};
 
-/// Which of planning's savings are on. Both are by default.
+/// Which of planning's savings are on. Culling and batching are by default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -54,12 +54,15 @@ pub struct Options {
     /// When off, every part, placement and sprite is a draw call of its own, a merge's sources
     /// included. Members keep their batch's material and order, and owners stay undrawn.
     pub batching: bool,
+    /// Leaves single triangles unsorted wherever the fixed-point rasterizer's jet convention would
+    /// sort them again. The list is then for that convention alone.
+    pub jet_order: bool,
 }
 
 impl Options {
     /// The defaults.
     pub const fn new() -> Self {
-        Self { culling: true, batching: true }
+        Self { culling: true, batching: true, jet_order: false }
     }
 
     /// Sets [`culling`](Self::culling).
@@ -72,6 +75,12 @@ impl Options {
     #[must_use]
     pub const fn with_batching(self, batching: bool) -> Self {
         Self { batching, ..self }
+    }
+
+    /// Sets [`jet_order`](Self::jet_order).
+    #[must_use]
+    pub const fn with_jet_order(self, jet_order: bool) -> Self {
+        Self { jet_order, ..self }
     }
 }
 
@@ -108,18 +117,20 @@ impl Planner {
         options: Options,
         list: &mut DrawList,
     ) -> Result<(), PlanError> {
-        let Options { culling, batching } = options;
         self.sprites.reclaim_names(list);
         let writer = writer::Writer::reusing(list);
         scene.tree.pose_visible(&mut self.poses);
         stage::set(scene, &self.poses, list)?;
         room::Load::default().check(list)?;
 
-        let eye = sight::Eye::new(scene, list.view, culling);
-        let mut calls = calls::Calls::new(scene, batching, writer, &mut self.calls, list);
+        let eye = sight::Eye::new(scene, list.view, options.culling);
+        let mut calls = calls::Calls::new(scene, options, writer, &mut self.calls, list);
         let stats = passes::draw(scene, &self.poses, &eye, &mut self.passes, &mut calls)?;
         let sorted_triangles = calls.sorted_triangles();
         calls.finish(|| scene.tree.bounds(&self.poses));
+        if options.jet_order && !list.suits_jet_order() {
+            return self.fill(scene, options.with_jet_order(false), list);
+        }
         list.stats = stats;
 
         self.sprites.plan(scene, options, list)?;

@@ -89,10 +89,12 @@ impl Subject<'_> {
             Rasterizer::Fixed(options) => Some(Device::new(options)),
             Rasterizer::Fast | Rasterizer::Reference => None,
         };
+        let convention = device.as_mut().map(|device| device.pipeline.options_mut().convention);
+        let options = self.options.with_jet_order(convention == Some(fixed::Convention::Jet));
         let mut samples = Vec::new();
         for _ in 0..WARM_UP_FRAMES.saturating_add(frames.get()) {
             let start = Instant::now();
-            planner.plan(self.scene, &self.options, &mut list)?;
+            planner.plan(self.scene, &options, &mut list)?;
             let planned = start.elapsed();
             let work = match &mut device {
                 Some(device) => device.draw(&list).map_err(RasterError::from)?,
@@ -102,6 +104,7 @@ impl Subject<'_> {
         }
         let peak_memory_bytes = peak_memory_bytes();
         if device.is_some() {
+            planner.plan(self.scene, &self.options, &mut list)?;
             renderer.render(&list)?;
         }
         let [whole, plan, transform, bin, raster] = core::array::from_fn(|stage| {

@@ -113,7 +113,7 @@ impl SceneFlags {
     }
 
     pub fn plan_options(&self) -> plan::Options {
-        plan::Options { culling: !self.no_culling, batching: !self.no_batching }
+        plan::Options::new().with_culling(!self.no_culling).with_batching(!self.no_batching)
     }
 
     /// Opens a scene, whose frames are then made one at a time, and prints its warnings.
