@@ -16,6 +16,7 @@
 //! }
 //! ```
 
+pub(crate) mod angle;
 mod color;
 mod geometry;
 mod keys;

@@ -138,7 +138,7 @@ impl View {
         let (scale, z_axis, w_axis) = match self.projection {
             Projection::Perspective { fov_y_degrees } => {
                 let depth = if far.is_finite() { far / (near - far) } else { -1.0 };
-                let focal = 1.0 / libm::tan(f64::from(fov_y_degrees).to_radians() / 2.0);
+                let focal = 1.0 / super::angle::tan(f64::from(fov_y_degrees).to_radians() / 2.0);
                 (focal, [depth, -1.0], [depth * near, 0.0])
             }
             Projection::Orthographic { height } => {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use glam::{Vec2, Vec3};
 
-use super::transform::sin_cos_turns;
+use crate::draw::angle::sin_cos_turns;
 use crate::draw::{Geometry, GeometryError, Grouped, Vertices};
 
 /// The most triangles in one primitive.

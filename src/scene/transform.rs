@@ -2,6 +2,8 @@
 
 use glam::{Affine3, DMat3, DVec3, Mat3, Quat, Vec3};
 
+use crate::draw::angle::sin_cos_turns;
+
 /// Scale, then rotation, then translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
@@ -71,18 +73,6 @@ fn within_a_turn(degrees: f32) -> f64 {
         rest -= if rest >= turns { turns } else { 0.0 };
     }
     rest.copysign(degrees.into())
-}
-
-/// The sine and cosine of a share of a whole turn, exact at every quarter.
-pub(super) fn sin_cos_turns(turns: f64) -> (f64, f64) {
-    let quarters = libm::round(turns * 4.0);
-    let (sin, cos) = libm::sincos((turns - quarters / 4.0) * core::f64::consts::TAU);
-    match (quarters as i64).rem_euclid(4) {
-        0 => (sin, cos),
-        1 => (cos, -sin),
-        2 => (-sin, -cos),
-        _ => (-cos, sin),
-    }
 }
 
 /// What a transform does to normals, tangents and winding.
