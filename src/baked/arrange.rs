@@ -2,19 +2,19 @@
 //!
 //! Baking has fixed the states and the calls. The rules that are left are planning's own functions.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::mem::take;
 
 use glam::{Affine3, Vec3};
 
 use super::frame::Staged;
 use super::records::{Call, Object, Piece, Tables, Turn};
-use super::sorter::{Part, Sorter};
+use super::sorter::{self, Part, Sort};
 use crate::draw::{Bounds, DrawList, Item, Reason, Space, sort_keys};
 use crate::plan::frustum::Frustum;
 use crate::plan::order::{descending, key};
 use crate::plan::sight::{Eye, facing, mirrors};
-use crate::raster::fixed::Convention;
+use crate::raster::fixed::{Convention, Error};
 use crate::scene::{Billboard, Transform};
 
 /// What an object takes of the heap.
@@ -44,17 +44,29 @@ pub(super) struct Arranger {
     /// For the turns and for their pieces, a rank above an index.
     turns: Vec<u64>,
     members: Vec<u64>,
-    sorter: Sorter,
+    sorter: Option<Box<dyn Sort>>,
+    /// Whether this frame uses it.
+    sorts: bool,
 }
 
 impl Arranger {
-    pub fn new(poses: Vec<Pose>) -> Self {
-        Self { poses, ..Self::default() }
+    pub fn new(poses: Vec<Pose>, sorter: Option<Box<dyn Sort>>) -> Self {
+        Self { poses, sorter, ..Self::default() }
     }
 
     /// Replaces the list's calls, items and runs.
     #[inline(never)]
-    pub fn arrange(&mut self, staged: &mut Staged<'_>, convention: Convention) {
+    pub fn arrange(
+        &mut self,
+        staged: &mut Staged<'_>,
+        convention: Convention,
+    ) -> Result<(), Error> {
+        self.sorts = sorter::is_needed(&staged.tables, staged.list.depth_order, convention);
+        match &mut self.sorter {
+            Some(sorter) => sorter.begin(),
+            None if self.sorts => return Err(Error::NotLinked { part: "the code for sorting" }),
+            None => {}
+        }
         let eye = Eye::at(staged.list.view);
         self.pose(&staged.tables, &staged.list);
         self.order_turns(&staged.tables, &eye);
@@ -62,7 +74,6 @@ impl Arranger {
         staged.list.items.clear();
         staged.list.runs.clear();
         staged.worn.clear();
-        self.sorter.begin(staged, convention);
         let mut open = None;
         for at in 0..self.turns.len() {
             let Some(turn) = staged.tables.turns.get(self.turns[at] as u32) else { continue };
@@ -71,9 +82,14 @@ impl Arranger {
             for at in 0..self.members.len() {
                 self.add(staged, self.members[at] as u32, (&eye, as_one), &mut open);
             }
-            self.sorter.end_mesh(&mut staged.list);
+            self.sorter().into_iter().for_each(|sorter| sorter.end_mesh(&mut staged.list));
         }
-        self.sorter.end_models(&mut staged.list);
+        self.sorter().into_iter().for_each(|sorter| sorter.end_models(&mut staged.list));
+        Ok(())
+    }
+
+    fn sorter(&mut self) -> Option<&mut Box<dyn Sort>> {
+        self.sorter.as_mut().filter(|_| self.sorts)
     }
 
     fn pose(&mut self, tables: &Tables<'_>, list: &DrawList) {
@@ -174,10 +190,14 @@ impl Arranger {
         };
         let item = list.push_item(item, 0);
         worn.push(piece.texture.unwrap_or(u32::MAX));
+        let Some(sorter) = self.sorter() else {
+            list.push_run(item, piece.triangles);
+            return Some(());
+        };
         if list.states[state as usize].space == Space::Screen {
-            self.sorter.end_models(list);
+            sorter.end_models(list);
         }
-        self.sorter.add(list, tables, (item, &piece, opens), Part { rank, as_one })
+        sorter.add(list, tables, (item, &piece, opens), Part { rank, as_one })
     }
 
     fn transform(&self, piece: &Piece<'_>, world: &Affine3, eye: &Eye) -> Affine3 {

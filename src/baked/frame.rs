@@ -7,7 +7,7 @@ use super::records::{Piece, Tables};
 use super::scene::ObjectId;
 use crate::draw::{DrawList, Name};
 use crate::raster::fixed::{
-    Band, Bitmap, Error, Mesh, MeshCache, Parts, Pipeline, Prepared, Queue, Source,
+    Band, Bitmap, Error, Mesh, MeshCache, Parts, Pipeline, Prepared, Source,
 };
 
 /// A draw list whose items draw from a blob. Each one's `source` is the index of its piece.
@@ -64,10 +64,6 @@ impl Source for Staged<'_> {
     fn object(&self, item: usize, triangle: u32) -> Name {
         let hit = self.piece(item).and_then(|piece| self.hit(&piece, triangle));
         hit.map_or("", |hit| hit.name).into()
-    }
-
-    fn order(&self, queue: &mut Queue, first_call: usize, ordered: usize) {
-        self.list.order(queue, first_call, ordered);
     }
 }
 

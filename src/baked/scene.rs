@@ -1,6 +1,6 @@
 //! An open blob, and what a firmware may change in it.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::fmt;
 
 use glam::Affine3;
@@ -10,6 +10,7 @@ use super::check::check;
 use super::envelope::{self, Error};
 use super::frame::{Frame, Staged};
 use super::records::Body;
+use super::sorter::{self, Sort};
 use super::wire::Reader;
 use crate::draw::{DrawList, Size};
 use crate::raster::fixed::{self, Options, Parts, Pipeline};
@@ -34,7 +35,17 @@ pub struct CameraError(&'static str);
 
 impl<'a> BakedScene<'a> {
     /// Checks a blob, and opens it for these parts of the rasterizer. It needs no alignment.
+    #[inline(always)]
     pub fn open(blob: &'a [u8], parts: Parts) -> Result<Self, Error> {
+        // Inlined, so that a caller whose parts do not sort never names the sorter.
+        Self::open_with(blob, parts, if parts.sorts() { Some(sorter::new()) } else { None })
+    }
+
+    fn open_with(
+        blob: &'a [u8],
+        parts: Parts,
+        sorter: Option<Box<dyn Sort>>,
+    ) -> Result<Self, Error> {
         let body: Option<Body<'a>> = Reader::whole(envelope::open(blob)?);
         let body = body.ok_or(Error::Invalid { section: "settings" })?;
         check(&body)?;
@@ -51,7 +62,12 @@ impl<'a> BakedScene<'a> {
         let poses = exactly(tables.objects.len(), tables.objects.iter().map(Pose::new));
         let textures = exactly(tables.textures.len(), tables.textures.iter());
         let staged = Staged { list, textures, worn: Vec::new(), tables };
-        Ok(Self { staged, arranger: Arranger::new(poses), options: settings.options, parts })
+        Ok(Self {
+            staged,
+            arranger: Arranger::new(poses, sorter),
+            options: settings.options,
+            parts,
+        })
     }
 
     /// The frame's size.
@@ -131,7 +147,7 @@ impl<'a> BakedScene<'a> {
         &'f mut self,
         pipeline: &'f mut Pipeline,
     ) -> Result<Frame<'f>, fixed::Error> {
-        self.arranger.arrange(&mut self.staged, self.options.convention);
+        self.arranger.arrange(&mut self.staged, self.options.convention)?;
         *pipeline.options_mut() = self.options;
         Frame::new(&self.staged, pipeline, self.parts)
     }

@@ -1,11 +1,11 @@
 //! The order of a baked frame's single triangles, by the steps that planning takes.
 
+use alloc::boxed::Box;
 use core::mem::take;
 
 use glam::Vec3;
 
 use super::arrange::product;
-use super::frame::Staged;
 use super::records::{Piece, Tables};
 use crate::draw::{DepthOrder, DrawList, Rank};
 use crate::plan::order::{Faces, Measure};
@@ -19,11 +19,39 @@ pub(super) struct Part {
     pub as_one: Option<f32>,
 }
 
-/// Gives the items' triangles their runs.
+/// Whether any of a scene's triangles need sorting here. Jet's own order replaces ours.
+pub(super) fn is_needed(tables: &Tables<'_>, order: DepthOrder, convention: Convention) -> bool {
+    let any = |test: fn(Rank) -> bool| tables.calls.iter().any(|call| test(call.rank));
+    (convention != Convention::Jet || order.between_calls || any(|rank| rank.batched))
+        && (order.buckets.is_some() || any(|rank| rank.near_first.is_some()))
+}
+
+/// Gives the items' triangles their runs. It is a trait so that a firmware can leave it out.
+pub(super) trait Sort: Send + Sync {
+    fn begin(&mut self);
+
+    /// An item, with its piece and whether it opens a call.
+    fn add(
+        &mut self,
+        list: &mut DrawList,
+        tables: &Tables<'_>,
+        item: (u32, &Piece<'_>, bool),
+        part: Part,
+    ) -> Option<()>;
+
+    fn end_mesh(&mut self, list: &mut DrawList);
+
+    fn end_models(&mut self, list: &mut DrawList);
+}
+
+pub(super) fn new() -> Box<dyn Sort> {
+    Box::<Sorter>::default()
+}
+
 #[derive(Default)]
-pub(super) struct Sorter {
+struct Sorter {
     faces: Faces,
-    /// Whether triangles are sorted here: not a sprite's, nor where Jet's own order replaces ours.
+    /// Off once the sprites begin.
     active: bool,
     /// The part whose triangles wait to be sorted.
     waiting: Option<Part>,
@@ -33,14 +61,24 @@ pub(super) struct Sorter {
 }
 
 impl Sorter {
-    pub fn begin(&mut self, staged: &Staged<'_>, convention: Convention) {
+    fn end_part(&mut self, list: &mut DrawList) {
+        let near_first = self.waiting.and_then(|part| part.rank.near_first);
+        if let Some(near_first) = near_first.filter(|_| take(&mut self.part_is_open)) {
+            self.faces.sort_group(near_first);
+            if list.depth_order.buckets.is_none() {
+                self.faces.draw_group(list);
+            }
+        }
+    }
+}
+
+impl Sort for Sorter {
+    fn begin(&mut self) {
         self.faces.reset();
-        let batched = || staged.tables.calls.iter().any(|call| call.rank.batched);
-        self.active =
-            convention != Convention::Jet || staged.list.depth_order.between_calls || batched();
+        self.active = true;
     }
 
-    pub fn add(
+    fn add(
         &mut self,
         list: &mut DrawList,
         tables: &Tables<'_>,
@@ -71,17 +109,7 @@ impl Sorter {
         None
     }
 
-    fn end_part(&mut self, list: &mut DrawList) {
-        let near_first = self.waiting.and_then(|part| part.rank.near_first);
-        if let Some(near_first) = near_first.filter(|_| take(&mut self.part_is_open)) {
-            self.faces.sort_group(near_first);
-            if list.depth_order.buckets.is_none() {
-                self.faces.draw_group(list);
-            }
-        }
-    }
-
-    pub fn end_mesh(&mut self, list: &mut DrawList) {
+    fn end_mesh(&mut self, list: &mut DrawList) {
         self.end_part(list);
         let DepthOrder { buckets, sort_triangles, .. } = list.depth_order;
         if let Some(Part { rank, as_one }) = self.waiting.take().filter(|_| buckets.is_some()) {
@@ -92,7 +120,7 @@ impl Sorter {
         }
     }
 
-    pub fn end_models(&mut self, list: &mut DrawList) {
+    fn end_models(&mut self, list: &mut DrawList) {
         self.end_mesh(list);
         if let Some((buckets, far)) = list.depth_order.buckets.filter(|_| self.active) {
             self.faces.paint(buckets, far, list);

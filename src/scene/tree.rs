@@ -26,6 +26,7 @@ pub struct ModelId {
 
 impl ModelId {
     /// Its index in the tree.
+    #[cfg(feature = "hosted")]
     pub(crate) fn index(self) -> u32 {
         self.index
     }

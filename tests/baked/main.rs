@@ -6,5 +6,6 @@
 mod command;
 mod damage;
 mod frames;
+mod parts;
 mod storage;
 mod support;

@@ -144,6 +144,21 @@ fn fog_caps_alpha_once_for_a_triangle_with_one_depth() {
     assert_eq!(greens(TriangleDepth::Farthest), [17; 3]);
 }
 
+#[test]
+fn fog_fades_every_shading_alike() {
+    for shading in [Shading::Unlit, Shading::Flat, Shading::Gouraud, Shading::Phong] {
+        let (mut scene, mut material) = (jet_scene(), Material::unlit("clay", color(GREEN)));
+        (material.surface.shading, material.surface.specular) = (shading, 0.0);
+        scene.lights = vec![Light::Ambient { color: Vec3::ONE }];
+        scene.fog = Some(Fog::new(FogMode::Fade, Color::BLACK, 256.0, 768.0));
+        add_at_512(&mut scene, "clay", jet_triangle(vec![FACING; 3]), material);
+        let mut options = jet_options();
+        options.screen_door = false;
+        // Halfway in, alpha is 128.
+        assert_eq!(draw(&scene, options).levels(80, 60), [0, 31, 0], "{shading:?}");
+    }
+}
+
 const FACING: [f32; 3] = [0.0, 0.0, 1.0];
 /// In Q10, (819, 0, 614).
 const TILTED: [f32; 3] = [0.8, 0.0, 0.6];

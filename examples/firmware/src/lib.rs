@@ -27,7 +27,7 @@ pub const FRAMES: u32 = 4;
 
 const BAND_ROWS: usize = 16;
 /// The most triangles that show at once. A queue that grows doubles, and leaves holes in the heap.
-const QUEUED_TRIANGLES: u32 = 600;
+const QUEUED_TRIANGLES: u32 = 580;
 
 pub enum Error {
     Blob(refrast::baked::Error),

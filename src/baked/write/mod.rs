@@ -13,7 +13,9 @@ use super::scene::BakedScene;
 use super::wire::{Recorder, Wire};
 use crate::draw::{DrawList, Space};
 use crate::plan::{self, PlanError};
-use crate::raster::fixed::{self, Band, Convention, MAX_TRIANGLES, Options, Parts, Pipeline};
+use crate::raster::fixed::{
+    self, Band, Convention, Extra, MAX_TRIANGLES, Options, Parts, Pipeline,
+};
 use crate::scene::Scene;
 
 /// Why a scene cannot be baked.
@@ -42,7 +44,8 @@ pub enum BakeError {
 pub struct Blob {
     bytes: Vec<u8>,
     contents: Contents,
-    parts: &'static str,
+    parts: Parts,
+    unused: Vec<Extra>,
 }
 
 /// What went into a [`Blob`].
@@ -75,7 +78,7 @@ impl Blob {
 
     /// A Rust module that holds the bytes, and opens them with the parts that they need.
     pub fn rust_source(&self) -> String {
-        source::module(&self.bytes, self.parts)
+        source::module(&self.bytes, self.parts, &self.unused)
     }
 }
 
@@ -118,6 +121,7 @@ pub fn bake(scene: &Scene, options: &Options) -> Result<Blob, BakeError> {
         pieces: pieces.pieces.records(),
         turns: pieces.turns.records(),
     };
+    let sorts = super::sorter::is_needed(&tables, gated.depth_order, options.convention);
     let mut body = Vec::new();
     Body { settings: settings(&gated, *options), tables }.put(&mut body);
     u32::try_from(body.len()).map_err(|_| BakeError::TooLarge)?;
@@ -138,7 +142,14 @@ pub fn bake(scene: &Scene, options: &Options) -> Result<Blob, BakeError> {
         texture_bytes: assets.textures.bytes(),
         frame_hash,
     };
-    Ok(Blob { bytes, contents, parts: parts_for(&list, options.convention) })
+    let parts = parts_for(&list, options.convention);
+    // Everything is in this list, so an extra that it can be prepared without is never needed.
+    let is_unused = |extra: &Extra| match extra {
+        Extra::Sorting => !sorts,
+        _ => pipeline.prepare_from(&list, parts.without(&[*extra])).is_ok(),
+    };
+    let unused = EXTRAS.into_iter().filter(is_unused).collect();
+    Ok(Blob { bytes, contents, parts, unused })
 }
 
 fn settings(list: &DrawList, options: Options) -> Settings {
@@ -146,12 +157,27 @@ fn settings(list: &DrawList, options: Options) -> Settings {
     Settings { options, size, color_space, blend_space, background, view, fog, depth_order }
 }
 
-/// The name of the fewest [`Parts`] that draw a list.
-fn parts_for(list: &DrawList, convention: Convention) -> &'static str {
+const EXTRAS: [Extra; 10] = [
+    Extra::LinearColor,
+    Extra::LocalLights,
+    Extra::Fog,
+    Extra::Phong,
+    Extra::Bilinear,
+    Extra::Blends,
+    Extra::Strokes,
+    Extra::SpriteTextures,
+    Extra::JetDetail,
+    Extra::Sorting,
+];
+
+/// The conventions that draw a list.
+fn parts_for(list: &DrawList, convention: Convention) -> Parts {
     match convention {
-        Convention::Standard => "STANDARD",
-        Convention::Jet if list.states().iter().any(|state| state.space == Space::Screen) => "ALL",
-        Convention::Jet => "JET_MODELS",
+        Convention::Standard => Parts::STANDARD,
+        Convention::Jet if list.states().iter().any(|state| state.space == Space::Screen) => {
+            Parts::ALL
+        }
+        Convention::Jet => Parts::JET_MODELS,
     }
 }
 

@@ -3,34 +3,41 @@
 
 use alloc::vec::Vec;
 
+use glam::Affine3;
+
 use super::blit::Blit;
 use super::clip::{Cut, Polygon};
 use super::fragment::Pass;
 use super::mesh::Mesh;
 use super::number::Each;
+use super::opaque::pack;
 use super::parts::Job;
 use super::placed::{Coloring, LitVertex, Placed};
 use super::queue::{Paint, Pen, Queue, Triangle, UNSTORED};
 use super::scan::{FillRule, PIXEL, Point, Rect, area};
 use super::shard::{Projected, Shard, Viewport, stroke};
-use super::transform::Placement;
-use crate::draw::{Cull, Space, Topology};
+use super::transform::{Placement, Rows};
+use crate::draw::{Cull, Size, Space, Topology};
 
 /// The current item's vertices, in storage that is kept from frame to frame.
 #[derive(Default)]
 pub(super) struct Assembler {
     projected: Vec<Projected>,
     lit: Vec<LitVertex>,
+    last_sprite: Option<((Affine3, i32, Size), Rows<4>)>,
 }
 
 impl Assembler {
     pub(super) fn add_item(&mut self, job: &Job<'_>, queue: &mut Queue) {
         let Job { pass: Pass { stage, state, material }, item, mesh, .. } = *job;
         let placement = Placement::new(item, mesh);
-        let to_clip = placement.to_clip(match state.space {
-            Space::World => &stage.world_to_clip,
-            Space::Screen => &stage.screen_to_clip,
-        });
+        // Sprites nearly all have one transform and one format.
+        let key = (item.transform, mesh.formats.position, job.list.size());
+        let to_clip = match (state.space, &self.last_sprite) {
+            (Space::World, _) => placement.to_clip(&stage.world_to_clip),
+            (Space::Screen, Some((last, rows))) if *last == key => *rows,
+            _ => self.last_sprite.insert((key, placement.to_clip(&stage.screen_to_clip))).1,
+        };
         let viewport = Viewport::new(job.list.size());
         let project = |position| viewport.project(to_clip.clip_point(position));
         mesh.map_positions(&item.vertices, &mut self.projected, project);
@@ -53,9 +60,7 @@ impl Assembler {
             let (a, b, c) = (&projected[places[0]], &projected[places[1]], &projected[places[2]]);
             if a.outside | b.outside | c.outside == 0 && topology == Topology::Triangles {
                 if let Some(stored) = sink.add(id, vertices, [a, b, c], None) {
-                    for (place, stored) in places.into_iter().zip(stored) {
-                        projected[place].stored = stored;
-                    }
+                    [0, 1, 2].each(|i| projected[places[i]].stored = stored[i]);
                 }
             } else if a.outside & b.outside & c.outside == 0 {
                 let points = vertices.each(|vertex| to_clip.clip_point(mesh.position(vertex)));
@@ -66,7 +71,7 @@ impl Assembler {
 }
 
 /// Where one item's triangles go.
-struct Sink<'a> {
+pub(super) struct Sink<'a> {
     placed: Placed<'a>,
     viewport: Viewport,
     cull: Cull,
@@ -116,8 +121,8 @@ impl Sink<'_> {
             match coloring {
                 Coloring::Solid(pixel) => self.queue.share([x, y, nearness[i], pixel.into()], last),
                 Coloring::Smooth(colors) => {
-                    let [r, g, b] = colors[i];
-                    self.queue.share([x, y, nearness[i], r, g, b], last)
+                    let [first, second] = pack(colors[i]);
+                    self.queue.share([x, y, nearness[i], first, second], last)
                 }
                 Coloring::General(start) => {
                     self.queue.share([x, y, nearness[i], start as i32], last)
@@ -135,25 +140,22 @@ impl Sink<'_> {
 
     #[cold]
     fn add_clipped(&mut self, id: u32, vertices: [u32; 3], polygon: &Polygon) {
-        let (viewport, topology) = (self.viewport, self.topology);
-        let project = |cut: Cut| (viewport.project(cut.point), cut.weights);
-        let mut add = |corners: [(Projected, [i32; 2]); 3]| {
-            let (projected, weights) =
-                (corners.each(|corner| corner.0), corners.each(|corner| corner.1));
-            self.add(id, vertices, projected.each_ref(), Some(&weights));
-        };
-        let add: &mut dyn FnMut(_) = &mut add;
-        if topology == Topology::Triangles {
-            return polygon.fan().for_each(|cuts| add(cuts.each(project)));
+        match self.placed.stage.extras.stroke.filter(|_| self.topology != Topology::Triangles) {
+            Some(stroke) => stroke(self, id, vertices, polygon),
+            None => polygon.fan().for_each(|cuts| {
+                self.add_cut(id, vertices, cuts.each(|cut| self.project(cut)));
+            }),
         }
-        let Some(ends) = polygon.ends().map(|ends| ends.each(project)) else { return };
-        let points = ends.each(|end| end.0.point);
-        if (points[0] == points[1]) == (topology == Topology::Points) {
-            let [a, b, c, d] = stroke(points, [PIXEL / 2; 2])
-                .each(|(point, end)| (Projected { point, ..ends[end].0 }, ends[end].1));
-            add([a, b, c]);
-            add([a, c, d]);
-        }
+    }
+
+    fn project(&self, cut: Cut) -> (Projected, [i32; 2]) {
+        (self.viewport.project(cut.point), cut.weights)
+    }
+
+    #[inline(never)]
+    fn add_cut(&mut self, id: u32, vertices: [u32; 3], corners: [(Projected, [i32; 2]); 3]) {
+        let [a, b, c] = &corners;
+        self.add(id, vertices, [&a.0, &b.0, &c.0], Some(&[a.1, b.1, c.1]));
     }
 
     /// Queues an item as a [`Blit`], if it is one.
@@ -169,8 +171,9 @@ impl Sink<'_> {
             return None;
         }
         let (points, uvs) = (placed.each(|corner| corner.point), corners.each(|at| mesh.uv(at)));
-        let (color, jet) = (self.placed.color(corners[0]), pass.stage.is_jet());
-        let blit = Blit::new(points, (uvs, mesh.formats.uv), color, job.bitmap.as_ref(), jet)?;
+        let color = self.placed.color(corners[0]);
+        let blit =
+            Blit::new(points, (uvs, mesh.formats.uv), color, job.bitmap.as_ref(), pass.stage)?;
         let [a, b, c, _] = points;
         let seen = Rect::around([a, b, c], FillRule::TopLeft).within(self.viewport.frame);
         if seen.is_empty() {
@@ -184,6 +187,20 @@ impl Sink<'_> {
             self.queue.triangles.push(Triangle::new(corners, id, self.pen, Paint::Blit, seen));
         }
         Some(())
+    }
+}
+
+pub(super) type Stroke = fn(&mut Sink<'_>, u32, [u32; 3], &Polygon);
+
+/// Queues what is left of a line or a point.
+pub(super) fn add_stroke(sink: &mut Sink<'_>, id: u32, vertices: [u32; 3], polygon: &Polygon) {
+    let Some(ends) = polygon.ends().map(|ends| ends.each(|end| sink.project(end))) else { return };
+    let points = ends.each(|end| end.0.point);
+    if (points[0] == points[1]) == (sink.topology == Topology::Points) {
+        let [a, b, c, d] = stroke(points, [PIXEL / 2; 2])
+            .each(|(point, end)| (Projected { point, ..ends[end].0 }, ends[end].1));
+        sink.add_cut(id, vertices, [a, b, c]);
+        sink.add_cut(id, vertices, [a, c, d]);
     }
 }
 

@@ -49,6 +49,63 @@ mod display {
 
     use super::Band;
 
+    /// Pixels as they are.
+    struct Whole<'a>(core::slice::Iter<'a, u16>);
+
+    impl Iterator for Whole<'_> {
+        type Item = u16;
+
+        #[inline]
+        fn next(&mut self) -> Option<u16> {
+            self.0.next().copied()
+        }
+
+        #[inline]
+        fn size_hint(&self) -> (usize, Option<usize>) {
+            self.0.size_hint()
+        }
+
+        /// In steps of four, which a build for size would not take by itself.
+        fn fold<B, F: FnMut(B, u16) -> B>(self, mut sum: B, mut add: F) -> B {
+            let (fours, rest) = self.0.as_slice().as_chunks();
+            for &[a, b, c, d] in fours {
+                sum = add(sum, a);
+                sum = add(sum, b);
+                sum = add(sum, c);
+                sum = add(sum, d);
+            }
+            rest.iter().copied().fold(sum, add)
+        }
+    }
+
+    /// A half-width row's pixels, at each x of the frame.
+    struct Doubled<'a> {
+        row: &'a [u16],
+        xs: core::ops::Range<usize>,
+    }
+
+    impl Iterator for Doubled<'_> {
+        type Item = u16;
+
+        #[inline]
+        fn next(&mut self) -> Option<u16> {
+            self.xs.next().map(|x| self.row[x / 2])
+        }
+
+        /// Reads each pair once, which is a third of the work.
+        fn fold<B, F: FnMut(B, u16) -> B>(self, mut sum: B, mut add: F) -> B {
+            let Self { row, xs } = self;
+            if xs.start % 2 == 1 || xs.end % 2 == 1 {
+                return xs.map(|x| row[x / 2]).fold(sum, add);
+            }
+            for &pixel in &row[xs.start / 2..xs.end / 2] {
+                sum = add(sum, pixel);
+                sum = add(sum, pixel);
+            }
+            sum
+        }
+    }
+
     /// Draws the band at its place in the frame. Half-width pixels are doubled, and a field leaves
     /// the other field's rows alone.
     impl Drawable for Band<'_> {
@@ -66,13 +123,12 @@ mod display {
                     Rectangle::new(corner, Size::new(width, (pixels.len() / columns) as u32));
                 let color = |pixel: u16| Rgb565::from(RawU16::new(pixel));
                 if layout.x_shift == 0 {
-                    display.fill_contiguous(&area, pixels.iter().copied().map(color))?;
+                    display.fill_contiguous(&area, Whole(pixels.iter()).map(color))?;
                     continue;
                 }
-                let doubled = pixels
-                    .chunks(columns)
-                    .flat_map(|row| (0..width).map(move |x| color(row[x as usize / 2])));
-                display.fill_contiguous(&area, doubled)?;
+                let doubled =
+                    pixels.chunks(columns).flat_map(|row| Doubled { row, xs: 0..width as usize });
+                display.fill_contiguous(&area, doubled.map(color))?;
             }
             Ok(())
         }

@@ -2,8 +2,8 @@
 
 use super::number::{Each, ONE, scale};
 use super::options::{Convention, Field, Options};
-use super::rgb565::{LEVELS, Rgba, code_of_unit, join, load, split, store};
-use crate::draw::{Blend, BlendEquation, BlendFactor, BlendOp, ColorSpace, Space, State};
+use super::rgb565::{LEVELS, Rgba, Tone, code_of_unit, join, load, split, store};
+use crate::draw::{Blend, BlendEquation, BlendFactor, BlendOp, Space, State};
 
 const OVER: BlendEquation =
     BlendEquation::add(BlendFactor::SourceAlpha, BlendFactor::OneMinusSourceAlpha);
@@ -104,10 +104,9 @@ impl Mixer {
     }
 
     /// `source` is from 0 to 1. `None` where the stipple leaves a hole.
-    #[inline]
     pub(super) fn mix(
         self,
-        space: ColorSpace,
+        (tone, solve): (Tone, Option<Solve>),
         source: Rgba,
         stored: u16,
         at: [i32; 2],
@@ -115,8 +114,8 @@ impl Mixer {
         let [r, g, b, alpha] = source;
         let rgb = [r, g, b];
         let straight = |premultiplied: bool| match premultiplied && (4..ONE).contains(&alpha) {
-            true => store(space, rgb.each(|value| (value << 14) / (alpha >> 2))),
-            false => store(space, rgb),
+            true => store(tone, rgb.each(|value| (value << 14) / (alpha >> 2))),
+            false => store(tone, rgb),
         };
         let opaque = |pixel| Mixed { pixel, shows: true };
         Some(match self {
@@ -124,12 +123,12 @@ impl Mixer {
             Self::Over { .. } if alpha == ONE => opaque(straight(false)),
             Self::Over { premultiplied } => {
                 let added = if premultiplied { rgb } else { rgb.each(|value| scale(value, alpha)) };
-                let target = load(space, stored);
+                let target = load(tone, stored);
                 let mixed = [0, 1, 2].each(|c| added[c] + scale(target[c], ONE - alpha));
                 let shows = alpha | added[0] | added[1] | added[2] != 0;
-                Mixed { pixel: store(space, mixed), shows }
+                Mixed { pixel: store(tone, mixed), shows }
             }
-            Self::Equation(equation) => solve(equation, space, source, stored),
+            Self::Equation(equation) => solve?(equation, tone, source, stored),
             Self::Xor => Mixed { pixel: straight(false) ^ stored, shows: source != [0; 4] },
             Self::ScreenDoor { premultiplied } => {
                 stipple_shows(code_of_unit(alpha), at).then(|| opaque(straight(premultiplied)))?
@@ -148,8 +147,15 @@ impl Mixer {
     }
 }
 
-fn solve(equation: BlendEquation, space: ColorSpace, [r, g, b, alpha]: Rgba, stored: u16) -> Mixed {
-    let (source, target) = ([r, g, b], load(space, stored));
+pub(super) type Solve = fn(BlendEquation, Tone, Rgba, u16) -> Mixed;
+
+pub(super) fn solve(
+    equation: BlendEquation,
+    tone: Tone,
+    [r, g, b, alpha]: Rgba,
+    stored: u16,
+) -> Mixed {
+    let (source, target) = ([r, g, b], load(tone, stored));
     let weighted = |color: [i32; 3], factor| {
         let shares = match factor {
             BlendFactor::Zero | BlendFactor::OneMinusDestinationAlpha => return [0; 3],
@@ -170,5 +176,5 @@ fn solve(equation: BlendEquation, space: ColorSpace, [r, g, b, alpha]: Rgba, sto
         BlendOp::Subtract => added[c] - kept[c],
         BlendOp::ReverseSubtract => kept[c] - added[c],
     });
-    Mixed { pixel: store(space, mixed), shows: alpha > 0 || added != [0; 3] }
+    Mixed { pixel: store(tone, mixed), shows: alpha > 0 || added != [0; 3] }
 }

@@ -7,6 +7,7 @@ use super::number::{Each, ONE};
 use super::queue::Queue;
 use super::rgb565::{Rgba, from_codes};
 use super::scan::{FillRule, PIXEL, Point, Rect, SUBPIXEL_BITS, Scan, Stretch};
+use super::stage::Stage;
 use super::target::Target;
 use super::texture::{Bitmap, Storage};
 use crate::draw::{ColorSpace, Filter, Shading, Stencil, TextureMode};
@@ -46,6 +47,9 @@ impl Ruler {
 
     /// Jet enlarges a whole number of times from the edge, by a step that has only 8 bits.
     fn as_jet(self) -> Self {
+        if self.step > 3 << (BITS - 2) {
+            return self;
+        }
         let times = ((1 << BITS) + self.step / 2) / self.step.max(1);
         let edge = self.first - self.step / 2;
         let whole = (times * self.step - (1 << BITS)).abs() < 1 << (BITS - 12);
@@ -82,7 +86,7 @@ impl Blit {
         (uvs, bits): ([[i32; 2]; 4], i32),
         color: Rgba,
         bitmap: Option<&Bitmap<'_>>,
-        jet: bool,
+        stage: &Stage,
     ) -> Option<Self> {
         let ([a, b, c, d], [p, q, r, s]) = (points, uvs);
         let upright = (a.y, b.x, c.y, d.x) == (b.y, c.x, d.y, a.x) && a.x != c.x && a.y != c.y;
@@ -90,19 +94,10 @@ impl Blit {
         if !upright || !(unturned || bitmap.is_none()) {
             return None;
         }
-        let mut rulers = [Ruler::default(); 2];
-        if let Some(bitmap) = bitmap {
-            let nearest = [bitmap.min_filter, bitmap.mag_filter] == [Filter::Nearest; 2];
-            let sides = [([a.x, c.x], bitmap.size.width()), ([a.y, c.y], bitmap.size.height())];
-            for (axis, ([from, to], count)) in sides.into_iter().enumerate() {
-                let (edges, uvs) = match from < to {
-                    true => ([from, to], [p[axis], r[axis]]),
-                    false => ([to, from], [r[axis], p[axis]]),
-                };
-                let ruler = Ruler::new(edges, uvs, bits, count, nearest)?;
-                rulers[axis] = if jet { ruler.as_jet() } else { ruler };
-            }
-        }
+        let rulers = match bitmap.zip(stage.extras.sprite_textures) {
+            Some((bitmap, it)) => (it.rulers)([a, c], ([p, r], bits), bitmap, stage.is_jet())?,
+            None => Default::default(),
+        };
         Some(Self { rect: Rect::around([a, b, c], FillRule::TopLeft), rulers, color })
     }
 
@@ -134,27 +129,88 @@ impl Blit {
         half: Option<(&Scan, u32)>,
         target: &mut Target<'_>,
     ) {
-        let copies = |bitmap: &Bitmap<'_>| {
-            self.color == [ONE; 4]
-                && (bitmap.space, pass.stage.space) == (ColorSpace::Gamma, ColorSpace::Gamma)
-                && pass.state.texture_mode == TextureMode::Modulate
-                && matches!(shade(pass, self.color, Some([ONE; 4])), Shaded::Opaque(_))
-        };
-        let copies = bitmap.as_ref().is_some_and(copies);
-        let skips_holes =
-            copies && pass.material.mixer != Mixer::Replace && !pass.state.force_opaque;
-        let rows = Rows { blit: self, pass, bitmap, copies, skips_holes };
-        if let Some((scan, id)) = half {
-            return scan.for_each_stretch(|stretch| rows.draw(stretch, id, target));
+        if let Some((bitmap, texturing)) = bitmap.zip(pass.stage.extras.sprite_textures) {
+            return (texturing.draw)(self, pass, bitmap, half, target);
         }
-        let samples = target.window.samples(self.rect.within(target.window.rect));
-        if !samples.is_empty() {
-            let (start, end) = (samples.left, samples.right);
-            for row in rows.copy(samples, target)..samples.bottom {
-                rows.draw(Stretch { row, uncut_start: start, start, end }, 0, target);
-            }
+        let (shaded, id) = (shade(pass, self.color, None), half.map_or(0, |(_, id)| id));
+        let mut draw =
+            |stretch, target: &mut Target<'_>| draw_plain(pass, shaded, stretch, id, target);
+        self.for_each_stretch(half, 0, target, &mut draw);
+    }
+
+    /// Those of one triangle, or else the rectangle's from the row `first` on.
+    fn for_each_stretch(
+        &self,
+        half: Option<(&Scan, u32)>,
+        first: i32,
+        target: &mut Target<'_>,
+        draw: &mut dyn FnMut(Stretch, &mut Target<'_>),
+    ) {
+        if let Some((scan, _)) = half {
+            return scan.for_each_stretch(|stretch| draw(stretch, target));
+        }
+        let Rect { left: start, top, right: end, bottom } = self.samples(target);
+        for row in (top.max(first)..bottom).filter(|_| start < end) {
+            draw(Stretch { row, uncut_start: start, start, end }, target);
         }
     }
+
+    fn samples(&self, target: &Target<'_>) -> Rect {
+        target.window.samples(self.rect.within(target.window.rect))
+    }
+}
+
+/// The work on a rectangle that has a texture.
+#[derive(Clone, Copy)]
+pub(super) struct Texturing {
+    rulers: Rulers,
+    draw: DrawTextured,
+}
+
+type Rulers = fn([Point; 2], ([[i32; 2]; 2], i32), &Bitmap<'_>, bool) -> Option<[Ruler; 2]>;
+type DrawTextured = fn(&Blit, Pass<'_>, Bitmap<'_>, Option<(&Scan, u32)>, &mut Target<'_>);
+
+pub(super) const TEXTURING: Texturing = Texturing { rulers, draw: draw_textured };
+
+/// From two opposite corners.
+fn rulers(
+    [a, c]: [Point; 2],
+    ([p, r], bits): ([[i32; 2]; 2], i32),
+    bitmap: &Bitmap<'_>,
+    jet: bool,
+) -> Option<[Ruler; 2]> {
+    let nearest = [bitmap.min_filter, bitmap.mag_filter] == [Filter::Nearest; 2];
+    let ruler = |axis: usize, [from, to]: [i32; 2], count: u32| {
+        let (edges, uvs) = match from < to {
+            true => ([from, to], [p[axis], r[axis]]),
+            false => ([to, from], [r[axis], p[axis]]),
+        };
+        Ruler::new(edges, uvs, bits, count, nearest).map(|it| if jet { it.as_jet() } else { it })
+    };
+    Some([ruler(0, [a.x, c.x], bitmap.size.width())?, ruler(1, [a.y, c.y], bitmap.size.height())?])
+}
+
+fn draw_textured(
+    blit: &Blit,
+    pass: Pass<'_>,
+    bitmap: Bitmap<'_>,
+    half: Option<(&Scan, u32)>,
+    target: &mut Target<'_>,
+) {
+    let copies = blit.color == [ONE; 4]
+        && (bitmap.space, pass.stage.tone.space()) == (ColorSpace::Gamma, ColorSpace::Gamma)
+        && pass.state.texture_mode == TextureMode::Modulate
+        && matches!(shade(pass, blit.color, Some([ONE; 4])), Shaded::Opaque(_));
+    let skips_holes = copies && pass.material.mixer != Mixer::Replace && !pass.state.force_opaque;
+    let (rows, samples) = (Rows { blit, pass, bitmap, copies, skips_holes }, blit.samples(target));
+    let (first, id) = match half {
+        Some((_, id)) => (0, id),
+        None if samples.is_empty() => return,
+        None => (rows.copy(samples, target), 0),
+    };
+    blit.for_each_stretch(half, first, target, &mut |stretch, target| {
+        rows.draw(stretch, id, target)
+    });
 }
 
 fn shade(pass: Pass<'_>, color: Rgba, texel: Option<Rgba>) -> Shaded {
@@ -164,7 +220,7 @@ fn shade(pass: Pass<'_>, color: Rgba, texel: Option<Rgba>) -> Shaded {
 struct Rows<'a> {
     blit: &'a Blit,
     pass: Pass<'a>,
-    bitmap: Option<Bitmap<'a>>,
+    bitmap: Bitmap<'a>,
     /// Whether an opaque texel lands as it is.
     copies: bool,
     /// Whether transparent black also leaves the pixel alone.
@@ -182,11 +238,11 @@ impl Rows<'_> {
     /// row. Drawing it again does no harm.
     fn copy(&self, samples: Rect, target: &mut Target<'_>) -> i32 {
         let (Blit { rect, rulers: [across, down], .. }, window) = (self.blit, target.window);
-        let Some(bitmap) = self.bitmap.as_ref().filter(|_| self.copies) else { return samples.top };
+        let bitmap = &self.bitmap;
         let (width, count) = (bitmap.size.width(), (samples.right - samples.left) as usize);
         let left = across.at(window.pixel(samples.left, 0)[0] - rect.left) >> BITS;
         let inside = left >= 0 && left + count as i64 <= width.into();
-        if across.step << window.x_shift != 1 << BITS || !inside {
+        if !self.copies || across.step << window.x_shift != 1 << BITS || !inside {
             return samples.top;
         }
         let needs_blending = |&row: &i32| {
@@ -204,10 +260,7 @@ impl Rows<'_> {
         let (places, [x, y]) =
             (stretch.places(window.stride), window.pixel(stretch.start, stretch.row));
         target.fragments += places.len() as u64;
-        let Some(bitmap) = &self.bitmap else {
-            return self.draw_plain(shade(self.pass, *color, None), stretch, id, target);
-        };
-        let width = bitmap.size.width();
+        let (bitmap, width) = (&self.bitmap, self.bitmap.size.width());
         let row = index(down.at(y - rect.top), bitmap.size.height()) * width as usize;
         let (mut u, step) = (across.at(x - rect.left), across.step << window.x_shift);
         for (at, place) in (x..).step_by(1 << window.x_shift).zip(places) {
@@ -226,24 +279,25 @@ impl Rows<'_> {
             }
         }
     }
+}
 
-    fn draw_plain(&self, shaded: Shaded, stretch: Stretch, id: u32, target: &mut Target<'_>) {
-        let window = target.window;
-        let (places, [x, y]) =
-            (stretch.places(window.stride), window.pixel(stretch.start, stretch.row));
-        let stippled = matches!(self.pass.material.mixer, Mixer::ScreenDoor { .. });
-        // What lies behind is mostly like its neighbour, and then so is the blend.
-        let (mut behind, mut mixed) = (None, None);
-        for (at, place) in (x..).step_by(1 << window.x_shift).zip(places) {
-            let stored = target.color[place];
-            if stippled || behind != Some(stored) {
-                (behind, mixed) = (Some(stored), self.pass.blend(&shaded, stored, [at, y]));
-            }
-            if let Some(mixed) = mixed {
-                target.color[place] = mixed.pixel;
-                if mixed.shows {
-                    target.mark(place, id);
-                }
+fn draw_plain(pass: Pass<'_>, shaded: Shaded, stretch: Stretch, id: u32, target: &mut Target<'_>) {
+    let window = target.window;
+    let (places, [x, y]) =
+        (stretch.places(window.stride), window.pixel(stretch.start, stretch.row));
+    target.fragments += places.len() as u64;
+    let stippled = matches!(pass.material.mixer, Mixer::ScreenDoor { .. });
+    // What lies behind is mostly like its neighbour, and then so is the blend.
+    let (mut behind, mut mixed) = (None, None);
+    for (at, place) in (x..).step_by(1 << window.x_shift).zip(places) {
+        let stored = target.color[place];
+        if stippled || behind != Some(stored) {
+            (behind, mixed) = (Some(stored), pass.blend(&shaded, stored, [at, y]));
+        }
+        if let Some(mixed) = mixed {
+            target.color[place] = mixed.pixel;
+            if mixed.shows {
+                target.mark(place, id);
             }
         }
     }

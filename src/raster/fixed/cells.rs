@@ -36,6 +36,29 @@ impl Cell {
     pub(super) fn holds(&self, [u, v]: [u32; 2]) -> bool {
         u.wrapping_sub(self.least[0]) < self.side && v.wrapping_sub(self.least[1]) < self.side
     }
+
+    /// How many samples, of at most `most`, surely share the texel of the one at `values`. A texel
+    /// is convex on the screen too, so it holds all between two samples that it holds.
+    #[inline(always)]
+    pub(super) fn run(&self, values: [i32; 3], steps: [i32; 3], most: i32) -> i32 {
+        let holds = |sample: i32| {
+            let moved = |i: usize| values[i].wrapping_add(steps[i].wrapping_mul(sample));
+            self.holds(Cells::position([moved(0), moved(1), moved(2)]))
+        };
+        if self.side == 0 {
+            return 1;
+        }
+        // The stride doubles, and from the first miss halves.
+        let (mut last, mut stride, mut missed) = (0, 1, false);
+        while stride > 0 {
+            match last + stride < most && holds(last + stride) {
+                true => last += stride,
+                false => missed = true,
+            }
+            stride = if missed { stride >> 1 } else { stride << 1 };
+        }
+        last + 1
+    }
 }
 
 impl Cells {

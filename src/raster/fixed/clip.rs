@@ -20,7 +20,7 @@ const PLANES: usize = 6;
 
 impl ClipPoint {
     /// How far inside each plane the point is: near, far, and the guard band's four.
-    #[inline]
+    #[inline(always)]
     fn margins(self) -> [i64; PLANES] {
         let [x, y, nearness, w] = self.0;
         [w - nearness, nearness, w + x, w - x, w + y, w - y]
@@ -29,8 +29,8 @@ impl ClipPoint {
     /// One bit for each plane that the point is outside.
     #[inline]
     pub(super) fn outside(self) -> u8 {
-        let margins = self.margins();
-        if margins.iter().fold(0, |signs, margin| signs | margin) >= 0 {
+        let margins @ [a, b, c, d, e, f] = self.margins();
+        if a | b | c | d | e | f >= 0 {
             return 0;
         }
         margins.iter().fold(0, |bits, &margin| bits << 1 | u8::from(margin < 0))
@@ -130,10 +130,15 @@ impl Polygon {
     }
 }
 
+/// A Q62 share of a value.
+#[inline(never)]
+fn share_of(value: i64, share: i64) -> i64 {
+    ((i128::from(value) * i128::from(share)) >> 62) as i64
+}
+
 fn crossing(inner: Cut, outer: Cut, inner_margin: i64, outer_margin: i64) -> Cut {
     let share = (((inner_margin as u128) << 62) / (inner_margin - outer_margin) as u128) as i64;
-    let mix =
-        |from: i64, to: i64| from + ((i128::from(to - from) * i128::from(share)) >> 62) as i64;
+    let mix = |from: i64, to: i64| from + share_of(to - from, share);
     Cut {
         point: ClipPoint([0, 1, 2, 3].each(|i| mix(inner.point.0[i], outer.point.0[i]))),
         weights: [0, 1].each(|i| mix(inner.weights[i].into(), outer.weights[i].into()) as i32),

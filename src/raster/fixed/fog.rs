@@ -8,6 +8,8 @@ use crate::draw::{self, DrawList, FogCurve, FogMode};
 pub(super) struct Fog {
     /// The share of the way from the fog's start to its end, at a world point.
     pub share: Linear,
+    /// A pointer, so that it is linked only with [`Fog::new`].
+    apply: fn(&Self, i32, Rgba) -> Rgba,
     mode: FogMode,
     curve: FogCurve,
     color: [i32; 3],
@@ -21,6 +23,7 @@ impl Fog {
         let length = if start == end { f32::MIN_POSITIVE.into() } else { end - start };
         Self {
             share: (distance_function(list) - Linear::W * start) / length,
+            apply: Self::fogged,
             mode: fog.mode,
             curve: fog.curve,
             color: [fog.color.r, fog.color.g, fog.color.b].each(|value| quantise(value, 16)),
@@ -31,7 +34,12 @@ impl Fog {
     }
 
     /// `share` is Q16, from 0 to 1.
-    pub(super) fn apply(&self, share: i32, [r, g, b, alpha]: Rgba) -> Rgba {
+    #[inline]
+    pub(super) fn apply(&self, share: i32, color: Rgba) -> Rgba {
+        (self.apply)(self, share, color)
+    }
+
+    fn fogged(&self, share: i32, [r, g, b, alpha]: Rgba) -> Rgba {
         let amount = match self.curve {
             FogCurve::Linear => share,
             FogCurve::Smooth => smooth_step(share),

@@ -1,18 +1,21 @@
 //! The whole pipeline, one fragment at a time, in the reference rasterizer's order.
 
+use core::ops::Range;
+
 use super::blend::Mixed;
 use super::cells::{Cell, Cells};
 use super::depth::{DepthPlane, FAR};
 use super::interpolate::{Slopes, Walk, Weigher, Weights, is_even, mix};
 use super::light::Place;
 use super::number::{Each, ONE, Vector, clamp_unit, mul, scale, shift, unit};
+use super::opaque::fill_nearer;
 use super::queue::{Scaled, Varyings};
-use super::rgb565::{Rgba, encode, store, unit_of_code};
-use super::scan::{Point, Scan, Window};
+use super::rgb565::{Rgba, store, unit_of_code};
+use super::scan::{Point, Scan, Stretch, Window};
 use super::stage::{Material, Stage};
 use super::target::Target;
 use super::texture::{Bitmap, Sampler};
-use crate::draw::{DepthTest, Filter, Shading, Space, State, TextureMode};
+use crate::draw::{ColorSpace, DepthTest, Filter, Shading, Space, State, TextureMode};
 
 /// A state's share of the work on a fragment.
 #[derive(Clone, Copy)]
@@ -51,14 +54,16 @@ impl Pass<'_> {
     #[inline]
     pub(super) fn finish(&self, [r, g, b, alpha]: Rgba) -> Shaded {
         let (stage, mut rgb) = (self.stage, [r, g, b]);
-        if stage.space != stage.target_space {
-            rgb = rgb.each(|value| unit_of_code(encode(clamp_unit(value))));
+        if stage.target_tone.space() == ColorSpace::Gamma
+            && let Some(codes) = stage.tone.encode(rgb)
+        {
+            rgb = codes.each(unit_of_code);
         }
         if self.state.premultiply {
             rgb = rgb.each(|value| mul(value, alpha));
         }
         match alpha >= ONE && self.material.mixer.covers() {
-            true => Shaded::Opaque(store(stage.target_space, rgb)),
+            true => Shaded::Opaque(store(stage.target_tone, rgb)),
             false => Shaded::Blended([rgb[0], rgb[1], rgb[2], alpha].each(clamp_unit)),
         }
     }
@@ -70,7 +75,8 @@ impl Pass<'_> {
             Shaded::Discarded => None,
             Shaded::Opaque(pixel) => Some(Mixed { pixel, shows: true }),
             Shaded::Blended(color) => {
-                self.material.mixer.mix(self.stage.target_space, color, stored, at)
+                let Stage { target_tone, extras, .. } = self.stage;
+                self.material.mixer.mix((*target_tone, extras.solve), color, stored, at)
             }
         }
     }
@@ -173,7 +179,12 @@ impl<'a> General<'a> {
             }
             textured => self.fill(scan, target, &mut |walk, kept| {
                 let weights = walk.weights();
-                let texel = textured.map(|(sampler, uvs)| self.sample(sampler, uvs, &weights));
+                let texel = textured.map(|(sampler, uvs)| match self.pass.stage.extras.bilinear {
+                    Some(sample) => sample(&self.weigher, sampler, uvs, &weights),
+                    None => {
+                        sampler.bitmap.color(sampler.nearest(mix(&uvs.corners, weights.shares)))
+                    }
+                });
                 *kept = self.shade(&weights, texel);
             }),
         }
@@ -190,35 +201,57 @@ impl<'a> General<'a> {
     ) {
         let (window, mut shaded, mut cell) = (target.window, Shaded::Discarded, Cell::default());
         let nearness = self.depth.as_ref().map(|depth| depth.nearness).unwrap_or_default();
+        let even_code = self.depth.as_ref().and_then(DepthPlane::even_codes);
         scan.for_each_stretch(|stretch| {
-            let ([mut values, steps], places) =
-                (cells.along(&stretch), stretch.places(window.stride));
-            let mut near = nearness.at(stretch.start, stretch.row);
-            let mut depths = target.depth.get_mut(places.clone()).unwrap_or_default().iter_mut();
-            for (column, stored) in (stretch.start..).zip(&mut target.color[places]) {
-                let (position, at) =
-                    (Cells::position(values), || window.pixel(column, stretch.row));
-                let tested = self.depth.as_ref().map(|depth| depth.code(near)).zip(depths.next());
-                values = [0, 1, 2].each(|i| values[i].wrapping_add(steps[i]));
-                near = near.wrapping_add(nearness.step());
-                if tested.as_ref().is_some_and(|(code, depth)| *code >= **depth) {
-                    continue;
-                }
+            let (mut column, [mut values, steps]) = (stretch.start, cells.along(&stretch));
+            while column < stretch.end {
+                let (position, at) = (Cells::position(values), window.pixel(column, stretch.row));
                 if !cell.holds(position) {
-                    cell = texels.enter(cells, position, at(), &mut shaded);
+                    cell = texels.enter(cells, position, at, &mut shaded);
                 }
-                *stored = match shaded {
-                    Shaded::Opaque(pixel) => pixel,
-                    _ => match self.pass.blend(&shaded, *stored, at()) {
-                        Some(mixed) => mixed.pixel,
-                        None => continue,
-                    },
-                };
-                if let Some((code, depth)) = tested {
-                    *depth = code;
+                let count = cell.run(values, steps, stretch.end - column);
+                let places =
+                    Stretch { start: column, end: column + count, ..stretch }.places(window.stride);
+                let near = [nearness.at(column, stretch.row), nearness.step()];
+                match (shaded, &self.depth) {
+                    (Shaded::Opaque(pixel), None) => target.color[places].fill(pixel),
+                    (Shaded::Opaque(pixel), Some(depth)) => {
+                        let buffers =
+                            (&mut target.color[places.clone()], &mut target.depth[places]);
+                        match &even_code {
+                            Some(code) => fill_nearer(buffers, pixel, near, code),
+                            None => fill_nearer(buffers, pixel, near, |it| depth.code(it)),
+                        }
+                    }
+                    _ => self.blend_run(&shaded, places, (at, near[0]), target),
                 }
+                values = [0, 1, 2].each(|i| values[i].wrapping_add(steps[i].wrapping_mul(count)));
+                column += count;
             }
         });
+    }
+
+    /// Neighbouring fragments of one shade, under a plain material, from the first one's pixel and
+    /// nearness.
+    #[inline(never)]
+    fn blend_run(
+        &self,
+        shaded: &Shaded,
+        places: Range<usize>,
+        (mut at, mut near): ([i32; 2], i32),
+        target: &mut Target<'_>,
+    ) {
+        for place in places {
+            let code = self.depth.as_ref().map(|depth| depth.code(near));
+            if code.is_none_or(|code| code < target.depth[place])
+                && let Some(mixed) = self.pass.blend(shaded, target.color[place], at)
+            {
+                target.color[place] = mixed.pixel;
+                code.into_iter().for_each(|code| target.depth[place] = code);
+            }
+            near = near.wrapping_add(self.depth.as_ref().map_or(0, |depth| depth.nearness.step()));
+            at[0] += 1 << target.window.x_shift;
+        }
     }
 
     /// `shade` brings the last fragment's shade up to date.
@@ -287,28 +320,33 @@ impl<'a> General<'a> {
         self.pass.finish(color)
     }
 
-    #[inline]
-    fn sample(&self, sampler: &Sampler<'_>, uvs: &Scaled<2>, weights: &Weights) -> Rgba {
-        let (uv, bitmap) = (mix(&uvs.corners, weights.shares), &sampler.bitmap);
-        let minifies = bitmap.min_filter != bitmap.mag_filter
-            && self
-                .weigher
-                .minifies(weights, uvs.corners.each(|corner| sampler.offset(uv, corner)));
-        sampler.sample(if minifies { bitmap.min_filter } else { bitmap.mag_filter }, uv)
-    }
-
     /// `lit` is [`Varyings::lit`] at the fragment.
     #[inline]
     fn light(&self, color: Vector, lit: Vector, weights: &Weights) -> Vector {
         let Pass { stage, material, .. } = self.pass;
-        if material.shading != Shading::Phong {
+        let Some(phong) = stage.extras.phong.filter(|_| material.shading == Shading::Phong) else {
             return material.finish.lit(color, lit);
-        }
+        };
         let place = |positions: &Scaled<3>| Place {
             position: mix(&positions.corners, weights.shares),
             bits: positions.bits,
         };
         let place = self.varyings.positions.as_ref().map(place).unwrap_or_default();
-        stage.lights.phong(&material.finish, place, unit(lit), color)
+        phong(&stage.lights, &material.finish, place, unit(lit), color)
     }
+}
+
+pub(super) type Sample = fn(&Weigher, &Sampler<'_>, &Scaled<2>, &Weights) -> Rgba;
+
+/// A texel by whichever filter applies.
+pub(super) fn sample(
+    weigher: &Weigher,
+    sampler: &Sampler<'_>,
+    uvs: &Scaled<2>,
+    weights: &Weights,
+) -> Rgba {
+    let (uv, bitmap) = (mix(&uvs.corners, weights.shares), &sampler.bitmap);
+    let minifies = bitmap.min_filter != bitmap.mag_filter
+        && weigher.minifies(weights, uvs.corners.each(|corner| sampler.offset(uv, corner)));
+    sampler.sample(if minifies { bitmap.min_filter } else { bitmap.mag_filter }, uv)
 }

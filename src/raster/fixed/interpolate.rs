@@ -51,13 +51,6 @@ pub(super) struct Plane {
 }
 
 impl Plane {
-    /// The same plane over a window's columns and rows.
-    #[inline(always)]
-    fn over(&self, window: &Window) -> Self {
-        let at_origin = self.at(window.rect.left, window.rect.top);
-        Self { at_origin, per_x: self.per_x << window.x_shift, per_y: self.per_y << window.y_shift }
-    }
-
     /// What each of `L` neighbouring samples adds to the first one's value.
     #[inline(always)]
     pub(super) fn offsets<const L: usize>(&self) -> [i32; L] {
@@ -80,13 +73,15 @@ impl Plane {
 
 /// What all the planes over one clockwise triangle share.
 pub(super) struct Slopes {
-    window: Window,
-    first: Point,
+    /// The first corner's place within its pixel, and the way from that pixel to the window's first.
+    within: [u8; 2],
+    to_window: [i32; 2],
+    shifts: [u32; 2],
     to_second: [i32; 2],
     to_third: [i32; 2],
-    /// 2^32 / area is `per_area` / 2^`shift`.
-    per_area: u32,
-    shift: u32,
+    /// 2^64 / area, times 2^`excess`.
+    per_area: u64,
+    excess: u32,
 }
 
 impl Slopes {
@@ -95,42 +90,46 @@ impl Slopes {
         let to = |point: Point| [point.x - first.x, point.y - first.y];
         let area = area(points) as u64;
         let zeros = (area | 1).leading_zeros();
-        let per_area = reciprocal((area << zeros >> 32) as u32);
+        let per_area = u64::from(reciprocal((area << zeros >> 32) as u32));
         Self {
-            window,
-            first,
+            within: [first.x as u8, first.y as u8],
+            to_window: [
+                window.rect.left - (first.x >> SUBPIXEL_BITS),
+                window.rect.top - (first.y >> SUBPIXEL_BITS),
+            ],
+            shifts: [window.x_shift, window.y_shift],
             to_second: to(second),
             to_third: to(third),
-            per_area,
-            shift: 63 - zeros,
+            per_area: per_area << zeros.saturating_sub(31),
+            excess: 31_u32.saturating_sub(zeros),
         }
+    }
+
+    /// The low 64 bits of `rise` 2^32 / area.
+    #[inline(always)]
+    fn slope(&self, rise: i64) -> i64 {
+        let (low, high) = (self.per_area as u32, (self.per_area >> 32) as u32);
+        let carry = (u64::from(rise as u32) * u64::from(low)) >> 32;
+        let slope = ((rise >> 32) * i64::from(low) + carry as i64)
+            .wrapping_add(rise.wrapping_mul(high.into()));
+        if self.excess == 0 { slope } else { slope >> (self.excess & 31) }
     }
 
     /// The plane through values within ±2^30, over the window's columns and rows.
     #[inline]
     pub(super) fn plane(&self, [a, b, c]: [i32; 3]) -> Plane {
-        // The low 64 bits of a 96-bit product, shifted.
-        let slope = |rise: i64| {
-            let high = (rise >> 32) * i64::from(self.per_area);
-            let low = u64::from(rise as u32) * u64::from(self.per_area);
-            match self.shift.checked_sub(32) {
-                Some(more) => (high + (low >> 32) as i64) >> (more & 31),
-                None => (high << (32 - self.shift)).wrapping_add((low >> self.shift) as i64),
-            }
-        };
         let times = |to: i32, side: i32| i64::from(to.wrapping_sub(a)) * i64::from(side);
-        let per_x = slope(times(b, self.to_third[1]) - times(c, self.to_second[1]));
-        let per_y = slope(times(c, self.to_second[0]) - times(b, self.to_third[0]));
+        let per_x = self.slope(times(b, self.to_third[1]) - times(c, self.to_second[1]));
+        let per_y = self.slope(times(c, self.to_second[0]) - times(b, self.to_third[0]));
         // Those are Q32 for each sub-pixel step. Anchor the plane at the first corner's pixel.
-        let Point { x, y } = self.first;
-        let within = |slope: i64, at: i32| slope.wrapping_mul((at & (PIXEL - 1)).into());
+        let within = |slope: i64, axis: usize| slope.wrapping_mul(self.within[axis].into());
         let anchor =
-            (i64::from(a) << 32).wrapping_sub(within(per_x, x)).wrapping_sub(within(per_y, y));
+            (i64::from(a) << 32).wrapping_sub(within(per_x, 0)).wrapping_sub(within(per_y, 1));
         let round = |value: i64, bits: u32| (value.wrapping_add(1 << (bits - 1)) >> bits) as i32;
         let (per_x, per_y) = (round(per_x, 32 - SUBPIXEL_BITS), round(per_y, 32 - SUBPIXEL_BITS));
-        let moved = Plane { at_origin: round(anchor, 32), per_x, per_y };
-        Plane { at_origin: moved.at(-(x >> SUBPIXEL_BITS), -(y >> SUBPIXEL_BITS)), ..moved }
-            .over(&self.window)
+        let at_origin = Plane { at_origin: round(anchor, 32), per_x, per_y }
+            .at(self.to_window[0], self.to_window[1]);
+        Plane { at_origin, per_x: per_x << self.shifts[0], per_y: per_y << self.shifts[1] }
     }
 }
 

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::mesh::POSITION_BITS;
 use super::number::{
     Each, ONE, Scale, Vector, clamp_unit, cosine, difference, dot, exponent_above_all, mul,
-    quantise, saturate, unit,
+    quantise, saturate, sum, unit,
 };
 use crate::draw::{self, DrawList, Facing, Falloff, Light, Projection, Surface};
 
@@ -15,8 +15,8 @@ pub(super) fn q16(vector: Vec3) -> Vector {
     vector.to_array().each(|value| quantise(value, 16))
 }
 
-fn add(sum: Vector, light: Vector, share: i32) -> Vector {
-    [0, 1, 2].each(|c| saturate(i64::from(sum[c]) + i64::from(mul(light[c], share))))
+fn add(total: Vector, light: Vector, share: i32) -> Vector {
+    [0, 1, 2].each(|c| sum(total[c], mul(light[c], share)))
 }
 
 /// How a surface takes light, in Q16.
@@ -53,8 +53,7 @@ impl Finish {
     /// A colour under `light`, with the surface's own glow.
     #[inline]
     pub(super) fn lit(&self, color: Vector, light: Vector) -> Vector {
-        [0, 1, 2]
-            .each(|c| saturate(i64::from(mul(color[c], light[c])) + i64::from(self.emissive[c])))
+        [0, 1, 2].each(|c| sum(mul(color[c], light[c]), self.emissive[c]))
     }
 
     fn gloss(&self, normal: Vector, halfway: Vector) -> i32 {
@@ -103,7 +102,12 @@ enum Lamp {
     Local(LocalLamp),
 }
 
-struct LocalLamp {
+pub(super) type NewLamp = fn(Vec3, Vector, Falloff, Option<draw::Cone>) -> LocalLamp;
+pub(super) type Phong = fn(&Lights, &Finish, Place, Vector, Vector) -> Vector;
+
+pub(super) struct LocalLamp {
+    /// A pointer, so that it is linked only with [`LocalLamp::new`].
+    arriving: fn(&Self, Vector, i32) -> (Vector, Vector),
     /// At most 1, and `strength` has the rest: an inverse square can bring any value into range.
     color: Vector,
     strength: Scale,
@@ -121,7 +125,7 @@ struct Cone {
 
 impl Lights {
     /// Takes the list's lights, and keeps its storage.
-    pub(super) fn load(&mut self, list: &DrawList) {
+    pub(super) fn load(&mut self, list: &DrawList, new_lamp: Option<NewLamp>) {
         let (view, eye) = (list.view(), list.view().eye());
         let positions = list.lights().iter().filter_map(|light| match light {
             Light::Point { position, .. } => Some(*position),
@@ -148,12 +152,8 @@ impl Lights {
                         .push(Lamp::Distant { color: q16(color), to_light: unit(q16(-direction)) });
                 }
                 Light::Point { color, position, falloff, cone } => {
-                    self.lamps.push(Lamp::Local(LocalLamp::new(
-                        color,
-                        place(position),
-                        falloff,
-                        cone,
-                    )));
+                    let lamp = new_lamp.map(|new| new(color, place(position), falloff, cone));
+                    self.lamps.extend(lamp.map(Lamp::Local));
                 }
             }
         }
@@ -198,7 +198,9 @@ impl Lights {
     fn arriving(&self, lamp: &Lamp, place: Place) -> (Vector, Vector) {
         match lamp {
             Lamp::Distant { color, to_light } => (*color, *to_light),
-            Lamp::Local(lamp) => lamp.arriving(self.way_to(lamp.position, place), place.bits),
+            Lamp::Local(lamp) => {
+                (lamp.arriving)(lamp, self.way_to(lamp.position, place), place.bits)
+            }
         }
     }
 
@@ -209,7 +211,12 @@ impl Lights {
 }
 
 impl LocalLamp {
-    fn new(color: Vec3, position: Vector, falloff: Falloff, cone: Option<draw::Cone>) -> Self {
+    pub(super) fn new(
+        color: Vec3,
+        position: Vector,
+        falloff: Falloff,
+        cone: Option<draw::Cone>,
+    ) -> Self {
         let exponent = exponent_above_all(&[color.to_array()]);
         let range = match falloff {
             Falloff::InverseSquare { range }
@@ -219,6 +226,7 @@ impl LocalLamp {
         };
         Self {
             color: color.to_array().each(|value| quantise(value, 16 - exponent)),
+            arriving: Self::arriving,
             strength: Scale::of(1).shifted(exponent),
             position,
             falloff,

@@ -24,6 +24,7 @@ mod cells;
 mod clip;
 mod depth;
 mod error;
+mod extras;
 mod fog;
 mod fragment;
 #[cfg(feature = "hosted")]
@@ -53,6 +54,7 @@ mod transform;
 
 pub use band::Band;
 pub use error::{Error, MAX_TRIANGLES};
+pub use extras::Extra;
 pub use options::{ByteOrder, Convention, Field, Options, Texturing, TriangleDepth};
 pub use parts::Parts;
 pub use pipeline::{Pipeline, Prepared};
@@ -61,11 +63,10 @@ pub use rgb565::expand;
 pub(crate) use {
     frame_drawer::FrameDrawer,
     jet::{Build, Outcome},
+    rgb565::from_codes,
 };
 pub(crate) use {
     mesh::{Formats, Indices, Mesh, MeshCache},
-    queue::Queue,
-    rgb565::from_codes,
     source::Source,
     texture::{Bitmap, Storage},
 };

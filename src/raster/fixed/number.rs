@@ -14,21 +14,20 @@ pub(super) trait Each<T, const N: usize> {
 impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
     #[inline(always)]
     fn each<U: Copy>(self, mut f: impl FnMut(T) -> U) -> [U; N] {
-        let mut results = [f(self.as_slice()[0]); N];
         // Written out, since a build for size keeps even a loop of three, and its arrays in memory.
-        if N > 1 {
-            results.as_mut_slice()[1] = f(self.as_slice()[1]);
+        let all = self.as_slice();
+        let a = f(all[0]);
+        let b = if N > 1 { f(all[1]) } else { a };
+        let c = if N > 2 { f(all[2]) } else { a };
+        let d = if N > 3 { f(all[3]) } else { a };
+        if let Some(few) = [a, b, c, d].first_chunk() {
+            return *few;
         }
-        if N > 2 {
-            results.as_mut_slice()[2] = f(self.as_slice()[2]);
-        }
-        if N > 3 {
-            results.as_mut_slice()[3] = f(self.as_slice()[3]);
-        }
-        if N > 4 {
-            for index in 4..N {
-                results[index] = f(self[index]);
-            }
+        let mut results = [a; N];
+        let slots = results.as_mut_slice();
+        (slots[1], slots[2], slots[3]) = (b, c, d);
+        for index in 4..N {
+            slots[index] = f(all[index]);
         }
         results
     }
@@ -63,10 +62,45 @@ pub(super) fn scale(value: i32, factor: i32) -> i32 {
 /// Limits a value to ±2^30, which leaves room for one sum or difference in an `i64` product.
 #[inline(always)]
 pub(super) fn saturate(value: i64) -> i32 {
-    const LIMIT: i32 = (1 << 30) - 1;
     // In 32 bits, which is a third of the work where registers have no more.
     let narrow = i32::try_from(value).unwrap_or((value >> 63) as i32 ^ i32::MAX);
-    between(narrow, -LIMIT, LIMIT)
+    between(narrow, -1 << 30, (1 << 30) - 1)
+}
+
+/// The saturated sum of two values that are within those limits.
+#[inline(always)]
+pub(super) fn sum(a: i32, b: i32) -> i32 {
+    between(a.wrapping_add(b), -1 << 30, (1 << 30) - 1)
+}
+
+/// Whether floating point is done by calls, where a cast to an integer takes four of them.
+const SOFT_FLOAT: bool = cfg!(any(target_abi = "eabi", target_arch = "riscv32"));
+
+/// `value as i32`.
+#[inline(always)]
+pub(super) fn truncate(value: f32) -> i32 {
+    if SOFT_FLOAT { truncate_bits(value.to_bits()) } else { value as i32 }
+}
+
+#[inline(never)]
+fn truncate_bits(bits: u32) -> i32 {
+    let (biased, sign) = (bits >> 23 & 0xff, bits as i32 >> 31);
+    match biased {
+        127..158 => (((bits << 8 | 1 << 31) >> (158 - biased)) as i32 ^ sign) - sign,
+        158.. if bits << 1 <= f32::INFINITY.to_bits() << 1 => i32::MAX ^ sign,
+        _ => 0,
+    }
+}
+
+/// `value` 2^`left`, truncated. That must be within ±2^63.
+#[inline]
+pub(super) fn truncate_shifted(value: f64, left: i32) -> i64 {
+    let bits = value.to_bits();
+    let right = 64 - exponent_above(value) - left.clamp(-1022, 1023);
+    let is_normal = bits << 1 >> 53 != 0;
+    let magnitude =
+        if right < 64 && is_normal { (bits << 11 | 1 << 63) >> right.max(1) } else { 0 };
+    if bits >> 63 == 0 { magnitude as i64 } else { -(magnitude as i64) }
 }
 
 #[inline(always)]
@@ -92,7 +126,11 @@ pub(super) fn quantise(value: f32, fraction_bits: i32) -> i32 {
     let bits = value.to_bits();
     let (biased, fraction) = ((bits >> 23 & 0xff) as i32, bits & 0x7f_ffff);
     let mantissa = if biased == 0 { fraction << 1 } else { fraction | 1 << 23 };
-    let magnitude = saturate(shift(i64::from(mantissa), biased - 150 + fraction_bits));
+    let magnitude = match biased - 150 + fraction_bits {
+        left @ ..0 => ((mantissa >> (-1 - left).min(31)) + 1) >> 1,
+        left if left < mantissa.leading_zeros() as i32 - 1 => mantissa << left,
+        _ => ((1 << 30) - 1) * u32::from(mantissa != 0),
+    } as i32;
     if bits >> 31 == 0 { magnitude } else { -magnitude }
 }
 
@@ -234,14 +272,21 @@ pub(super) fn difference(a: Vector, b: Vector) -> Vector {
 /// The Q16 unit vector along `vector`, or zero for zero.
 pub(super) fn unit(vector: Vector) -> Vector {
     let scale = Scale::of(dot(vector, vector) as u64).inverse_sqrt().shifted(16);
-    vector.each(|component| scale.apply(component) as i32)
+    // What `Scale::apply` gives, with shifts of 32 bits.
+    match -33 - scale.exponent {
+        right @ 0..32 => vector.each(|component| {
+            let high = ((i64::from(component) * i64::from(scale.mantissa)) >> 32) as i32;
+            ((high >> right) + 1) >> 1
+        }),
+        _ => vector.map(|component| scale.apply(component) as i32),
+    }
 }
 
 /// A vector in the same direction, short enough for a [`Vector`].
 #[inline]
 pub(super) fn narrow(vector: [i64; 3]) -> Vector {
-    let bits = vector.iter().fold(0, |bits, component| bits | component.unsigned_abs());
-    let excess = 35_u32.saturating_sub(bits.leading_zeros());
+    let [x, y, z] = vector.each(i64::unsigned_abs);
+    let excess = 35_u32.saturating_sub((x | y | z).leading_zeros());
     vector.each(|component| (component >> excess) as i32)
 }
 
@@ -250,4 +295,26 @@ pub(super) fn plane_normal([a, b, c]: [Vector; 3]) -> Vector {
     let edge = |to: Vector| [0, 1, 2].each(|axis| i64::from(to[axis]) - i64::from(a[axis]));
     let (u, v) = (edge(b), edge(c));
     narrow([u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{power_of_two, quantise, truncate_bits, truncate_shifted};
+
+    #[test]
+    fn working_on_bits_gives_what_casts_do() {
+        let edges = [0.0, 0.99, 1.0, 2_147_483_648.0, f32::INFINITY, f32::NAN].map(f32::to_bits);
+        let all = (0..u32::MAX).step_by(65_521).chain(edges).chain(edges.map(|it| it | 1 << 31));
+        for value in all.map(f32::from_bits) {
+            assert_eq!(truncate_bits(value.to_bits()), value as i32, "{value}");
+            for left in [-40, 0, 16, 155] {
+                let (wide, limit) = (f64::from(value) * power_of_two(left), (1 << 30) - 1);
+                if wide.abs() < power_of_two(62) {
+                    assert_eq!(truncate_shifted(value.into(), left), wide as i64, "{value}");
+                    let rounded = (libm::round(wide) as i32).clamp(-limit, limit);
+                    assert_eq!(quantise(value, left), rounded, "{value}");
+                }
+            }
+        }
+    }
 }

@@ -2,10 +2,10 @@
 //! few planes and does nothing else.
 
 use super::depth::DepthPlane;
-use super::interpolate::{Corners, Plane, Slopes};
+use super::interpolate::{Corners, Plane, Slopes, is_even};
 use super::lanes::{self, LANES, Mask, for_each_group, group, select};
 use super::number::{Each, ONE, between, each_index};
-use super::rgb565::{LEVELS, store};
+use super::rgb565::{LEVELS, Tone, store};
 use super::scan::{Point, Scan};
 use super::stage::Stage;
 use super::target::Target;
@@ -13,6 +13,42 @@ use crate::draw::ColorSpace;
 
 /// Smooth colours lie within ± this, so that 63 levels with 22 fraction bits fit a plane.
 pub(super) const SMOOTH_LIMIT: i32 = 4 * ONE;
+
+/// A smooth colour in two words.
+#[inline(always)]
+pub(super) fn pack([r, g, b]: [i32; 3]) -> [i32; 2] {
+    [r << 10 | b >> 10 & 0x3ff, g << 10 | b & 0x3ff]
+}
+
+#[inline(always)]
+pub(super) fn unpack([first, second]: [i32; 2]) -> [i32; 3] {
+    [first >> 10, second >> 10, first << 22 >> 12 | second & 0x3ff]
+}
+
+pub(super) type Smooth = fn(&Opaque<'_>, &mut Target<'_>, Corners<3>);
+
+/// [`Opaque::smooth`] in linear colour.
+pub(super) fn smooth_in_light(opaque: &Opaque<'_>, target: &mut Target<'_>, colors: Corners<3>) {
+    let finer = colors.each(|color| color.each(|value| value << 12));
+    opaque.fill(target, finer, |color| store(Tone::LINEAR, color.each(|value| value >> 12)));
+}
+
+/// Gives a row's colours one value wherever its nearness, from the first on, passes the depth test.
+#[inline(always)]
+pub(super) fn fill_nearer(
+    (colors, depths): (&mut [u16], &mut [u16]),
+    pixel: u16,
+    [mut near, step]: [i32; 2],
+    code: impl Fn(i32) -> u16,
+) {
+    for (color, stored) in colors.iter_mut().zip(depths) {
+        let code = code(near);
+        if code < *stored {
+            (*color, *stored) = (pixel, code);
+        }
+        near = near.wrapping_add(step);
+    }
+}
 
 /// One such triangle.
 pub(super) struct Opaque<'a> {
@@ -26,16 +62,19 @@ pub(super) struct Opaque<'a> {
 }
 
 impl Opaque<'_> {
+    #[inline(never)]
     pub(super) fn solid(&self, target: &mut Target<'_>, pixel: u16) {
         self.fill(target, [[]; 3], |[]| pixel);
     }
 
     pub(super) fn smooth(&self, target: &mut Target<'_>, colors: Corners<3>) {
-        if self.stage.space == ColorSpace::Linear {
-            let finer = colors.each(|color| color.each(|value| value << 12));
-            return self.fill(target, finer, |color| {
-                store(ColorSpace::Linear, color.each(|value| value >> 12))
-            });
+        if is_even(&colors) {
+            return self.solid(target, store(self.stage.tone, colors[0]));
+        }
+        if let Some(linear) = self.stage.extras.linear
+            && self.stage.tone.space() == ColorSpace::Linear
+        {
+            return (linear.smooth)(self, target, colors);
         }
         // Scaled and offset at the corners, so that each pixel only has to truncate.
         let levels = colors.each(|color| [0, 1, 2].each(|c| (color[c] * LEVELS[c] + ONE / 2) << 6));
@@ -62,20 +101,20 @@ impl Opaque<'_> {
     ) {
         let [a, b, c] = corners;
         let slopes = (N > 0 || self.uses_depth).then(|| Slopes::new(self.points, target.window));
-        let (mut planes, mut depth) = ([Plane::default(); N], None);
-        if let Some(slopes) = &slopes {
-            for (i, plane) in planes.iter_mut().enumerate() {
-                *plane = slopes.plane([a[i], b[i], c[i]]);
+        let (planes, depth) = match &slopes {
+            Some(slopes) => {
+                let depth = || DepthPlane::new(self.stage.depth_format, slopes, self.nearness);
+                (each_index(|i| slopes.plane([a[i], b[i], c[i]])), self.uses_depth.then(depth))
             }
-            let plane = || DepthPlane::new(self.stage.depth_format, slopes, self.nearness);
-            depth = self.uses_depth.then(plane);
-        }
+            None => ([Plane::default(); N], None),
+        };
         if lanes::suit(self.scan, target) {
             self.fill_in_lanes(target, planes, depth, pixel);
-        } else if target.ids.is_empty() {
+        } else if target.ids.is_empty() && depth.as_ref().is_none_or(|it| it.even_codes().is_some())
+        {
             self.fill_singly(target, planes, depth, pixel);
         } else {
-            self.mark(target, planes, depth, &pixel);
+            self.mark(target, depth, &|x, y| pixel(each_index(|i| planes[i].at(x, y))));
         }
     }
 
@@ -109,9 +148,6 @@ impl Opaque<'_> {
         pixel: impl Fn([i32; N]) -> u16,
     ) {
         let even_code = depth.as_ref().and_then(DepthPlane::even_codes);
-        if depth.is_some() && even_code.is_none() {
-            return self.mark(target, planes, depth, &pixel);
-        }
         let nearness = depth.as_ref().map(|depth| depth.nearness).unwrap_or_default();
         self.scan.for_each_stretch(|stretch| {
             let places = stretch.places(target.window.stride);
@@ -145,12 +181,11 @@ impl Opaque<'_> {
 
     /// The same for what is rare: a pick, or depth codes that are not evenly spaced.
     #[inline(never)]
-    fn mark<const N: usize>(
+    fn mark(
         &self,
         target: &mut Target<'_>,
-        planes: [Plane; N],
         depth: Option<DepthPlane>,
-        pixel: &dyn Fn([i32; N]) -> u16,
+        pixel: &dyn Fn(i32, i32) -> u16,
     ) {
         self.scan.for_each_stretch(|stretch| {
             for (column, place) in (stretch.start..).zip(stretch.places(target.window.stride)) {
@@ -161,8 +196,7 @@ impl Opaque<'_> {
                     }
                     target.depth[place] = code;
                 }
-                target.color[place] =
-                    pixel(core::array::from_fn(|i| planes[i].at(column, stretch.row)));
+                target.color[place] = pixel(column, stretch.row);
                 target.fragments += 1;
                 target.mark(place, self.id);
             }

@@ -3,10 +3,11 @@
 
 use super::assemble::Assembler;
 use super::error::{Error, MAX_TRIANGLES};
+use super::extras::{Extra, Extras};
 use super::fragment::Pass;
 use super::jet;
 use super::mesh::{Mesh, MeshCache};
-use super::queue::{Queue, Triangle};
+use super::queue::{Queue, Triangle, is_in_order};
 use super::replay::{self, Replay};
 use super::source::Source;
 use super::stage::Stage;
@@ -22,6 +23,7 @@ pub(super) type Draw = fn(&Replay<'_>, &Triangle, &mut Target<'_>);
 pub struct Parts {
     pub(super) standard: Option<&'static Standard>,
     pub(super) jet: Option<&'static Jet>,
+    extras: Extras,
 }
 
 pub(super) struct Standard {
@@ -41,11 +43,28 @@ static JET: Jet =
 
 impl Parts {
     /// Both conventions.
-    pub const ALL: Self = Self { standard: Some(&STANDARD), jet: Some(&JET) };
+    pub const ALL: Self = Self { standard: Some(&STANDARD), jet: Some(&JET), extras: Extras::ALL };
     /// The standard convention alone.
-    pub const STANDARD: Self = Self { standard: Some(&STANDARD), jet: None };
+    pub const STANDARD: Self =
+        Self { standard: Some(&STANDARD), jet: None, extras: Extras::STANDARD };
     /// Models under the jet convention. Sprites need [`ALL`](Self::ALL).
-    pub const JET_MODELS: Self = Self { standard: None, jet: Some(&JET) };
+    pub const JET_MODELS: Self =
+        Self { standard: None, jet: Some(&JET), extras: Extras::JET_MODELS };
+
+    /// The same without some extras. Keep the result in a `const`, or they are linked anyway.
+    #[must_use]
+    pub const fn without(mut self, mut extras: &[Extra]) -> Self {
+        while let [extra, rest @ ..] = extras {
+            self.extras = self.extras.without(*extra);
+            extras = rest;
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub(crate) const fn sorts(&self) -> bool {
+        self.extras.sorts
+    }
 }
 
 impl core::fmt::Debug for Parts {
@@ -117,7 +136,9 @@ impl Items<'_> {
             });
         }
         let (pass, bitmap) = (Pass { stage, state, material }, source.texture(at));
-        add(&Job { list, pass, index, item, state: state_index, mesh, bitmap });
+        let job = Job { list, pass, index, item, state: state_index, mesh, bitmap };
+        stage.extras.check_item(&job)?;
+        add(&job);
         Ok(())
     }
 }
@@ -147,13 +168,14 @@ impl Assemblers {
         if list.samples() != Samples::One {
             return Err(Error::Multisampling { samples: list.samples().count() });
         }
-        stage.load(list);
+        if stage.is_jet() && list.color_space() == ColorSpace::Linear {
+            return Err(Error::JetLinearColor);
+        }
+        parts.extras.check_list(list, stage.is_jet())?;
+        stage.load(list, parts.extras);
         queue.clear();
         let mut progress = Progress::default();
         if stage.is_jet() {
-            if list.color_space() == ColorSpace::Linear {
-                return Err(Error::JetLinearColor);
-            }
             let jet = parts.jet.ok_or(Error::NotLinked { part: "the jet convention" })?;
             stage.jet = (jet.load)(list, stage.jet_camera);
             let mut items = Items { source, stage, meshes: &mut self.meshes };
@@ -172,7 +194,10 @@ impl Assemblers {
                     .visit(index, &mut |job| (standard.add_item)(&mut self.standard, job, queue))?;
             }
         }
-        source.order(queue, progress.ordered, ordered);
+        queue.is_in_order = !stage.is_jet() && is_in_order(list);
+        if !queue.is_in_order {
+            queue.follow_runs(list, progress.ordered, ordered);
+        }
         Ok(())
     }
 }

@@ -16,8 +16,8 @@ use super::stage::{Material, Stage};
 use super::transform::{Linear, NormalMatrix, Placement, Rows};
 use crate::draw::{ColorSpace, Facing, Item, Shading};
 
-/// A vertex's light, and whether it is that of its front. Worked out when a visible triangle first
-/// needs it.
+/// A vertex's light or, for an item that is simply smooth, its lit colour, and whether it is that
+/// of its front. Worked out when a visible triangle first needs it.
 pub(super) type LitVertex = Option<(Vector, bool)>;
 
 /// The cheapest way to a shard's pixels.
@@ -29,13 +29,15 @@ pub(super) enum Coloring {
 }
 
 pub(super) struct Placed<'a> {
-    stage: &'a Stage,
+    pub stage: &'a Stage,
     textured: bool,
     material: &'a Material,
     mesh: &'a Mesh<'a>,
     color: Rgba,
     /// The pixel value, if every triangle is that and nothing more.
     solid: Option<u16>,
+    /// Whether it is opaque and of one colour, under Gouraud shading.
+    is_simply_smooth: bool,
     normals: NormalMatrix,
     to_world: Option<Rows<3>>,
     fog: Option<Rows<1>>,
@@ -52,37 +54,34 @@ impl<'a> Placed<'a> {
     ) -> Self {
         let color @ [r, g, b, alpha] = item.color.to_array().each(|value| quantise(value, 16));
         let unlit = material.shading == Shading::Unlit;
-        let solid = material.plain && !textured && unlit && alpha >= ONE && !mesh.has_colors();
-        let highlights = material.shading == Shading::Phong && material.finish.specular > 0;
-        let positioned = !unlit && (stage.lights.are_local || highlights);
-        let axes = [Linear::X, Linear::Y, Linear::Z];
+        let simple = material.plain && !textured && alpha >= ONE && !mesh.has_colors();
         if material.shading == Shading::Gouraud {
             lit.clear();
             lit.reserve_exact(item.vertices.len());
             lit.resize(item.vertices.len(), None);
         }
-        Self {
+        let mut placed = Self {
             stage,
             textured,
             material,
             mesh,
             color,
-            solid: solid.then(|| store(stage.space, [r, g, b])),
+            solid: (simple && unlit).then(|| store(stage.tone, [r, g, b])),
+            is_simply_smooth: simple && material.shading == Shading::Gouraud,
             normals: if unlit {
                 NormalMatrix::default()
             } else {
                 placement.for_normals(item.mirrored)
             },
-            to_world: positioned
-                .then(|| placement.rows(&axes, POSITION_BITS, stage.lights.position_bits)),
-            fog: stage
-                .fog
-                .as_ref()
-                .filter(|_| material.fogged)
-                .map(|fog| placement.gauge(fog.share)),
+            to_world: None,
+            fog: None,
             first_vertex: item.vertices.start,
             lit,
+        };
+        if let Some(gauges) = stage.extras.gauges {
+            (gauges.set)(&mut placed, placement);
         }
+        placed
     }
 
     /// The pixel value, if no shard needs a depth or a colour of its own.
@@ -115,12 +114,29 @@ impl<'a> Placed<'a> {
 
     #[inline(always)]
     pub(super) fn coloring(&mut self, shard: &Shard<'_>, queue: &mut Queue) -> Coloring {
-        match self.solid {
-            Some(pixel) => Coloring::Solid(pixel),
-            None => self.varied(shard, queue),
+        if let Some(pixel) = self.solid {
+            return Coloring::Solid(pixel);
         }
+        if self.is_simply_smooth && shard.weights.is_none() {
+            let ([a, b, c], front) = (shard.vertices, self.lights_front(shard));
+            let vertices = if shard.turned { [a, c, b] } else { [a, b, c] };
+            let colors = vertices.each(
+                #[inline(always)]
+                |vertex| self.kept(vertex, shard.vertices, front),
+            );
+            if self.steps_evenly(shard, &colors) {
+                return Coloring::Smooth(colors);
+            }
+        }
+        self.varied(shard, queue)
     }
 
+    #[inline(always)]
+    fn lights_front(&self, shard: &Shard<'_>) -> bool {
+        shard.front || self.material.finish.facing != Facing::Seen
+    }
+
+    #[inline(never)]
     fn varied(&mut self, shard: &Shard<'_>, queue: &mut Queue) -> Coloring {
         let colors = match self.mesh.has_colors() {
             true => shard.share(shard.vertices.each(|vertex| self.color(vertex))),
@@ -138,13 +154,12 @@ impl<'a> Placed<'a> {
             corners: shard.share(shard.vertices.each(|vertex| self.mesh.uv(vertex))),
             bits: self.mesh.formats.uv,
         });
-        let to_world = self.to_world.as_ref().filter(|_| self.material.shading == Shading::Phong);
         let perspective = match self.stage.options.texturing {
             Texturing::Perspective => perspective_shares(shard.ws()),
             Texturing::Affine => [1 << WEIGHT_BITS; 3],
         };
-        let positions = to_world.map(|rows| self.measure(shard, rows));
-        let fog = self.fog.as_ref().map(|rows| self.fog(shard, rows));
+        let (positions, fog) =
+            self.stage.extras.gauges.map_or((None, None), |it| (it.read)(self, shard));
         Coloring::General(queue.store_varyings(&Varyings {
             perspective,
             colors,
@@ -171,7 +186,7 @@ impl<'a> Placed<'a> {
             Some(_) => return None,
         };
         if is_even(&colors) {
-            return Some(Coloring::Solid(store(stage.space, colors[0])));
+            return Some(Coloring::Solid(store(stage.tone, colors[0])));
         }
         self.steps_evenly(shard, &colors).then_some(Coloring::Smooth(colors))
     }
@@ -191,16 +206,16 @@ impl<'a> Placed<'a> {
         let [a, b, c] = shard.ws();
         let (nearest, farthest) = (a.min(b).min(c), a.max(b).max(c));
         // The darkest sRGB code is a thirteenth as wide in linear colour.
-        let allowed = if self.stage.space == ColorSpace::Linear { ONE / 512 } else { ONE / 32 };
-        let slight = i128::from(farthest - nearest) * i128::from(spread)
-            <= i128::from(nearest) * i128::from(allowed);
+        let allowed =
+            if self.stage.tone.space() == ColorSpace::Linear { ONE / 512 } else { ONE / 32 };
+        let times = |w: i64, share: i32| u128::from(w as u64) * u128::from(share as u32);
+        let slight = times(farthest - nearest, spread) <= times(nearest, allowed);
         size < SMOOTH_LIMIT && (slight || self.stage.options.texturing == Texturing::Affine)
     }
 
     /// [`Varyings::lit`] at the whole triangle's corners.
     fn lit(&mut self, shard: &Shard<'_>) -> Option<Corners<3>> {
-        let front = shard.front || self.material.finish.facing != Facing::Seen;
-        let vertices = shard.vertices;
+        let (front, vertices) = (self.lights_front(shard), shard.vertices);
         Some(match self.material.shading {
             Shading::Unlit => return None,
             Shading::Flat => {
@@ -208,25 +223,39 @@ impl<'a> Placed<'a> {
                 let center = [0, 1, 2].each(|axis| (a[axis] + b[axis] + c[axis]) / 3);
                 [self.light(center, self.normal(None, vertices, front)); 3]
             }
-            Shading::Gouraud => vertices.each(|vertex| self.vertex_light(vertex, vertices, front)),
+            Shading::Gouraud => vertices.map(|vertex| match self.is_simply_smooth {
+                true => self.vertex_light(vertex, vertices, front),
+                false => self.kept(vertex, vertices, front),
+            }),
             Shading::Phong | Shading::Pbr => {
                 vertices.each(|vertex| self.normal(self.mesh.normal(vertex), vertices, front))
             }
         })
     }
 
-    #[inline]
-    fn vertex_light(&mut self, vertex: u32, triangle: [u32; 3], front: bool) -> Vector {
-        let slot = (vertex - self.first_vertex) as usize;
-        if let Some((light, side)) = self.lit[slot]
-            && side == front
-        {
-            return light;
+    /// A vertex's [`LitVertex`].
+    #[inline(always)]
+    fn kept(&mut self, vertex: u32, triangle: [u32; 3], front: bool) -> Vector {
+        match self.lit[(vertex - self.first_vertex) as usize] {
+            Some((value, side)) if side == front => value,
+            _ => self.keep(vertex, triangle, front),
         }
-        let own = self.mesh.normal(vertex);
-        let light = self.light(self.mesh.position(vertex), self.normal(own, triangle, front));
-        self.lit[slot] = own.map(|_| (light, front));
-        light
+    }
+
+    #[inline(never)]
+    fn keep(&mut self, vertex: u32, triangle: [u32; 3], front: bool) -> Vector {
+        let (mut value, [r, g, b, _]) = (self.vertex_light(vertex, triangle, front), self.color);
+        if self.is_simply_smooth {
+            value = self.material.finish.lit([r, g, b], value);
+        }
+        let is_shared = !self.mesh.normals.is_empty();
+        self.lit[(vertex - self.first_vertex) as usize] = is_shared.then_some((value, front));
+        value
+    }
+
+    fn vertex_light(&self, vertex: u32, triangle: [u32; 3], front: bool) -> Vector {
+        let normal = self.normal(self.mesh.normal(vertex), triangle, front);
+        self.light(self.mesh.position(vertex), normal)
     }
 
     /// A vertex's own normal in the world, or else its triangle's.
@@ -262,6 +291,36 @@ impl<'a> Placed<'a> {
         Scaled { corners, bits }
     }
 }
+
+/// Positions in the world and in the fog, which only local lights, highlights and fog need.
+#[derive(Clone, Copy)]
+pub(super) struct Gauges {
+    set: fn(&mut Placed<'_>, &Placement),
+    read: fn(&Placed<'_>, &Shard<'_>) -> Readings,
+}
+
+/// [`Varyings::positions`] and [`Varyings::fog`].
+type Readings = (Option<Scaled<3>>, Option<Scaled<1>>);
+
+pub(super) const GAUGES: Gauges = Gauges {
+    set: |placed, placement| {
+        let Placed { stage, material, .. } = *placed;
+        let highlights = material.shading == Shading::Phong && material.finish.specular > 0;
+        if material.shading != Shading::Unlit && (stage.lights.are_local || highlights) {
+            let axes = [Linear::X, Linear::Y, Linear::Z];
+            placed.to_world =
+                Some(placement.rows(&axes, POSITION_BITS, stage.lights.position_bits));
+        }
+        let fog = stage.fog.as_ref().filter(|_| material.fogged);
+        placed.fog = fog.map(|fog| placement.gauge(fog.share));
+    },
+    read: |placed, shard| {
+        let to_world =
+            placed.to_world.as_ref().filter(|_| placed.material.shading == Shading::Phong);
+        let fog = placed.fog.as_ref().map(|rows| placed.fog(shard, rows));
+        (to_world.map(|rows| placed.measure(shard, rows)), fog)
+    },
+};
 
 /// Nearness times w is linear in the world, so its mean over the mean w is the centre's nearness.
 fn at_mean_distance(nearness: [i32; 3], ws: [i64; 3]) -> i32 {

@@ -9,17 +9,17 @@ use super::interpolate::{Corners, are_equal};
 use super::jet::Ink;
 use super::number::{Each, each_index};
 use super::scan::{FillRule, Point, Rect};
-use crate::draw::{DepthTest, DrawCall, DrawList};
+use crate::draw::{DepthTest, DrawCall, DrawList, Run};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Triangle {
+pub(super) struct Triangle {
     /// Where each corner's words start in the pool, clockwise. The first two are its [`Point`].
-    pub(super) corners: [u32; 3],
+    pub corners: [u32; 3],
     pub id: u32,
     /// An index into the queue's pens, above the [`Paint`].
     tag: u32,
     /// The y of the first row that it may cover, and of the one after the last.
-    pub(super) rows: [u16; 2],
+    pub rows: [u16; 2],
 }
 
 /// How a triangle is coloured, and so what follows each corner's point. Under the standard
@@ -28,7 +28,7 @@ pub(crate) struct Triangle {
 pub(super) enum Paint {
     /// Opaque, and one pixel value throughout, which follows.
     Solid,
-    /// Opaque, with a colour that is linear on the screen, which follows.
+    /// Opaque, with a colour that is linear on the screen, which follows in two words.
     Smooth,
     /// Anything else. Where its [`Varyings`] start follows.
     General,
@@ -112,19 +112,21 @@ pub(super) const KEEP_DEPTH: u32 = 1 << 30;
 pub(super) const UNSTORED: u32 = u32::MAX;
 
 #[derive(Default)]
-pub(crate) struct Queue {
+pub(super) struct Queue {
     /// In order of id, so that each item is transformed once however the runs interleave, except
     /// for those that Jet's rules order.
     pub triangles: Vec<Triangle>,
     /// The drawing order: indices into `triangles`, [`KEEP_DEPTH`] and [`CLEAR_STENCIL`].
     pub steps: Vec<u32>,
+    /// Whether the triangles are drawn as they were queued, with no steps.
+    pub is_in_order: bool,
     /// Room for sorting: a rank above an index.
     pub keys: Vec<u64>,
-    pub(super) pens: Vec<Pen>,
-    pub(super) pool: Vec<i32>,
+    pub pens: Vec<Pen>,
+    pub pool: Vec<i32>,
     /// For each id that the runs order and for the end, how many triangles come before it. Until
     /// then, Jet's sort borrows it.
-    pub(super) starts: Vec<u32>,
+    pub starts: Vec<u32>,
 }
 
 impl Queue {
@@ -139,8 +141,12 @@ impl Queue {
     pub(super) fn reserve(&mut self, triangles: usize) {
         self.clear();
         self.triangles.reserve_exact(triangles);
-        self.steps.reserve_exact(triangles);
-        self.pool.reserve_exact(triangles * 7);
+        self.pool.reserve_exact(triangles * 13 / 2);
+    }
+
+    /// One for each triangle that there is room for.
+    pub(super) fn reserve_steps(&mut self) {
+        self.steps.reserve_exact(self.triangles.capacity().saturating_sub(self.steps.len()));
     }
 
     pub(super) fn add_pen(&mut self, pen: Pen) -> u32 {
@@ -160,6 +166,7 @@ impl Queue {
         else {
             return;
         };
+        self.reserve_steps();
         let end = list.calls().last().map_or(0, |call| ids_of(list, call).end);
         self.starts.clear();
         // A few runs are found by searching, which saves a table of every id.
@@ -192,7 +199,7 @@ impl Queue {
     }
 
     /// Adds the steps that come before a call's triangles, of which `queued` follow.
-    pub(crate) fn begin_call(&mut self, list: &DrawList, call: &DrawCall, queued: usize) {
+    fn begin_call(&mut self, list: &DrawList, call: &DrawCall, queued: usize) {
         if call.clear_stencil != 0 {
             self.steps.push(CLEAR_STENCIL | u32::from(call.clear_stencil));
         }
@@ -230,8 +237,8 @@ impl Queue {
     /// Some words of each corner, after the first `skipped`.
     #[inline(always)]
     pub(super) fn words<const N: usize>(&self, triangle: &Triangle, skipped: usize) -> Corners<N> {
-        let at = |corner: usize| self.chunk(triangle.corners[corner] as usize + skipped);
-        [at(0), at(1), at(2)]
+        let [a, b, c] = triangle.corners.each(|corner| corner as usize + skipped);
+        [self.chunk(a), self.chunk(b), self.chunk(c)]
     }
 
     #[inline(always)]
@@ -283,6 +290,21 @@ impl Queue {
             self.pool.push(*bits);
         }
     }
+}
+
+/// Whether each item is drawn whole and in turn, with nothing to do between calls.
+pub(super) fn is_in_order(list: &DrawList) -> bool {
+    let (items, runs) = (list.items(), list.runs());
+    let is_whole = |(index, run): (usize, &Run)| {
+        run.item as usize == index && run.triangles == items[index].triangles
+    };
+    let needs_steps = |call: &DrawCall| {
+        call.clear_stencil != 0
+            || list.states()[call.state as usize].depth.test == DepthTest::LessThanEarlierCalls
+    };
+    runs.len() == items.len()
+        && runs.iter().enumerate().all(is_whole)
+        && !list.calls().iter().any(needs_steps)
 }
 
 /// The ids of a call's triangles.

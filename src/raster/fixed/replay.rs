@@ -3,10 +3,10 @@
 use super::blit::Blit;
 use super::fragment::{General, Pass};
 use super::number::Each;
-use super::opaque::Opaque;
+use super::opaque::{Opaque, unpack};
 use super::parts::Parts;
 use super::queue::{CLEAR_STENCIL, KEEP_DEPTH, Paint, Pen, Queue, Triangle};
-use super::scan::{FillRule, Rect, Scan};
+use super::scan::{FillRule, Point, Rect, Scan};
 use super::source::Source;
 use super::stage::Stage;
 use super::target::{Target, fill};
@@ -25,23 +25,34 @@ impl<'a> Replay<'a> {
     pub(super) fn draw(&self, steps: &[u32], target: &mut Target<'_>) {
         fill(target.color, self.stage.background);
         target.ids.fill(TriangleId::NONE);
-        let Rect { top, bottom, .. } = target.window.rect;
-        let (standard, jet) =
-            (self.parts.standard.map(|it| it.draw), self.parts.jet.map(|it| it.draw));
-        for (at, &step) in steps.iter().enumerate() {
-            let Some(triangle) = self.queue.triangles.get(step as usize) else {
-                self.prepare_buffers(step, &steps[at + 1..], target);
-                continue;
-            };
-            // Most of a frame's triangles miss any one band, so this test is all that they cost.
-            let [first, end] = triangle.rows.each(i32::from);
-            if (first < bottom) & (end > top)
-                && let Some(draw) =
-                    if triangle.paint().rule() == FillRule::TopLeft { standard } else { jet }
-            {
-                draw(self, triangle, target);
+        let (Rect { top, bottom, .. }, triangles) = (target.window.rect, &self.queue.triangles[..]);
+        // Most of a frame's triangles miss any one band, so this test is all that they cost.
+        let is_near = |triangle: &Triangle| {
+            (i32::from(triangle.rows[0]) < bottom) & (i32::from(triangle.rows[1]) > top)
+        };
+        if self.queue.is_in_order {
+            return triangles
+                .iter()
+                .filter(|it| is_near(it))
+                .for_each(|it| self.draw_one(it, target));
+        }
+        let mut steps = steps.iter();
+        while let Some(&step) = steps.next() {
+            match triangles.get(step as usize) {
+                Some(triangle) if is_near(triangle) => self.draw_one(triangle, target),
+                Some(_) => {}
+                None => self.prepare_buffers(step, steps.as_slice(), target),
             }
         }
+    }
+
+    #[inline(always)]
+    fn draw_one(&self, triangle: &Triangle, target: &mut Target<'_>) {
+        let draw = match triangle.paint().rule() {
+            FillRule::TopLeft => self.parts.standard.map(|it| it.draw),
+            _ => self.parts.jet.map(|it| it.draw),
+        };
+        draw.into_iter().for_each(|draw| draw(self, triangle, target));
     }
 
     #[inline(always)]
@@ -74,8 +85,9 @@ impl<'a> Replay<'a> {
 /// Draws a triangle of the standard convention, by the loop that its paint names.
 pub(super) fn draw_standard(replay: &Replay<'_>, triangle: &Triangle, target: &mut Target<'_>) {
     let (queue, id, paint) = (replay.queue, triangle.id, triangle.paint());
-    let (pen, points) = (queue.pen(triangle), queue.points(triangle));
-    let ([[a, value], [b, _], [c, _]], pass) = (queue.words(triangle, 2), replay.pass(pen));
+    let (pen, corners) = (queue.pen(triangle), queue.words(triangle, 0));
+    let (points, pass) = (corners.each(|[x, y, _, _]| Point { x, y }), replay.pass(pen));
+    let [[.., a, value], [.., b, _], [.., c, _]] = corners;
     let (nearness, start) = ([a, b, c], value as u32 as usize);
     let bitmap = || replay.source.texture(pen.item as usize);
     if paint == Paint::Blit && target.ids.is_empty() {
@@ -89,7 +101,7 @@ pub(super) fn draw_standard(replay: &Replay<'_>, triangle: &Triangle, target: &m
     let opaque = Opaque { id, points, nearness, scan, stage: pass.stage, uses_depth };
     match paint {
         Paint::Solid => opaque.solid(target, value as u16),
-        Paint::Smooth => opaque.smooth(target, queue.words(triangle, 3)),
+        Paint::Smooth => opaque.smooth(target, queue.words(triangle, 3).each(unpack)),
         Paint::Blit => Blit::load(queue, start).draw(pass, bitmap(), Some((scan, id)), target),
         _ => General::new(
             (id, points, nearness),

@@ -62,27 +62,40 @@ pub(super) fn decode(space: ColorSpace, code: u8) -> i32 {
     }
 }
 
-/// The nearest pixel to a working colour, which is clamped first.
-#[inline]
-pub(super) fn store(space: ColorSpace, rgb: [i32; 3]) -> u16 {
-    let rgb = rgb.each(clamp_unit);
-    match space {
-        ColorSpace::Gamma => join([0, 1, 2].each(|c| (rgb[c] * LEVELS[c] + ONE / 2) >> 16)),
-        ColorSpace::Linear => from_codes(rgb.each(encode)),
+/// A colour space that can be encoded. Only linear colour's has a table, or links it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tone(Option<&'static [u8; 2049]>);
+
+impl Tone {
+    pub(super) const GAMMA: Self = Self(None);
+    pub(super) const LINEAR: Self = Self(Some(&LINEAR_TO_SRGB));
+
+    #[inline(always)]
+    pub(super) fn space(self) -> ColorSpace {
+        if self.0.is_some() { ColorSpace::Linear } else { ColorSpace::Gamma }
+    }
+
+    /// In linear colour, the nearest sRGB codes to light, which is clamped first.
+    #[inline(always)]
+    pub(super) fn encode(self, rgb: [i32; 3]) -> Option<[u8; 3]> {
+        self.0.map(|table| rgb.each(|value| table[(clamp_unit(value) + 16) as usize >> 5]))
     }
 }
 
-/// The nearest sRGB code to light from 0 to 1.
-#[inline(always)]
-pub(super) fn encode(value: i32) -> u8 {
-    LINEAR_TO_SRGB[(value + 16) as usize >> 5]
+/// The nearest pixel to a working colour, which is clamped first.
+#[inline]
+pub(super) fn store(tone: Tone, rgb: [i32; 3]) -> u16 {
+    match tone.encode(rgb) {
+        Some(codes) => from_codes(codes),
+        None => join([0, 1, 2].each(|c| (clamp_unit(rgb[c]) * LEVELS[c] + ONE / 2) >> 16)),
+    }
 }
 
 /// The working colour of a pixel. [`store`] undoes it, so a blend that changes nothing never
 /// drifts.
 #[inline]
-pub(super) fn load(space: ColorSpace, pixel: u16) -> [i32; 3] {
-    expand(pixel).each(|code| decode(space, code))
+pub(super) fn load(tone: Tone, pixel: u16) -> [i32; 3] {
+    expand(pixel).each(|code| decode(tone.space(), code))
 }
 
 /// Q16, with 1 held as 65,535.

@@ -2,7 +2,6 @@
 
 use super::error::Error;
 use super::mesh::{Indices, Mesh, MeshCache, Unfit};
-use super::queue::Queue;
 use super::texture::{Bitmap, Storage};
 use crate::draw::{DrawList, Name};
 
@@ -24,10 +23,6 @@ pub(crate) trait Source: Shared {
 
     /// The object that one of an item's triangles belongs to.
     fn object(&self, item: usize, triangle: u32) -> Name;
-
-    /// Adds the steps of the calls from `first_call` on. The first `ordered` triangles are those of
-    /// the calls before it.
-    fn order(&self, queue: &mut Queue, first_call: usize, ordered: usize);
 }
 
 impl Source for DrawList {
@@ -67,9 +62,5 @@ impl Source for DrawList {
     fn object(&self, item: usize, triangle: u32) -> Name {
         let source = self.provenance(self.items()[item].id(triangle));
         source.map(|source| source.object).unwrap_or_default()
-    }
-
-    fn order(&self, queue: &mut Queue, first_call: usize, ordered: usize) {
-        queue.follow_runs(self, first_call, ordered);
     }
 }

@@ -5,21 +5,23 @@ use alloc::vec::Vec;
 use super::blend::Mixer;
 use super::clip::NEARNESS_BITS;
 use super::depth::DepthFormat;
+use super::extras::Extras;
 use super::fog::Fog;
 use super::jet;
 use super::light::{Finish, Lights};
 use super::number::{ONE, quantise};
 use super::options::{Convention, Options};
-use super::rgb565::from_codes;
+use super::rgb565::{Tone, from_codes};
 use super::transform::{Linear, clip_functions};
 use crate::draw::{ColorSpace, DepthTest, DrawList, Projection, Shading, Space, State, Stencil};
 
 #[derive(Default)]
 pub(super) struct Stage {
     pub options: Options,
-    pub space: ColorSpace,
+    pub extras: Extras,
+    pub tone: Tone,
     /// The space that blending acts in.
-    pub target_space: ColorSpace,
+    pub target_tone: Tone,
     /// Whether the camera is orthographic.
     pub is_flat: bool,
     pub background: u16,
@@ -37,18 +39,25 @@ pub(super) struct Stage {
 
 impl Stage {
     /// Takes a frame's settings, and keeps its storage.
-    pub(super) fn load(&mut self, list: &DrawList) {
-        let ([r, g, b, _], convention) = (list.clear_codes(), self.options.convention);
-        (self.space, self.target_space) = (list.color_space(), list.target_space());
+    pub(super) fn load(&mut self, list: &DrawList, extras: Extras) {
+        let in_gamma = || ColorSpace::Gamma.codes(list.background.premultiplied());
+        let [r, g, b, _] = extras.linear.map_or_else(in_gamma, |it| (it.clear_codes)(list));
+        let tone = |space| match extras.linear {
+            Some(linear) if space == ColorSpace::Linear => linear.tone,
+            _ => Tone::GAMMA,
+        };
+        let convention = self.options.convention;
+        self.extras = extras;
+        (self.tone, self.target_tone) = (tone(list.color_space()), tone(list.target_space()));
         self.is_flat = matches!(list.view().projection, Projection::Orthographic { .. });
         self.background = from_codes([r, g, b]);
         self.depth_format = DepthFormat::new(convention, list.view());
         self.screen_to_clip = clip_functions(list, Space::Screen);
         if convention == Convention::Standard {
             self.world_to_clip = clip_functions(list, Space::World);
-            self.lights.load(list);
+            self.lights.load(list, extras.lamp);
         }
-        self.fog = list.fog().map(|fog| Fog::new(fog, list));
+        self.fog = list.fog().zip(extras.fog).map(|(fog, new)| new(fog, list));
         self.materials.clear();
         let material = |state| Material::new(state, list, &self.options);
         self.materials.extend(list.states().iter().map(material));

@@ -8,7 +8,9 @@ use glam::{DMat3, DMat4, DVec3, DVec4};
 
 use super::clip::{ClipPoint, GUARD_BITS};
 use super::mesh::{Mesh, POSITION_BITS};
-use super::number::{Each, Vector, dot, exponent_above, narrow, power_of_two, unit};
+use super::number::{
+    Each, Vector, dot, exponent_above, narrow, power_of_two, truncate_shifted, unit,
+};
 use crate::draw::{DrawList, Item, Space};
 
 /// A linear function of a point: the factors of x, y and z, and a constant.
@@ -92,8 +94,12 @@ impl Placement {
         let rows =
             DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)).transpose().to_cols_array_2d();
         let exponent = rows.as_flattened().iter().map(|&value| exponent_above(value)).max();
-        let scale = power_of_two(30 - exponent.unwrap_or(0)) * if mirrored { -1.0 } else { 1.0 };
-        NormalMatrix(rows.each(|row| row.each(|value| (value * scale) as i32)))
+        let (left, sign) = (30 - exponent.unwrap_or(0), if mirrored { -1 } else { 1 });
+        let mut matrix = NormalMatrix::default();
+        for (entry, &value) in matrix.0.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
+            *entry = truncate_shifted(value, left) as i32 * sign;
+        }
+        matrix
     }
 }
 
@@ -115,11 +121,10 @@ impl Row {
         let factors = function.truncate().to_array();
         let [x, y, z] = factors.each(exponent_above);
         let shift = (30 - x.max(y).max(z) - bits).clamp(0, 62);
-        let scale = power_of_two(bits + shift);
         Self {
-            factors: factors.each(|factor| (factor * scale) as i32),
+            factors: factors.each(|factor| truncate_shifted(factor, bits + shift) as i32),
             shift: shift as u32,
-            constant: (function.w * power_of_two(bits)) as i64,
+            constant: truncate_shifted(function.w, bits),
         }
     }
 
@@ -130,6 +135,7 @@ impl Row {
 }
 
 /// Linear functions of a quantised position, in one number format.
+#[derive(Clone, Copy)]
 pub(super) struct Rows<const N: usize> {
     rows: [Row; N],
     /// The results' fraction bits.

@@ -231,5 +231,18 @@ pub static BLOB: &[u8] = b"\
 
 /// Opens the scene with only the parts of the rasterizer that it needs.
 pub fn open() -> ::core::result::Result<::refrast::baked::BakedScene<'static>, ::refrast::baked::Error> {
-    ::refrast::baked::BakedScene::open(BLOB, ::refrast::raster::fixed::Parts::STANDARD)
+    use ::refrast::raster::fixed::{Extra, Parts};
+    const UNUSED: &[Extra] = &[
+        Extra::LinearColor,
+        Extra::LocalLights,
+        Extra::Fog,
+        Extra::Phong,
+        Extra::Bilinear,
+        Extra::Blends,
+        Extra::Strokes,
+        Extra::SpriteTextures,
+        Extra::JetDetail,
+        Extra::Sorting,
+    ];
+    ::refrast::baked::BakedScene::open(BLOB, const { Parts::STANDARD.without(UNUSED) })
 }

@@ -7,14 +7,14 @@ use super::super::fragment::Pass;
 use super::super::number::{Each, clamp_unit, quantise, saturate, shift};
 use super::super::parts::{Items, Job, Progress};
 use super::super::queue::{Pen, Queue, Triangle};
-use super::super::rgb565::store;
+use super::super::rgb565::{Tone, store};
 use super::super::stage::Material;
 use super::corner::{Sink, Vertex};
 use super::order;
 use super::pose::Pose;
 use super::setting::{DEPTH_LIMIT, in_jet_axes};
 use super::turn::{Reading, distortion, float_dot};
-use crate::draw::{ColorSpace, DrawList, Layer, Shading, Space, sort_keys};
+use crate::draw::{DrawList, Layer, Shading, Space, sort_keys};
 
 /// What the triangles of one item share under the jet convention.
 ///
@@ -58,7 +58,7 @@ impl Ink {
             && !pass.stage.options.screen_door;
         Self {
             opaque: pass.state.force_opaque && !barely_blends,
-            pixel: store(ColorSpace::Gamma, [r, g, b]),
+            pixel: store(Tone::GAMMA, [r, g, b]),
             alpha,
             shading: pass.material.shading,
             textured: job.bitmap.is_some(),
@@ -111,9 +111,7 @@ impl Assembler {
         let in_world = |state: u32| list.states()[state as usize].space == Space::World;
         let calls =
             &list.calls()[..list.calls().iter().take_while(|call| in_world(call.state)).count()];
-        // Jet has neither of these, so a frame with one keeps the list's order.
-        let ordered =
-            !list.depth_order.between_calls && calls.iter().all(|call| !call.rank.batched);
+        let ordered = list.suits_jet_order();
         let keyed = ordered && list.depth_order.sort_triangles;
         let mut indices = core::mem::take(&mut self.items);
         submit(list, calls.last().map_or(0, |call| call.items.end), ordered, &mut indices, queue);
@@ -173,9 +171,7 @@ impl Assembler {
             let triangle = mesh.triangle(index);
             let places = sink.clockwise(triangle).each(|at| (at - item.vertices.start) as usize);
             if let Some(stored) = sink.add(id, triangle, places.each(|at| &vertices[at]), queue) {
-                for (place, stored) in places.into_iter().zip(stored) {
-                    vertices[place].stored = stored;
-                }
+                [0, 1, 2].each(|i| vertices[places[i]].stored = stored[i]);
             }
         }
     }

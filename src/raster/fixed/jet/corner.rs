@@ -1,7 +1,7 @@
 //! One item's triangles on their way into the queue: their corners' values, the near plane, and
 //! what is dropped.
 
-use super::super::number::{Each, Vector, clamp_unit, mul, quantise};
+use super::super::number::{Each, Vector, clamp_unit, mul, quantise, truncate};
 use super::super::options::TriangleDepth;
 use super::super::parts::Job;
 use super::super::queue::{Paint, Queue, Triangle, UNSTORED};
@@ -33,19 +33,19 @@ impl Vertex {
 /// A corner's values: light, texture coordinates and colour. Light is a normal in the camera's
 /// space, or for a matt mesh a brightness.
 #[derive(Clone, Copy, Default)]
-struct Corner {
+pub(in super::super) struct Corner {
     seen: Seen,
     values: [i32; 9],
 }
 
-pub(super) struct Sink<'a> {
-    pub job: &'a Job<'a>,
-    pub pose: &'a Pose<'a>,
-    pub lens: &'a Lens,
-    pub ink: Ink,
-    pub pen: u32,
+pub(in super::super) struct Sink<'a> {
+    pub(super) job: &'a Job<'a>,
+    pub(super) pose: &'a Pose<'a>,
+    pub(super) lens: &'a Lens,
+    pub(super) ink: Ink,
+    pub(super) pen: u32,
     /// Whether each queued triangle gets a key that sorts it far to near.
-    pub keyed: bool,
+    pub(super) keyed: bool,
 }
 
 impl Sink<'_> {
@@ -158,7 +158,8 @@ impl Sink<'_> {
             return [self.pose.lit.brightness(normal), 0, 0];
         };
         let normal = normal.each(|value| value as f32);
-        [0, 1, 2].each(|i| float_dot(normal, to_view[i]) as i32 + i32::from(vertex.normal_doubt[i]))
+        [0, 1, 2]
+            .each(|i| truncate(float_dot(normal, to_view[i])) + i32::from(vertex.normal_doubt[i]))
     }
 
     /// In the layout that [`Ink`] describes.
@@ -189,9 +190,10 @@ impl Sink<'_> {
         let polygon = |front| {
             let corners: [Corner; 3] =
                 core::array::from_fn(|i| self.corner(vertices[i], indices[i], triangle, front));
-            match topology {
-                Topology::Triangles => self.clip(&corners),
-                _ => self.widen([corners[0], corners[1]], topology),
+            match self.job.pass.stage.extras.jet_stroke.filter(|_| topology != Topology::Triangles)
+            {
+                Some(widen) => widen(self, [corners[0], corners[1]]),
+                None => self.clip(&corners),
             }
         };
         let paint = if topology == Topology::Triangles { Paint::Jet } else { Paint::JetStroke };
@@ -226,33 +228,22 @@ impl Sink<'_> {
         (kept, count)
     }
 
-    /// Jet has no lines or points. They are one pixel wide between its whole-pixel vertices.
-    fn widen(&self, [a, b]: [Corner; 2], topology: Topology) -> ([Corner; 4], usize) {
-        let cut =
-            |end: Corner, other| if end.seen.behind { self.crossing(&end, other) } else { end };
-        let ends = [cut(a, &b), cut(b, &a)];
-        let points: [Point; 2] = ends.each(|end| end.seen.point);
-        let corners = stroke(points, [0, 1])
-            .map(|(point, end)| Corner { seen: Seen { point, ..ends[end].seen }, ..ends[end] });
-        (corners, if (points[0] == points[1]) == (topology == Topology::Points) { 4 } else { 0 })
-    }
-
     /// Where an edge meets the near plane, by a Q10 share of the way from its outer end.
     fn crossing(&self, outer: &Corner, inner: &Corner) -> Corner {
         let (from, to, near) = (outer.seen.view, inner.seen.view, self.lens.near);
         let exact = (near - from[2]) / (to[2] - from[2]);
-        let share = match [from[2], to[2], near].each(|z| i64::from(z as i32)) {
+        let share = match [from[2], to[2], near].each(|z| i64::from(truncate(z))) {
             [from, to, near] if self.lens.whole => {
                 (near - from) * i64::from(UNIT) / (to - from).max(1)
             }
-            _ => (exact * UNIT as f32) as i64,
+            _ => truncate(exact * UNIT as f32).into(),
         };
         let mix = |from: i32, to: i32| {
             let moved = share.clamp(0, UNIT.into()) * (i64::from(to) - i64::from(from));
             (i64::from(from) + moved / i64::from(UNIT)) as i32
         };
         let [x, y] = [0, 1].each(|i| match self.lens.whole {
-            true => mix(from[i] as i32, to[i] as i32) as f32,
+            true => mix(truncate(from[i]), truncate(to[i])) as f32,
             false => from[i] + (to[i] - from[i]) * exact,
         });
         let values = core::array::from_fn(|i| mix(outer.values[i], inner.values[i]));
@@ -263,4 +254,17 @@ impl Sink<'_> {
 #[inline(always)]
 fn mean_depth([a, b, c]: [&Seen; 3]) -> i32 {
     (a.depth + b.depth + c.depth) / 3
+}
+
+pub(in super::super) type Widen = fn(&Sink<'_>, [Corner; 2]) -> ([Corner; 4], usize);
+
+/// Jet has no lines or points. They are one pixel wide between its whole-pixel vertices.
+pub(in super::super) fn widen(sink: &Sink<'_>, [a, b]: [Corner; 2]) -> ([Corner; 4], usize) {
+    let cut = |end: Corner, other| if end.seen.behind { sink.crossing(&end, other) } else { end };
+    let (ends, is_point) =
+        ([cut(a, &b), cut(b, &a)], sink.job.pass.state.topology == Topology::Points);
+    let points: [Point; 2] = ends.each(|end| end.seen.point);
+    let corners = stroke(points, [0, 1])
+        .map(|(point, end)| Corner { seen: Seen { point, ..ends[end].seen }, ..ends[end] });
+    (corners, if (points[0] == points[1]) == is_point { 4 } else { 0 })
 }

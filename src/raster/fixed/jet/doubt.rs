@@ -168,8 +168,10 @@ fn candidates(sink: &Sink<'_>, pose: &Pose<'_>, setting: &Setting, index: u32) -
         all = distinct(all.clone().into_iter().chain(changed), |&it| it);
     };
     for axis in 0..3 {
-        let terms =
-            [products(position, pose.matrix[axis]), products(pose.offset, setting.rotation[axis])];
+        let terms = [
+            products(position, pose.matrix[axis]),
+            products(setting.offset(sink.job.item), setting.rotation[axis]),
+        ];
         for end in ends(terms.as_flattened()) {
             if !setting.lens.whole || end as i32 != ours[axis] as i32 {
                 widen(&|candidate| candidate.0[axis] = end as f32);

@@ -4,8 +4,8 @@
 
 // Once:      `setting` has the camera, with its `turn`, and the `light`. `assemble` gives each item
 //            a `pose` and each triangle its `corner`s, and `order` sorts them into buckets.
-// Each band: `paint` runs the loop of one `shade`, whose values are stepped by a `plane`, or
-//            where there are vectors a `wide` one.
+// Each band: `paint` runs a loop of its own or the layers of `shade` and `detail`, whose values are
+//            stepped by a `plane`. Where there are vectors it runs a `wide` one.
 // A verdict: one of the `builds` is fitted to the frame. `doubt` queues all that its compiler may
 //            make of a triangle, and `outcomes` draws each combination of those.
 
@@ -13,6 +13,7 @@ mod assemble;
 #[cfg(feature = "hosted")]
 mod builds;
 mod corner;
+mod detail;
 #[cfg(feature = "hosted")]
 mod doubt;
 mod light;
@@ -29,6 +30,8 @@ mod wide;
 mod wide_shade;
 
 pub(super) use assemble::{Assembler, Ink};
+pub(super) use corner::{Widen, widen};
+pub(super) use detail::{Detail, fill_in_detail};
 pub(super) use paint::draw;
 pub(super) use setting::Setting;
 pub(super) use turn::Turns;

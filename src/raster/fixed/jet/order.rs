@@ -60,6 +60,7 @@ pub(super) fn paint(list: &DrawList, lens: &Lens, queue: &mut Queue, slots: &mut
     for slot in slots.iter_mut() {
         (*slot, start) = (start | *slot & PRECISE, start + (*slot & !PRECISE));
     }
+    queue.reserve_steps();
     queue.steps.resize(queue.triangles.len(), 0);
     for (index, &at) in (0..).zip(&own_slots) {
         let slot = &mut slots[at as usize];

@@ -7,16 +7,20 @@ use super::super::number::{Each, ONE};
 use super::super::options::{Texturing, TriangleDepth};
 use super::super::queue::{Paint, Queue, Triangle};
 use super::super::replay::Replay;
-use super::super::rgb565::{join, load, split, unit_of_code};
+use super::super::rgb565::{Tone, join, load, split, unit_of_code};
 use super::super::scan::{FillRule, Point, Scan};
 use super::super::target::{Target, fill};
 use super::super::texture::Bitmap;
 use super::assemble::Ink;
+use super::light::Ramp;
 use super::plane::{Gouraud, GouraudLanes, Plane, PlaneLanes, Slopes};
-use super::shade::{Along, Attribute, Brightness, Even, Fragment, Phong, Ramped, Textured, Whole};
+use super::shade::{Attribute, Cutoff, Fragment, Layer, Lighting, Textured};
 use super::wide::{Brush, Tested, over};
-use super::wide_shade::{PhongLanes, Smooth, Texels};
-use crate::draw::{ColorSpace, DepthTest, Shading};
+use super::wide_shade::{Smooth, Texels};
+use crate::draw::{DepthTest, Shading};
+
+/// How many fragments go through the layers at a time.
+const CHUNK: usize = 32;
 
 pub(in super::super) fn draw(replay: &Replay<'_>, triangle: &Triangle, target: &mut Target<'_>) {
     let (queue, pen) = (replay.queue, replay.queue.pen(triangle));
@@ -32,13 +36,13 @@ pub(in super::super) fn draw(replay: &Replay<'_>, triangle: &Triangle, target: &
     };
     let mut fogged =
         pass.material.fogged && !(setting.fog_only_fades && farthest <= setting.fog[0]);
-    let mut alpha = if ink.opaque { u8::MAX } else { ink.alpha };
+    let mut most_alpha = u8::MAX;
     // Whether the material's alpha and one amount of Jet's fog are all that the blend goes by.
     let plain = !ink.colored && !ink.textured && pass.material.alpha_cutoff == i32::MIN;
     if let Some(depth) = one_depth.filter(|_| fogged && setting.fog_only_fades) {
-        let left = setting.alpha_through_fog(depth) as u8;
-        (alpha, fogged) = (alpha.min(left), !plain && left < u8::MAX);
+        (most_alpha, fogged) = (setting.alpha_through_fog(depth) as u8, false);
     }
+    let alpha = if ink.opaque { most_alpha } else { ink.alpha.min(most_alpha) };
     if alpha == 0 && pass.material.mixer.least_alpha(&pass.stage.options) > 0 {
         return;
     }
@@ -61,7 +65,7 @@ pub(in super::super) fn draw(replay: &Replay<'_>, triangle: &Triangle, target: &
             let pixel = if ink.shading == Shading::Flat { lit() } else { ink.pixel };
             match face.brush(alpha, target) {
                 Some(brush) => brush.draw([pixel; LANES], scan, target),
-                None => face.fill_evenly(Even(pixel, alpha), target),
+                None => face.fill_evenly(pixel, alpha, target),
             }
         }
         Shading::Gouraud if plain && !fogged => {
@@ -72,20 +76,42 @@ pub(in super::super) fn draw(replay: &Replay<'_>, triangle: &Triangle, target: &
                     let (colors, brightness) = ([pixel; LANES], GouraudLanes::new(brightness));
                     brush.draw(Smooth { colors, ramp, brightness }, scan, target);
                 }
-                None => face.fill(Ramped { pixel, alpha, ramp, brightness }, target),
+                None => face.fill_smoothly(alpha, ramp, brightness, target),
             }
         }
-        _ => face.fill_in_detail(replay.source.texture(pen.item as usize), fogged, target),
+        _ => {
+            let bitmap = replay.source.texture(pen.item as usize);
+            let own_alpha = if plain { alpha } else { ink.alpha };
+            let range = [if ink.opaque { u8::MAX } else { 0 }, most_alpha];
+            let cutoff = Cutoff { least: pass.material.alpha_cutoff, range };
+            let matters = !plain && (cutoff.least > i32::MIN || range != [0, u8::MAX]);
+            face.fill_in_layers(own_alpha, bitmap, matters.then_some(cutoff), fogged, target);
+        }
     }
 }
 
-struct Face<'a> {
-    queue: &'a Queue,
-    triangle: &'a Triangle,
-    pass: Pass<'a>,
-    ink: &'a Ink,
-    scan: &'a Scan,
-    points: [Point; 3],
+/// The layers that are common.
+pub(in super::super) struct Layers<'a> {
+    pub(super) base: Fragment,
+    pub(super) texture: Option<Textured<'a>>,
+    pub(super) cutoff: Option<Cutoff>,
+    pub(super) light: Option<Lighting<Gouraud>>,
+    /// Whether fog is still to be applied.
+    pub(super) fogged: bool,
+}
+
+#[inline(always)]
+pub(super) fn layer(own: &mut Option<impl Layer>) -> Option<&mut dyn Layer> {
+    own.as_mut().map(|own| own as _)
+}
+
+pub(in super::super) struct Face<'a> {
+    pub(super) queue: &'a Queue,
+    pub(super) triangle: &'a Triangle,
+    pub(super) pass: Pass<'a>,
+    pub(super) ink: &'a Ink,
+    pub(super) scan: &'a Scan,
+    pub(super) points: [Point; 3],
     depths: [i32; 3],
     one_depth: Option<i32>,
     uses_depth: bool,
@@ -98,14 +124,14 @@ impl<'a> Face<'a> {
         self.queue.words(self.triangle, 3).each(|[brightness]| brightness)
     }
 
-    fn depth_plane(&self, target: &Target<'_>) -> Plane {
+    pub(super) fn depth_plane(&self, target: &Target<'_>) -> Plane {
         let sloped = || Slopes::new(self.points, target.window).plane(self.depths);
         self.one_depth.map_or_else(sloped, Plane::even)
     }
 
     /// `None` where lanes cannot draw it, or only with more tests than they have.
     #[inline(always)]
-    fn brush(&self, alpha: u8, target: &Target<'_>) -> Option<Brush> {
+    pub(super) fn brush(&self, alpha: u8, target: &Target<'_>) -> Option<Brush> {
         let mixer = self.mixer;
         if !lanes::suit(self.scan, target)
             || !target.ids.is_empty()
@@ -127,7 +153,7 @@ impl<'a> Face<'a> {
     }
 
     /// Each corner's share of one over its depth, where values are even in the world.
-    fn per_depth(&self) -> Option<[i32; 3]> {
+    pub(super) fn per_depth(&self) -> Option<[i32; 3]> {
         let (stage, depths) = (self.pass.stage, self.depths.each(|depth| depth.max(1)));
         let nearest = depths[0].min(depths[1]).min(depths[2]);
         // Depths that are not Jet's own reach 65,535 at any scale, which would leave four bits.
@@ -137,73 +163,57 @@ impl<'a> Face<'a> {
     }
 
     #[inline(never)]
-    fn fill_in_detail(&self, bitmap: Option<Bitmap<'a>>, fogged: bool, target: &mut Target<'_>) {
-        let Self {
-            queue, triangle, pass: pass @ Pass { stage, material, .. }, ink, points, ..
-        } = *self;
-        let (slopes, per_depth) = (&Slopes::new(points, target.window), self.per_depth());
-        let (lights, threshold) = (&stage.jet.lights, material.texel_alpha_threshold);
-        let texture = bitmap.map(|bitmap| Textured {
-            uv: Attribute::new(slopes, queue.words(triangle, ink.uv_offset()), per_depth),
-            bitmap,
-            least_alpha: ((threshold.clamp(-ONE, ONE) * 255 + 255) >> 16) + 1,
+    fn fill_in_layers(
+        &self,
+        alpha: u8,
+        bitmap: Option<Bitmap<'a>>,
+        cutoff: Option<Cutoff>,
+        fogged: bool,
+        target: &mut Target<'_>,
+    ) {
+        let Self { queue, triangle, pass: Pass { stage, material, .. }, ink, points, .. } = *self;
+        let texture = bitmap.map(|bitmap| {
+            let (slopes, uvs) =
+                (Slopes::new(points, target.window), queue.words(triangle, ink.uv_offset()));
+            Textured {
+                uv: Attribute::new(&slopes, uvs, self.per_depth()),
+                bitmap,
+                least_alpha: ((material.texel_alpha_threshold.clamp(-ONE, ONE) * 255 + 255) >> 16)
+                    + 1,
+            }
         });
         let brightness = match ink.shading {
-            Shading::Unlit => Brightness::Unlit,
-            Shading::Flat => Brightness::Flat(self.brightnesses()[0]),
-            Shading::Gouraud => {
-                Brightness::Gouraud(Gouraud::new(points, self.brightnesses(), &target.window))
-            }
-            _ => Brightness::Phong(Phong {
-                normal: Attribute::new(slopes, queue.words(triangle, 3), per_depth),
-                lit: lights.on(&material.finish, material.finish.diffuse, lights.to_light_in_view),
-            }),
+            Shading::Flat => Some(Gouraud::even(self.brightnesses()[0])),
+            Shading::Gouraud => Some(Gouraud::new(points, self.brightnesses(), &target.window)),
+            _ => None,
         };
-        let (Ink { pixel, alpha, opaque, .. }, ramp) = (*ink, lights.ramp(&material.finish));
-        let simple = !ink.colored && !fogged && material.alpha_cutoff == i32::MIN;
-        let keeps_texels = simple && pixel == u16::MAX && (self.mixer == Mixer::Replace || !opaque);
+        let light = brightness.map(|brightness| Lighting {
+            ramp: stage.jet.lights.ramp(&material.finish),
+            brightness,
+        });
+        let base = Fragment { pixel: ink.pixel, alpha, is_hole: false };
+        let layers = &mut Layers { base, texture, cutoff, light, fogged };
+        let detailed = ink.colored || fogged || ink.shading == Shading::Phong;
+        if let Some(fill_in_detail) = stage.extras.jet_detail.filter(|_| detailed) {
+            return fill_in_detail(self, layers, target);
+        }
+        let Layers { texture, cutoff, light, .. } = layers;
+        let ignores_alpha = |it: &Cutoff| it.least == i32::MIN && self.mixer == Mixer::Replace;
         if LANES > 1
-            && keeps_texels
+            && base.pixel == u16::MAX
+            && cutoff.as_ref().is_none_or(ignores_alpha)
             && let Some(colors) = texture.as_ref().and_then(Texels::new)
             && let Some(brush) = self.brush(alpha, target)
         {
-            if let Some(brightness) = brightness.in_lanes() {
-                return brush.draw(Smooth { colors, ramp, brightness }, self.scan, target);
-            } else if ink.shading == Shading::Unlit {
-                return brush.draw(colors, self.scan, target);
-            }
-        }
-        match (texture, brightness) {
-            (Some(texture), Brightness::Unlit) if keeps_texels && alpha == u8::MAX => {
-                self.fill(texture, target)
-            }
-            (None, Brightness::Phong(brightness)) if simple => {
-                let alpha = if opaque { u8::MAX } else { alpha };
-                match self
-                    .brush(alpha, target)
-                    .and_then(|it| Some((it, PhongLanes::new(&brightness)?)))
-                {
-                    Some((brush, brightness)) => {
-                        brush.draw(
-                            Smooth { colors: [pixel; LANES], ramp, brightness },
-                            self.scan,
-                            target,
-                        );
-                    }
-                    None => self.fill(Ramped { pixel, alpha, ramp, brightness }, target),
+            return match *light {
+                Some(Lighting { ramp, brightness }) => {
+                    let brightness = GouraudLanes::new(brightness);
+                    brush.draw(Smooth { colors, ramp, brightness }, self.scan, target);
                 }
-            }
-            (texture, brightness) => {
-                let colors =
-                    || Attribute::new(slopes, queue.words(triangle, ink.color_offset()), None);
-                let fog = stage.fog.as_ref().filter(|_| fogged);
-                let fog = fog.map(|fog| (fog, self.depth_plane(target)));
-                let colors = ink.colored.then(colors);
-                let whole =
-                    Whole { pass, pixel, alpha, opaque, colors, texture, ramp, brightness, fog };
-                self.fill_with_tests(whole, target);
-            }
+                None => brush.draw(colors, self.scan, target),
+            };
         }
+        self.fill(base, &mut [layer(texture), layer(cutoff), layer(light)], target);
     }
 
     #[inline(always)]
@@ -212,7 +222,7 @@ impl<'a> Face<'a> {
     }
 
     #[inline(never)]
-    fn fill_evenly(&self, even @ Even(pixel, alpha): Even, target: &mut Target<'_>) {
+    fn fill_evenly(&self, pixel: u16, alpha: u8, target: &mut Target<'_>) {
         let (mixer, window, bare) = (self.mixer, target.window, self.is_bare(target));
         let colors = &mut *target.color;
         match mixer {
@@ -232,71 +242,106 @@ impl<'a> Face<'a> {
                     at[0] += 1 << window.x_shift;
                 }
             }),
-            _ => self.fill_with_tests(even, target),
+            _ => self.fill(Fragment { pixel, alpha, is_hole: false }, &mut [], target),
         }
     }
 
     #[inline(never)]
-    fn fill(&self, mut shade: impl Along<Value = Fragment>, target: &mut Target<'_>) {
-        if !self.is_bare(target) || !self.mixer.covers() {
-            return self.fill_with_tests(shade, target);
+    fn fill_smoothly(
+        &self,
+        alpha: u8,
+        ramp: Ramp,
+        mut brightness: Gouraud,
+        target: &mut Target<'_>,
+    ) {
+        let (pixel, stride) = (self.ink.pixel, target.window.stride);
+        if !self.is_bare(target) || !self.mixer.covers() || alpha < u8::MAX {
+            let light: &mut dyn Layer = &mut Lighting { ramp, brightness };
+            return self.fill(
+                Fragment { pixel, alpha, is_hole: false },
+                &mut [Some(light)],
+                target,
+            );
         }
-        let window = target.window;
         self.scan.for_each_stretch(|stretch| {
-            shade.start(&stretch);
-            for (column, stored) in
-                (stretch.start..).zip(&mut target.color[stretch.places(window.stride)])
-            {
-                match shade.next() {
-                    Some((pixel, u8::MAX)) => *stored = pixel,
-                    Some(fragment) => {
-                        let mixed =
-                            self.blend(fragment, *stored, window.pixel(column, stretch.row));
-                        *stored = mixed.map_or(*stored, |mixed| mixed.pixel);
-                    }
-                    None => {}
-                }
+            brightness.start(&stretch);
+            for stored in &mut target.color[stretch.places(stride)] {
+                *stored = ramp.at(pixel, brightness.next());
             }
         });
     }
 
+    /// Draws `base` as some layers leave it, under any depth test and blend.
     #[inline(never)]
-    fn fill_with_tests(&self, mut shade: impl Along<Value = Fragment>, target: &mut Target<'_>) {
-        let (window, test, covers) =
-            (target.window, self.pass.state.depth.test, self.mixer.covers());
-        let (far, bias) = (self.pass.stage.jet.lens.far_depth, self.ink.depth_bias);
-        let writes = self.ink.writes_depth && !target.depth.is_empty();
+    pub(super) fn fill(
+        &self,
+        base: Fragment,
+        layers: &mut [Option<&mut dyn Layer>],
+        target: &mut Target<'_>,
+    ) {
+        let (window, covers, bare) = (target.window, self.mixer.covers(), self.is_bare(target));
         let mut depths = if self.uses_depth { self.depth_plane(target) } else { Plane::even(0) };
+        let mut room = [base; CHUNK];
         self.scan.for_each_stretch(|stretch| {
-            shade.start(&stretch);
+            let (mut column, first) = (stretch.start, stretch.places(window.stride).start);
             depths.start(&stretch);
-            for (column, place) in (stretch.start..).zip(stretch.places(window.stride)) {
-                let (fragment, depth) = (shade.next(), depths.next());
-                let code = depth.saturating_sub(bias).clamp(0, u16::MAX.into()) as u16;
-                // An equal depth passes, except over a stored 0.
-                let passes = match test {
-                    DepthTest::Off => true,
-                    DepthTest::Less => code.max(1) <= target.depth[place],
-                    DepthTest::LessThanEarlierCalls => code.max(1) <= target.earlier_depth[place],
-                };
-                let Some(fragment) = fragment.filter(|_| passes && depth <= far) else { continue };
-                target.fragments += 1;
-                let mixed = match fragment {
-                    (pixel, u8::MAX) if covers => Some(Mixed { pixel, shows: true }),
-                    _ => {
-                        self.blend(fragment, target.color[place], window.pixel(column, stretch.row))
-                    }
-                };
-                let Some(mixed) = mixed else { continue };
-                target.color[place] = mixed.pixel;
-                if writes {
-                    target.depth[place] = code;
+            while column < stretch.end {
+                let fragments = &mut room[..CHUNK.min((stretch.end - column) as usize)];
+                fragments.fill(base);
+                for layer in layers.iter_mut().flatten() {
+                    layer.apply((column == stretch.start).then_some(&stretch), fragments);
                 }
-                if mixed.shows {
-                    target.mark(place, self.triangle.id);
+                for &fragment in &*fragments {
+                    let place = first + (column - stretch.start) as usize;
+                    match bare && covers && fragment.alpha == u8::MAX && !fragment.is_hole {
+                        true => target.color[place] = fragment.pixel,
+                        false => self.put(
+                            fragment,
+                            depths.next(),
+                            place,
+                            window.pixel(column, stretch.row),
+                            target,
+                        ),
+                    }
+                    column += 1;
                 }
             }
         });
+    }
+
+    #[inline(always)]
+    fn put(
+        &self,
+        fragment: Fragment,
+        depth: i32,
+        place: usize,
+        at: [i32; 2],
+        target: &mut Target<'_>,
+    ) {
+        let Fragment { pixel, alpha, is_hole } = fragment;
+        let code = depth.saturating_sub(self.ink.depth_bias).clamp(0, u16::MAX.into()) as u16;
+        // An equal depth passes, except over a stored 0.
+        let passes = match self.pass.state.depth.test {
+            DepthTest::Off => true,
+            DepthTest::Less => code.max(1) <= target.depth[place],
+            DepthTest::LessThanEarlierCalls => code.max(1) <= target.earlier_depth[place],
+        };
+        if is_hole || !passes || depth > self.pass.stage.jet.lens.far_depth {
+            return;
+        }
+        target.fragments += 1;
+        let mixed = match alpha == u8::MAX && self.mixer.covers() {
+            true => Some(Mixed { pixel, shows: true }),
+            false => self.blend((pixel, alpha), target.color[place], at),
+        };
+        let Some(mixed) = mixed else { return };
+        target.color[place] = mixed.pixel;
+        if let Some(stored) = target.depth.get_mut(place).filter(|_| self.ink.writes_depth) {
+            *stored = code;
+        }
+        if mixed.shows {
+            target.mark(place, self.triangle.id);
+        }
     }
 
     /// `None` where the stipple leaves a hole. Blends that Jet lacks are the standard convention's.
@@ -310,8 +355,8 @@ impl<'a> Face<'a> {
                 saturating_sum(join(added), stored)
             }
             mixer => {
-                let [r, g, b] = load(ColorSpace::Gamma, pixel);
-                return mixer.mix(ColorSpace::Gamma, [r, g, b, unit_of_code(alpha)], stored, at);
+                let ([r, g, b], solve) = (load(Tone::GAMMA, pixel), self.pass.stage.extras.solve);
+                return mixer.mix((Tone::GAMMA, solve), [r, g, b, unit_of_code(alpha)], stored, at);
             }
         };
         Some(Mixed { pixel, shows: alpha > 0 })

@@ -6,7 +6,7 @@
 //! 1024x1024 frame.
 
 use super::super::lanes::{LANES, each_lane};
-use super::super::number::Each;
+use super::super::number::{Each, truncate};
 use super::super::scan::{Point, Stretch, Window, area};
 use super::shade::Along;
 
@@ -167,14 +167,20 @@ impl Gouraud {
         let area = area(points);
         let sum = Sum::new(area * i64::from(values[0]), rises(points, values), points[0], window);
         let scale = 65_536.0 / to_float(area);
-        let step = (to_float(sum.per_column) * scale) as i32;
+        let step = truncate(to_float(sum.per_column) * scale);
         Self { sum, scale, step, edge: window.column_from(0), value: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn even(value: i32) -> Self {
+        let sum = Sum { at_origin: value.into(), ..Sum::default() };
+        Self { sum, scale: 65_536.0, step: 0, edge: 0, value: 0 }
     }
 
     #[inline(always)]
     pub(super) fn start(&mut self, stretch: &Stretch) {
         let first = stretch.uncut_start.max(self.edge);
-        let value = (to_float(self.sum.at(first, stretch.row)) * self.scale) as i32;
+        let value = truncate(to_float(self.sum.at(first, stretch.row)) * self.scale);
         self.value = value.wrapping_add(self.step.wrapping_mul(stretch.start - first));
     }
 
@@ -197,12 +203,6 @@ impl GouraudLanes {
     pub(super) fn new(gouraud: Gouraud) -> Self {
         Self { gouraud, offsets: each_lane(|lane| gouraud.step.wrapping_mul(lane as i32)) }
     }
-
-    #[inline(always)]
-    pub(super) fn even(value: i32) -> Self {
-        let sum = Sum { at_origin: value.into(), ..Sum::default() };
-        Self::new(Gouraud { sum, scale: 65_536.0, step: 0, edge: 0, value: 0 })
-    }
 }
 
 impl Along for GouraudLanes {
@@ -224,5 +224,11 @@ impl Along for GouraudLanes {
 /// From 32 bits where it can be, which without floating point is half the work.
 #[inline(always)]
 fn to_float(value: i64) -> f32 {
-    i32::try_from(value).map_or_else(|_| value as f32, |narrow| narrow as f32)
+    // Out of line, or the compiler would fold the two casts into the wider.
+    #[cold]
+    #[inline(never)]
+    fn wide(value: i64) -> f32 {
+        value as f32
+    }
+    i32::try_from(value).map_or_else(|_| wide(value), |narrow| narrow as f32)
 }

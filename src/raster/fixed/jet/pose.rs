@@ -1,6 +1,6 @@
 //! One item's way into the camera's space.
 
-use super::super::number::{Each, Vector, plane_normal, power_of_two, unit};
+use super::super::number::{Each, Vector, plane_normal, power_of_two, truncate, unit};
 use super::super::parts::Job;
 use super::super::transform::{NormalMatrix, Placement};
 use super::UNIT;
@@ -11,8 +11,7 @@ use super::turn::{self, Matrix, Reading, Turns, distortion, float_dot, to_float,
 pub(super) struct Pose<'a> {
     /// Acts on the mesh's quantised positions.
     pub matrix: Matrix<f32>,
-    /// From the eye to the item, and the same in the camera's space.
-    pub offset: [f32; 3],
+    /// From the eye to the item, in the camera's space.
     pub origin: [f32; 3],
     /// Brings a scaled item's normals into the world at unit length, which Jet has no need of.
     unscaled: Option<NormalMatrix>,
@@ -46,7 +45,7 @@ impl<'a> Pose<'a> {
         let normals = if is_rigid { model } else { in_world() };
         let to_light = match matt.is_some() {
             true => {
-                let q10 = normals.map(|row| row.map(|value| (value * UNIT as f32) as i32));
+                let q10 = normals.map(|row| row.map(|value| truncate(value * UNIT as f32)));
                 turn::apply(&transposed(&q10), setting.lights.to_light)
             }
             false => setting.lights.to_light_in_view,
@@ -56,7 +55,6 @@ impl<'a> Pose<'a> {
         let step = power_of_two(-job.mesh.formats.position) as f32;
         Self {
             matrix: after_camera(&model).map(|row| row.map(|value| value * step)),
-            offset,
             origin: camera.map(|row| float_dot(row, offset)),
             unscaled: (!is_rigid)
                 .then(|| Placement::new(item, job.mesh).for_normals(item.mirrored)),

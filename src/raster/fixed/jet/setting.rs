@@ -2,10 +2,11 @@
 
 use glam::Mat3;
 
-use super::super::number::{Each, between};
+use super::super::number::{Each, between, truncate};
 use super::super::scan::{Point, Rect};
 use super::light::Lights;
 use super::turn::{Matrix, Turns, to_float};
+use crate::draw::angle::tan;
 use crate::draw::{DrawList, FogCurve, FogMode, Item, Projection, Size, View};
 
 /// Screen coordinates stop here, far past where Jet's own arithmetic overflows.
@@ -119,7 +120,7 @@ pub(super) struct Lens {
 impl Lens {
     fn new(view: &View, size: Size) -> Self {
         let View { near, far, projection, .. } = *view;
-        let is_whole = |distance: f32| f32::from(distance as u16) == distance;
+        let is_whole = |distance: f32| f32::from(truncate(distance) as u16) == distance;
         let whole = is_whole(near) && is_whole(far) && near >= 1.0 && far >= 256.0;
         let reach = if far.is_finite() { far } else { near * 4096.0 };
         let (right, bottom) = (size.width() as i32, size.height() as i32);
@@ -142,13 +143,13 @@ impl Lens {
     /// A distance in steps.
     #[inline]
     pub(super) fn depth(&self, distance: f32) -> i32 {
-        ((distance * self.steps) as i32).clamp(-DEPTH_LIMIT, DEPTH_LIMIT)
+        truncate(distance * self.steps).clamp(-DEPTH_LIMIT, DEPTH_LIMIT)
     }
 
     #[inline(always)]
     pub(super) fn see(&self, mut view: [f32; 3]) -> Seen {
         let depth = if self.whole {
-            let [x, y, z] = view.each(|value| value as i32);
+            let [x, y, z] = view.each(truncate);
             let z = if z == 0 { 1 } else { z };
             view = [x, y, z].each(|value| value as f32);
             between(z, -DEPTH_LIMIT, DEPTH_LIMIT)
@@ -158,7 +159,7 @@ impl Lens {
         let [x, y, z] = view;
         let scale = if self.perspective { self.focal / z } else { self.focal };
         let [x, y] =
-            [x, y].each(|value| between((value * scale) as i32, -SCREEN_LIMIT, SCREEN_LIMIT));
+            [x, y].each(|value| between(truncate(value * scale), -SCREEN_LIMIT, SCREEN_LIMIT));
         let point = Point { x: self.center.x + x, y: self.center.y - y };
         Seen { view, point, depth, behind: z < self.near }
     }
@@ -167,9 +168,8 @@ impl Lens {
 /// A vertical field of view in single precision is a few roundings from what Jet was given: a
 /// focal length, or a horizontal angle. Where either is a round number, it is taken exactly.
 fn focal_length(fov_y_degrees: f32, size: Size) -> f32 {
-    let tangent = |degrees: f32| libm::tan(f64::from(degrees * (core::f32::consts::PI / 360.0)));
-    let focal =
-        f64::from(size.height()) / 2.0 / libm::tan(f64::from(fov_y_degrees).to_radians() / 2.0);
+    let tangent = |degrees: f32| tan(f64::from(degrees * (core::f32::consts::PI / 360.0)));
+    let focal = f64::from(size.height()) / 2.0 / tan(f64::from(fov_y_degrees).to_radians() / 2.0);
     let (focal, half_width) = (focal as f32, (size.width() / 2) as f32);
     let tenths = libm::roundf(libm::atanf(half_width / focal) * (3600.0 / core::f32::consts::PI));
     let candidates = [half_width / tangent(tenths / 10.0) as f32, libm::roundf(focal)];

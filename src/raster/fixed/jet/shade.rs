@@ -1,16 +1,14 @@
-//! The colours along a row of one triangle. The common cases each have a type, and so a loop of
-//! their own.
+//! The colours along a row of one triangle. Each layer works through a stretch of fragments in a
+//! loop of its own, so that any mix of them takes little code.
 
-use super::super::fog::Fog;
-use super::super::fragment::Pass;
-use super::super::number::{Each, ONE, Vector};
-use super::super::rgb565::{LEVELS, code_of_unit, join, load, split, store, unit_of_code};
+use super::super::number::{Each, Vector};
+use super::super::rgb565::{LEVELS, join, split, unit_of_code};
 use super::super::scan::Stretch;
 use super::super::texture::Bitmap;
 use super::UNIT;
 use super::light::{Lit, Ramp};
 use super::plane::{Gouraud, Plane, Slopes};
-use crate::draw::{ColorSpace, Filter, Wrap};
+use crate::draw::{Filter, Wrap};
 
 /// Something that is stepped along each row.
 pub(super) trait Along {
@@ -22,43 +20,48 @@ pub(super) trait Along {
     fn next(&mut self) -> Self::Value;
 }
 
-/// A stored colour and an 8-bit alpha, or `None` for a hole.
-pub(super) type Fragment = Option<(u16, u8)>;
+#[derive(Clone, Copy)]
+#[repr(align(4))]
+pub(super) struct Fragment {
+    pub pixel: u16,
+    pub alpha: u8,
+    pub is_hole: bool,
+}
 
-/// The same everywhere.
-pub(super) struct Even(pub u16, pub u8);
+/// One step of the work on a row's fragments.
+pub(super) trait Layer {
+    /// Changes the next fragments of a row, or with `new_row` the first of that one.
+    fn apply(&mut self, new_row: Option<&Stretch>, fragments: &mut [Fragment]);
+}
 
-impl Along for Even {
-    type Value = Fragment;
+/// What becomes of alpha once the texture is in it.
+pub(super) struct Cutoff {
+    /// Less makes a hole. It is Q16.
+    pub least: i32,
+    /// What is left is brought within these.
+    pub range: [u8; 2],
+}
 
-    #[inline(always)]
-    fn start(&mut self, _: &Stretch) {}
-
-    #[inline(always)]
-    fn next(&mut self) -> Fragment {
-        Some((self.0, self.1))
+impl Layer for Cutoff {
+    fn apply(&mut self, _: Option<&Stretch>, fragments: &mut [Fragment]) {
+        for Fragment { alpha, is_hole, .. } in fragments {
+            *is_hole |= unit_of_code(*alpha) < self.least;
+            *alpha = self.range[0].max(*alpha).min(self.range[1]);
+        }
     }
 }
 
-/// One colour under a brightness that varies.
-pub(super) struct Ramped<B> {
-    pub pixel: u16,
-    pub alpha: u8,
+pub(super) struct Lighting<B> {
     pub ramp: Ramp,
     pub brightness: B,
 }
 
-impl<B: Along<Value = i32>> Along for Ramped<B> {
-    type Value = Fragment;
-
-    #[inline(always)]
-    fn start(&mut self, stretch: &Stretch) {
-        self.brightness.start(stretch);
-    }
-
-    #[inline(always)]
-    fn next(&mut self) -> Fragment {
-        Some((self.ramp.at(self.pixel, self.brightness.next()), self.alpha))
+impl<B: Along<Value = i32>> Layer for Lighting<B> {
+    fn apply(&mut self, new_row: Option<&Stretch>, fragments: &mut [Fragment]) {
+        new_row.into_iter().for_each(|stretch| self.brightness.start(stretch));
+        for Fragment { pixel, .. } in fragments {
+            *pixel = self.ramp.at(*pixel, self.brightness.next());
+        }
     }
 }
 
@@ -176,7 +179,7 @@ fn root_near_unit(square: u32) -> u32 {
     }
 }
 
-/// Texels, as they are.
+/// Texels, which multiply the colour.
 pub(super) struct Textured<'a> {
     pub uv: Attribute<2>,
     pub bitmap: Bitmap<'a>,
@@ -184,28 +187,34 @@ pub(super) struct Textured<'a> {
     pub least_alpha: i32,
 }
 
-impl Along for Textured<'_> {
-    type Value = Fragment;
-
-    #[inline(always)]
-    fn start(&mut self, stretch: &Stretch) {
-        self.uv.start(stretch);
+impl Layer for Textured<'_> {
+    fn apply(&mut self, new_row: Option<&Stretch>, fragments: &mut [Fragment]) {
+        new_row.into_iter().for_each(|stretch| self.uv.start(stretch));
+        for Fragment { pixel, alpha, is_hole } in fragments {
+            let (texel, own) = self.next();
+            *is_hole = i32::from(own) < self.least_alpha;
+            *pixel = if *pixel == u16::MAX { texel } else { tinted(texel, *pixel) };
+            if own < u8::MAX {
+                *alpha = (u16::from(*alpha) * u16::from(own) / 255) as u8;
+            }
+        }
     }
+}
 
+impl Textured<'_> {
     #[inline(always)]
-    fn next(&mut self) -> Fragment {
+    fn next(&mut self) -> (u16, u8) {
         let ([mut u, mut v], Bitmap { storage, size, wrap, .. }) = (self.uv.next(), &self.bitmap);
         if (u | v) as u32 >= UNIT as u32 {
             (u, v) = (wrapped(u, wrap[0]), wrapped(v, wrap[1]));
         }
         let (u, v, width) = (u as u32, v as u32, size.width());
-        let texel = match self.bitmap.mag_filter {
+        match self.bitmap.mag_filter {
             Filter::Nearest => {
                 storage.pixel((((v * size.height()) >> 10) * width + ((u * width) >> 10)) as usize)
             }
             Filter::Bilinear => filtered(&self.bitmap, u, v),
-        };
-        (i32::from(texel.1) >= self.least_alpha).then_some(texel)
+        }
     }
 }
 
@@ -240,87 +249,7 @@ fn filtered(bitmap: &Bitmap<'_>, u: u32, v: u32) -> (u16, u8) {
     (join([r, g, b]), alpha as u8)
 }
 
-pub(super) enum Brightness<'a> {
-    Unlit,
-    Flat(i32),
-    Gouraud(Gouraud),
-    Phong(Phong<'a>),
-}
-
-/// Any state, with those that Jet does not have.
-pub(super) struct Whole<'a> {
-    pub pass: Pass<'a>,
-    pub pixel: u16,
-    pub alpha: u8,
-    pub opaque: bool,
-    /// Q16 red, green, blue and alpha, in place of those two.
-    pub colors: Option<Attribute<4>>,
-    pub texture: Option<Textured<'a>>,
-    pub ramp: Ramp,
-    pub brightness: Brightness<'a>,
-    /// With the depth that it goes by.
-    pub fog: Option<(&'a Fog, Plane)>,
-}
-
-impl Along for Whole<'_> {
-    type Value = Fragment;
-
-    fn start(&mut self, stretch: &Stretch) {
-        self.colors.iter_mut().for_each(|colors| colors.start(stretch));
-        self.texture.iter_mut().for_each(|texture| texture.start(stretch));
-        self.fog.iter_mut().for_each(|(_, depth)| depth.start(stretch));
-        match &mut self.brightness {
-            Brightness::Gouraud(gouraud) => gouraud.start(stretch),
-            Brightness::Phong(phong) => phong.start(stretch),
-            Brightness::Unlit | Brightness::Flat(_) => {}
-        }
-    }
-
-    #[inline]
-    fn next(&mut self) -> Fragment {
-        let Pass { stage, material, .. } = self.pass;
-        // Everything is stepped before a hole can end the work.
-        let brightness = match &mut self.brightness {
-            Brightness::Unlit => None,
-            Brightness::Flat(brightness) => Some(*brightness),
-            Brightness::Gouraud(gouraud) => Some(gouraud.next()),
-            Brightness::Phong(phong) => Some(phong.next()),
-        };
-        let fog = self.fog.as_mut().map(|(fog, depth)| (*fog, depth.next()));
-        let (mut pixel, mut alpha) = match self.colors.as_mut().map(Attribute::next) {
-            Some([r, g, b, alpha]) => (store(ColorSpace::Gamma, [r, g, b]), code_of_unit(alpha)),
-            None => (self.pixel, self.alpha.into()),
-        };
-        if let Some(texture) = &mut self.texture {
-            let (texel, texel_alpha) = texture.next()?;
-            pixel = if pixel == u16::MAX { texel } else { tinted(texel, pixel) };
-            alpha = alpha * i32::from(texel_alpha) / 255;
-        }
-        if unit_of_code(alpha as u8) < material.alpha_cutoff {
-            return None;
-        }
-        if self.opaque {
-            alpha = 255;
-        }
-        if let Some(brightness) = brightness {
-            pixel = self.ramp.at(pixel, brightness);
-        }
-        match fog {
-            Some((_, depth)) if stage.jet.fog_only_fades => {
-                alpha = alpha.min(stage.jet.alpha_through_fog(depth));
-            }
-            Some((fog, depth)) => {
-                let ([r, g, b], share) =
-                    (load(ColorSpace::Gamma, pixel), stage.jet.fog_share(depth, ONE));
-                let [r, g, b, faded] = fog.apply(share, [r, g, b, unit_of_code(alpha as u8)]);
-                (pixel, alpha) = (store(ColorSpace::Gamma, [r, g, b]), code_of_unit(faded));
-            }
-            None => {}
-        }
-        Some((pixel, alpha as u8))
-    }
-}
-
+#[inline(never)]
 fn tinted(texel: u16, tint: u16) -> u16 {
     let (texel, tint) = (split(texel), split(tint));
     join([0, 1, 2].each(|c| (texel[c] * tint[c] + LEVELS[c] / 2) / LEVELS[c]))

@@ -2,7 +2,7 @@
 //!
 //! A draw list holds exact matrices, so the sines are read back from those.
 
-use super::super::number::{Each, Vector};
+use super::super::number::{Each, Vector, truncate};
 use super::UNIT;
 
 /// Rows that act on column vectors.
@@ -30,7 +30,7 @@ impl Reading {
 /// A sine as Jet's table of whole degrees has it. A half lies on the truncation's edge, and is 511
 /// or -512 there.
 fn q10(value: f32) -> i32 {
-    let fine = (value * (UNIT << 10) as f32) as i32;
+    let fine = truncate(value * (UNIT << 10) as f32);
     match (fine + 512) >> 10 {
         whole if (fine - (whole << 10)).abs() > 1 => fine / 1024,
         512 => 511,
@@ -134,14 +134,14 @@ pub(super) fn distortion(m: &Matrix<f32>) -> f32 {
 /// whole numbers about that long points exactly this way, it is the one.
 pub(super) fn q10_direction(unit: [f32; 3]) -> Vector {
     let largest = unit.iter().fold(0.0, |largest, value| value.abs().max(largest));
-    let likely = (largest * 1023.6 + 0.5) as i32;
-    let nearest = |value: f32| (value + 0.5_f32.copysign(value)) as i32;
+    let likely = truncate(largest * 1023.6 + 0.5);
+    let nearest = |value: f32| truncate(value + 0.5_f32.copysign(value));
     let exact = [0, -1, 1, -2, 2, -3].iter().find_map(|step| {
         let scaled = unit.each(|value| value / largest * (likely + step) as f32);
         let is_whole = scaled.iter().all(|&value| (value - nearest(value) as f32).abs() < 2e-3);
         is_whole.then(|| scaled.each(nearest))
     });
-    exact.unwrap_or_else(|| unit.each(|value| (value * UNIT as f32) as i32))
+    exact.unwrap_or_else(|| unit.each(|value| truncate(value * UNIT as f32)))
 }
 
 #[cfg(test)]

@@ -6,8 +6,8 @@ use super::super::scan::Stretch;
 use super::super::texture::{Bitmap, Storage};
 use super::UNIT;
 use super::light::{Lit, Ramp};
-use super::plane::{GouraudLanes, PlaneLanes};
-use super::shade::{Along, Brightness, Phong, Textured};
+use super::plane::PlaneLanes;
+use super::shade::{Along, Phong, Textured};
 use super::turn::float_dot;
 use crate::draw::{Facing, Filter, Size, Wrap};
 
@@ -52,18 +52,6 @@ impl<S: Along<Value = Group>, B: Along<Value = [i16; LANES]>> Along for Smooth<S
     fn next(&mut self) -> Group {
         let group = self.colors.next();
         Group { pixels: self.ramp.at_lanes(group.pixels, self.brightness.next()), ..group }
-    }
-}
-
-impl Brightness<'_> {
-    /// `None` for one that does not step evenly.
-    #[inline(always)]
-    pub(super) fn in_lanes(&self) -> Option<GouraudLanes> {
-        match self {
-            Self::Flat(brightness) => Some(GouraudLanes::even(*brightness)),
-            Self::Gouraud(gouraud) => Some(GouraudLanes::new(*gouraud)),
-            Self::Unlit | Self::Phong(_) => None,
-        }
     }
 }
 

@@ -13,7 +13,7 @@ use refrast_firmware::run;
 use semihosting::{println, process::exit};
 
 /// An allocation that does not fit in it ends the run.
-const HEAP_BYTES: usize = 120 * 1024;
+const HEAP_BYTES: usize = 48 * 1024;
 
 #[global_allocator]
 static HEAP: LlffHeap = LlffHeap::empty();
