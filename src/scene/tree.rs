@@ -26,7 +26,6 @@ pub struct ModelId {
 
 impl ModelId {
     /// Its index in the tree.
-    #[cfg(feature = "hosted")]
     pub(crate) fn index(self) -> u32 {
         self.index
     }
