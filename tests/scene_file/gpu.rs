@@ -23,7 +23,7 @@ fn area(picture: &Picture) -> f64 {
 }
 
 fn encoded(light: f64) -> f64 {
-    255.0 * (1.055 * light.powf(1.0 / 2.4) - 0.055)
+    255.0 * (1.055 * libm::pow(light, 1.0 / 2.4) - 0.055)
 }
 
 #[test]
@@ -169,7 +169,8 @@ fn a_mirror_shows_the_sky_where_a_matt_ball_takes_its_mean() {
 fn soft_light_ends_at_its_range() {
     let picture = gpu("lights/soft_bounded");
     for x in 80..160 {
-        let squared = world(x, 60).0.powi(2) + world(x, 60).1.powi(2) + 1.0;
+        let (across, up) = world(x, 60);
+        let squared = across * across + up * up + 1.0;
         let fade = ((2.8 * 2.8 - squared) / squared).clamp(0.0, 1.0);
         let light = 0.4 * 2.0 / (1.0 + 0.1 * squared) * fade / squared.sqrt();
         picture.assert_rounds(x, 60, [255.0 * light; 3]);
