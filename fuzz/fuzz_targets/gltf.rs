@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let options = options(&[("a.gltf", file), ("a.bin", buffer)]);
     let Ok(mut loaded) = model::load("a.gltf".as_ref(), &options) else { return };
     draw(&loaded.scene);
-    for index in 0..loaded.nodes.animations().len().min(MOST_PLAYED) {
+    let played = loaded.nodes.animations().len().min(MOST_PLAYED);
+    for index in 0..played {
         // Before the first key, on it, between two, and after the last.
         for seconds in [-1.0, 0.0, 1e9, 0.7] {
             _ = loaded.animate(Some(&Choice::Index(index)), seconds);
