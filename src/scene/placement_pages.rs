@@ -103,7 +103,10 @@ impl Pages {
             }
         };
         let (old_page, new) = (*bounds, record.as_ref().map_or(Bounds::EMPTY, bounds_of));
-        *bounds = after_moving(old_page, bounds_of(&old), new, page.records.iter().map(bounds_of));
+        // Its neighbours are the likeliest to hold the sides that it held.
+        let (before, after) = page.records.split_at(at);
+        let boxes = after.iter().chain(before.iter().rev()).map(bounds_of);
+        *bounds = after_moving(old_page, bounds_of(&old), new, boxes);
         let new_page = *bounds;
         if page.records.is_empty() {
             self.pages.remove(number);
@@ -143,14 +146,15 @@ fn after_moving(
     all: Bounds,
     old: Bounds,
     new: Bounds,
-    boxes: impl Iterator<Item = Bounds>,
+    mut boxes: impl Iterator<Item = Bounds>,
 ) -> Bounds {
     // Only one that held a side of the box and has left it can make the box shrink.
     let left_low = old.min.cmple(all.min) & new.min.cmpgt(all.min);
     let left_high = old.max.cmpge(all.max) & new.max.cmplt(all.max);
-    if (left_low | left_high).any() {
-        boxes.fold(Bounds::EMPTY, Bounds::union)
-    } else {
-        all.union(new)
+    let mut seen = Bounds::EMPTY;
+    while (left_low & seen.min.cmpgt(all.min) | left_high & seen.max.cmplt(all.max)).any() {
+        let Some(next) = boxes.next() else { return seen };
+        seen = seen.union(next);
     }
+    all.union(new)
 }
