@@ -25,6 +25,9 @@ use crate::{
     },
 };
 
+/// A mesh at rest, and what changes its shape if anything can.
+type RestingMesh = (Arc<Mesh>, Option<Deformer>);
+
 /// About what a part costs besides its vertices and triangles.
 type PartOverhead = [u8; 512];
 
@@ -102,11 +105,7 @@ impl<'a> Library<'a> {
 
     /// A node's mesh at rest and, if an animation can change its shape, how. `under_node` is as in
     /// [`Deformer`].
-    pub fn mesh(
-        &mut self,
-        node: Int,
-        under_node: bool,
-    ) -> Result<Option<(Arc<Mesh>, Option<Deformer>)>, LoadError> {
+    pub fn mesh(&mut self, node: Int, under_node: bool) -> Result<Option<RestingMesh>, LoadError> {
         let (file, json) = (&self.file, &self.file.json.nodes[node.get()]);
         let (Some(index), skin) = (json.mesh, json.skin) else { return Ok(None) };
         let mesh =

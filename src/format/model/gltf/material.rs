@@ -1,6 +1,10 @@
 //! glTF materials, as metallic-roughness ones that also have the nearest Phong surface.
 
-use std::{collections::BTreeMap, fmt::Display, sync::Arc};
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    fmt::Display,
+    sync::Arc,
+};
 
 use glam::Vec3;
 
@@ -142,9 +146,9 @@ impl Materials {
         };
         let glossiness = older.glossiness_factor.unwrap_or(1.0).clamp(0.0, 1.0);
         let key = (usage.index, glossiness.to_bits());
-        if !self.roughness_textures.contains_key(&key) {
+        if let Entry::Vacant(slot) = self.roughness_textures.entry(key) {
             file.context.spend(image_bytes(texture.image.size().pixels()), &file.path, at)?;
-            self.roughness_textures.insert(key, Arc::new(as_roughness(texture, glossiness)));
+            slot.insert(Arc::new(as_roughness(texture, glossiness)));
         }
         Ok(Some(self.roughness_textures[&key].clone()))
     }
