@@ -6,6 +6,7 @@
 #   use_cross_toolchain     puts Rust 1.94 on PATH, with rust-src and the aarch64 and wasm32 libraries
 #   use_python              puts a Python on PATH, with the adapter's packages, Playwright and linters
 #   use_debug_build         sets REFRAST to the binary that `cargo test` builds, unless it is set
+#   use_release             sets release to the last release's commit, or exits with 77 if it is not here
 #
 # shellcheck shell=bash
 
@@ -76,4 +77,12 @@ use_debug_build() {
     # `cargo build` would compile everything again, without the tests' dependencies' features.
     quietly cargo test --locked --no-run --test corpus || return
     REFRAST=$(realpath "${CARGO_TARGET_DIR:-target}")/debug/refrast
+}
+
+use_release() {
+    release=8e6540a
+    git cat-file -e $release 2>/dev/null || git fetch --quiet --unshallow 2>/dev/null || true
+    git cat-file -e $release 2>/dev/null && return
+    echo "this copy has no Git history, so the release $release cannot be compared" >&2
+    exit 77
 }
