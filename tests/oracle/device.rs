@@ -25,7 +25,7 @@ fn declaring(list: &DrawList, image: &Image, declare: impl FnOnce(&mut Profile))
 /// A noisy texture on a floor that runs to the horizon.
 fn floor(texture_keys: &str) -> DrawList {
     let pixels: Vec<_> =
-        (0..12 * 20_u32).map(|n| format!("\"#{:06x}\"", n.pow(3) * 7919 % 0x100_0000)).collect();
+        (0..12 * 20_u64).map(|n| format!("\"#{:06x}\"", n.pow(3) * 7919 % 0x100_0000)).collect();
     planned(&format!(
         r#"{{"version": 1, "size": [48, 48], "camera": {{"position": [0, 3, 4], "look_at": [0, 0, 1]}},
         "textures": {{"t": {{"size": [12, 20], "pixels": [{}], {texture_keys}}}}},
@@ -54,14 +54,14 @@ fn few_subpixel_bits_pass_unless_more_are_declared() {
 }
 
 #[test]
-fn few_subtexel_bits_do_not_fail_unless_more_are_declared() {
+fn few_subtexel_bits_pass_unless_more_are_declared() {
     let list = list(
-        r##""textures": {"t": {"size": [2, 1], "pixels": ["#404040", "#a0a0a0"]}},
+        r##""textures": {"t": {"size": [2, 1], "pixels": ["#000000", "#ffffff"]}},
         "sprites": [{"anchor": [0, 0], "sprite": {"texture": "t", "size": [15, 16]}}]"##,
     );
     let image = gpu::draw(&list, &Habits { subtexel_bits: 4, filters_in_fixed_point: true, ..GL });
     let verdict = undeclared(&list, &image);
-    assert_eq!((verdict.illegal_pixels, verdict.assumed.subtexel_bits), (0, Some(4)));
+    assert_eq!((verdict.decision, verdict.assumed.subtexel_bits), (Decision::Pass, Some(4)));
     let declare = |profile: &mut Profile| (profile.subtexel_bits, profile.subpixel_bits) = (8, 8);
     assert_eq!(declaring(&list, &image, declare), Decision::Fail);
 }
@@ -136,6 +136,20 @@ fn mipmaps_may_be_left_out_only_where_they_are_optional() {
         declaring(&optional, &image, |own| own.mip_chain = Some(MipChain::Generated)),
         Decision::Fail
     );
+}
+
+#[test]
+fn minification_may_be_trilinear_only_where_its_filter_is_just_advised() {
+    let image = gpu::draw(&floor(r#""mipmaps": "linear""#), &GL);
+    let blocky = r#""mipmaps": "linear", "min_filter": "nearest""#;
+    assert_eq!(undeclared(&floor(blocky), &image).decision, Decision::Fail);
+    let advised = floor(&format!(r#"{blocky}, "mipmaps_optional": true"#));
+    let verdict = undeclared(&advised, &image);
+    assert_eq!((verdict.illegal_pixels, verdict.assumed.mip_chain), (0, Some(MipChain::Trilinear)));
+    let generated = |own: &mut Profile| own.mip_chain = Some(MipChain::Generated);
+    assert_eq!(declaring(&advised, &image, generated), Decision::Fail);
+    let followed = undeclared(&advised, &gpu::draw(&advised, &GL));
+    assert_eq!(followed.assumed.mip_chain, Some(MipChain::Exported));
 }
 
 #[test]

@@ -59,6 +59,9 @@ pub enum MipChain {
     Generated,
     /// There are none where the scene's file makes them optional, as glTF does.
     Omitted,
+    /// The driver made them, and they are filtered trilinearly wherever the scene's file only advises
+    /// a filter, as glTF does, and magnifies smoothly.
+    Trilinear,
 }
 
 impl fmt::Display for SamplePositions {
@@ -85,6 +88,7 @@ impl fmt::Display for MipChain {
             Self::Exported => "exported",
             Self::Generated => "generated",
             Self::Omitted => "omitted",
+            Self::Trilinear => "trilinear",
         })
     }
 }
@@ -93,6 +97,6 @@ impl FromStr for MipChain {
     type Err = UnknownName;
 
     fn from_str(text: &str) -> Result<Self, UnknownName> {
-        by_name(&[Self::Exported, Self::Generated, Self::Omitted], text)
+        by_name(&[Self::Exported, Self::Generated, Self::Omitted, Self::Trilinear], text)
     }
 }

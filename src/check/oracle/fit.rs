@@ -69,7 +69,8 @@ impl<'a> Fit<'a> {
     /// Samples that may lie anywhere in their quarters may all lie at the centre, which is not
     /// multisampling. An image that one sample would give is held to the standard positions.
     fn unless_single_sampled(&self, guess: Guess, verdict: Verdict) -> Verdict {
-        let loosest = Guess { chain: guess.chain, ..self.choices.widest() };
+        let Guess { chain, is_trilinear, .. } = guess;
+        let loosest = Guess { chain, is_trilinear, ..self.choices.widest() };
         if guess.has_known_positions()
             || self.under(Guess { positions: None, ..loosest }).illegal_pixels > 0
         {
@@ -88,7 +89,8 @@ impl<'a> Fit<'a> {
         if self.fits(likeliest) {
             return Some(likeliest);
         }
-        let is_made = |guess: &Guess| matches!(guess.chain, Chain::Generated(_));
+        let is_made =
+            |guess: &Guess| guess.is_trilinear || matches!(guess.chain, Chain::Generated(_));
         let samples_well = |guess: &Guess| {
             guess.subtexel_bits == likeliest.subtexel_bits && guess.detail != DetailBand::Specified
         };

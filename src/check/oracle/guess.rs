@@ -2,7 +2,8 @@
 
 use super::{Brdf, DeviceTraits, MipChain, Profile, Rules, SamplePositions, places::Places};
 use crate::draw::{
-    Blend, BlendFactor, ColorSpace, DepthTest, DrawList, Mipmaps, Samples, Shading, State, Texture,
+    Blend, BlendFactor, ColorSpace, DepthTest, DrawList, Filter, Mipmaps, Samples, Shading, State,
+    Texture,
 };
 
 /// One device, and one engine's shading.
@@ -13,6 +14,8 @@ pub(super) struct Guess {
     /// error they may have beforehand.
     pub snaps_to_nearest: Option<u8>,
     pub subtexel_bits: u8,
+    /// If a sample goes to one known step of a coarse grid: which.
+    pub subtexel_step: Option<Step>,
     pub depth_bits: u8,
     pub rounding: Rounding,
     /// Filtering keeps more than 8 bits.
@@ -26,6 +29,8 @@ pub(super) struct Guess {
     /// Where positions are unknown, what they have been narrowed to.
     pub places: Places,
     pub chain: Chain,
+    /// Textures whose filter is only advised are minified trilinearly.
+    pub is_trilinear: bool,
     /// A material that has more layers than refrast draws is drawn without them. If not, it may
     /// have any colour.
     pub omits_layers: bool,
@@ -40,6 +45,12 @@ pub(super) enum Rounding {
     Nearest,
     /// To either neighbour.
     Either,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Step {
+    Nearest,
+    Below,
 }
 
 /// How a texture's scale is reckoned. Each band holds those before it.
@@ -85,7 +96,8 @@ pub(super) struct Choices {
     pub tightenings: Vec<Vec<Tightening>>,
     /// Each with whether depths are mirrored.
     positions: Vec<(Option<SamplePositions>, bool)>,
-    chains: Vec<Chain>,
+    /// Each with whether it is filtered trilinearly.
+    chains: Vec<(Chain, bool)>,
     /// The traits that are not declared and bear on the frame. The values mean nothing.
     undeclared: DeviceTraits,
 }
@@ -94,6 +106,7 @@ pub(super) struct Choices {
 pub(super) enum Tightening {
     Subpixel { bits: u8, to_nearest: Option<u8> },
     Subtexel(u8),
+    SubtexelStep(Step),
     Depth(u8),
     Rounding(Rounding),
     Filter,
@@ -125,6 +138,7 @@ impl Guess {
                 (self.subpixel_bits, self.snaps_to_nearest) = (bits, to_nearest);
             }
             Tightening::Subtexel(bits) => self.subtexel_bits = bits,
+            Tightening::SubtexelStep(step) => self.subtexel_step = Some(step),
             Tightening::Depth(bits) => self.depth_bits = bits,
             Tightening::Rounding(rounding) => self.rounding = rounding,
             Tightening::Filter => self.filters_finely = true,
@@ -164,6 +178,7 @@ impl Choices {
             subpixel_bits: bits(profile.subpixel_bits, undeclared.subpixel_bits, [4, 8]),
             snaps_to_nearest: None,
             subtexel_bits: bits(profile.subtexel_bits, undeclared.subtexel_bits, [4, 8]),
+            subtexel_step: None,
             depth_bits: bits(profile.depth_bits, undeclared.depth_bits, [16, 24]),
             rounding: if is_free { Rounding::Either } else { Rounding::Nearest },
             filters_finely: false,
@@ -173,10 +188,12 @@ impl Choices {
             mirrors_depth: false,
             places: Places::QUARTERS,
             chain: Chain::Exported,
+            is_trilinear: false,
             omits_layers: false,
         };
         let subpixel = |bits, to_nearest| Tightening::Subpixel { bits, to_nearest };
         let is_coarse = is_free && loosest.subpixel_bits < 8;
+        let samples_coarsely = loosest.subtexel_bits < 8 && textures().next().is_some();
         let is_pbr = any_state(|state| state.surface.shading == Shading::Pbr);
         // Doubt piles up only where later layers do not cover it.
         let piles_up = any_state(|state| adds(state.blend));
@@ -188,7 +205,11 @@ impl Choices {
                 is_coarse.then_some(subpixel(loosest.subpixel_bits, Some(6))),
             ],
             vec![any_state(is_partial).then_some(Tightening::Layers)],
-            vec![undeclared.subtexel_bits.map(|_| Tightening::Subtexel(8))],
+            vec![
+                undeclared.subtexel_bits.map(|_| Tightening::Subtexel(8)),
+                samples_coarsely.then_some(Tightening::SubtexelStep(Step::Nearest)),
+                samples_coarsely.then_some(Tightening::SubtexelStep(Step::Below)),
+            ],
             [DetailBand::Ideal, DetailBand::Cheap]
                 .map(|band| has_mipmaps.then_some(Tightening::Detail(band)))
                 .into(),
@@ -228,6 +249,8 @@ impl Choices {
         });
         let generated = [Chain::Close].into_iter().chain(generated.copied().map(Chain::Generated));
         let may_omit = mipmapped().any(|texture| texture.mipmaps_optional);
+        let may_smooth = textures().any(may_be_made_trilinear);
+        let filtered = |is_trilinear| generated.clone().map(move |chain| (chain, is_trilinear));
         Self {
             loosest,
             tightenings: tightenings
@@ -237,13 +260,15 @@ impl Choices {
                 .collect(),
             positions: positions.collect(),
             chains: match profile.mip_chain.filter(|_| has_mipmaps) {
-                Some(MipChain::Generated) => generated.collect(),
-                Some(MipChain::Omitted) => vec![Chain::Omitted],
-                None if has_mipmaps => {
-                    let built = [Chain::Exported].into_iter().chain(generated);
-                    built.chain(may_omit.then_some(Chain::Omitted)).collect()
-                }
-                _ => vec![Chain::Exported],
+                Some(MipChain::Generated) => filtered(false).collect(),
+                Some(MipChain::Trilinear) => filtered(true).collect(),
+                Some(MipChain::Omitted) => vec![(Chain::Omitted, false)],
+                None if has_mipmaps => ([(Chain::Exported, false)].into_iter())
+                    .chain(filtered(false))
+                    .chain(may_omit.then_some((Chain::Omitted, false)))
+                    .chain(filtered(true).filter(|_| may_smooth))
+                    .collect(),
+                _ => vec![(Chain::Exported, false)],
             },
             undeclared,
         }
@@ -253,10 +278,11 @@ impl Choices {
     /// There is at least one, and the likeliest comes first.
     pub fn alternatives(&self) -> Vec<Guess> {
         let with_chains = |&(positions, mirrors_depth): &_| {
-            self.chains.iter().map(move |&chain| Guess {
+            self.chains.iter().map(move |&(chain, is_trilinear)| Guess {
                 positions,
                 mirrors_depth,
                 chain,
+                is_trilinear,
                 ..self.loosest
             })
         };
@@ -281,6 +307,7 @@ impl Choices {
             depth_bits: open.depth_bits.and(Some(guess.depth_bits)),
             sample_positions: open.sample_positions.and(guess.positions),
             mip_chain: open.mip_chain.and(Some(match guess.chain {
+                _ if guess.is_trilinear => MipChain::Trilinear,
                 Chain::Exported => MipChain::Exported,
                 Chain::Close | Chain::Generated(_) => MipChain::Generated,
                 Chain::Omitted => MipChain::Omitted,
@@ -295,12 +322,21 @@ pub(super) fn is_partial(state: &State) -> bool {
     state.surface.shading == Shading::Pbr && state.pbr.as_ref().is_some_and(|pbr| pbr.is_partial)
 }
 
+/// Whether a loader that reads no samplers would change a texture's minification and nothing else.
+/// glTF only advises a filter, and many files name OpenGL's initial one, `NEAREST_MIPMAP_LINEAR`.
+pub(super) fn may_be_made_trilinear(texture: &Texture) -> bool {
+    texture.mipmaps_optional
+        && texture.mipmaps != Mipmaps::None
+        && texture.mag_filter == Filter::Bilinear
+        && (texture.min_filter, texture.mipmaps) != (Filter::Bilinear, Mipmaps::Linear)
+}
+
 fn adds(blend: Blend) -> bool {
     matches!(blend, Blend::Equations { color, .. } if color.destination == BlendFactor::One)
 }
 
 /// Every texture that is sampled, once for each use.
-pub(super) fn textures(list: &DrawList) -> impl Iterator<Item = &Texture> {
+pub(crate) fn textures(list: &DrawList) -> impl Iterator<Item = &Texture> {
     let own = list.items().iter().filter_map(|item| list.texture(item));
     let shaded = list.states().iter().filter(|state| state.surface.shading == Shading::Pbr);
     let maps = shaded.flat_map(|state| state.pbr.iter().flat_map(|pbr| pbr.maps()));

@@ -29,7 +29,7 @@ pub use mask::Mask;
 pub use profile::{Profile, Rules};
 pub use profile_file::EngineProfile;
 pub use verdict::{ColorRange, Decision, Finding, Hint, PixelStatus, Verdict};
-pub(crate) use {picture::Picture, replay::Memory, verdict::hex};
+pub(crate) use {guess::textures, picture::Picture, replay::Memory, verdict::hex};
 
 use self::{exact::Exact, fit::Fit, guess::Choices, jet::Jet, judge::Judge, replay::Survey};
 use crate::{

@@ -61,7 +61,7 @@ pub(in crate::cli) struct DeviceFlags {
     /// Where its four samples lie: standard, flipped or unknown [default: any]
     #[arg(long, value_name = "PATTERN")]
     sample_positions: Option<SamplePositions>,
-    /// Where mipmaps come from: exported, generated or omitted [default: any]
+    /// Where mipmaps come from: exported, generated, omitted or trilinear [default: any]
     #[arg(long, value_name = "SOURCE")]
     mip_chain: Option<MipChain>,
     /// The most anisotropy that mipmapped textures are filtered with [default: 1]

@@ -35,8 +35,8 @@ pub(super) struct Textures<'a> {
 struct Known {
     /// Holding it keeps its address from being used again.
     image: Arc<Image>,
-    /// The least and the greatest code of each channel.
-    extremes: OnceLock<[[u8; 4]; 2]>,
+    /// A box around every sample.
+    extremes: OnceLock<Rgba>,
     /// For each reduction, the least and the greatest that each level after the first may be.
     generated: [OnceLock<Vec<[Image; 2]>>; Reduction::ALL.len()],
 }
@@ -94,17 +94,17 @@ impl<'a> Textures<'a> {
 
     /// A box around every sample, wherever and at whatever level it is taken.
     pub fn anything(&self, texture: &Texture) -> Rgba {
-        let [min, max] = *self.known[&self.key(texture)].extremes.get_or_init(|| {
-            texture.image.pixels().iter().fold([[u8::MAX; 4], [0; 4]], |[min, max], texel| {
-                [
-                    std::array::from_fn(|c| min[c].min(texel[c])),
-                    std::array::from_fn(|c| max[c].max(texel[c])),
-                ]
-            })
-        });
-        let level = self.level(texture, Chain::Exported, 0);
-        let (min, max) = (level.value(min), level.value(max));
-        level.decoded(std::array::from_fn(|c| Interval { lo: min[c], hi: max[c] }))
+        *self.known[&self.key(texture)].extremes.get_or_init(|| {
+            let (mut min, mut max) = ([u8::MAX; 4], [0; 4]);
+            for texel in texture.image.pixels() {
+                for c in 0..4 {
+                    (min[c], max[c]) = (min[c].min(texel[c]), max[c].max(texel[c]));
+                }
+            }
+            let level = self.level(texture, Chain::Exported, 0);
+            let (min, max) = (level.value(min), level.value(max));
+            level.decoded(std::array::from_fn(|c| Interval { lo: min[c], hi: max[c] }))
+        })
     }
 }
 

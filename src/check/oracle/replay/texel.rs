@@ -11,7 +11,7 @@ use super::{
     weights::{Varying, Weights},
 };
 use crate::{
-    check::oracle::guess::{Chain, DetailBand},
+    check::oracle::guess::{Chain, DetailBand, Step, may_be_made_trilinear},
     draw::{Filter, Mipmaps, Texture},
 };
 
@@ -21,6 +21,7 @@ const MAX_TEXELS_ACROSS: f64 = 16.0;
 pub(super) struct Sampler<'a> {
     setup: &'a Setup<'a>,
     texture: &'a Texture,
+    min_filter: Filter,
     mipmaps: Mipmaps,
     /// The coordinates, in texels of the first level.
     across: Varying,
@@ -35,10 +36,15 @@ impl<'a> Sampler<'a> {
         let size = texture.image.size();
         let axis = |axis: usize, side: u32| Varying::new(uvs.map(|uv| uv[axis] * f64::from(side)));
         let is_omitted = setup.guess.chain == Chain::Omitted && texture.mipmaps_optional;
-        let mipmaps = if is_omitted { Mipmaps::None } else { texture.mipmaps };
+        let (min_filter, mipmaps) = match setup.guess.is_trilinear {
+            true if may_be_made_trilinear(texture) => (Filter::Bilinear, Mipmaps::Linear),
+            _ if is_omitted => (texture.min_filter, Mipmaps::None),
+            _ => (texture.min_filter, texture.mipmaps),
+        };
         Self {
             setup,
             texture,
+            min_filter,
             mipmaps,
             across: axis(0, size.width()),
             down: axis(1, size.height()),
@@ -47,7 +53,7 @@ impl<'a> Sampler<'a> {
 
     /// Adds a box around each sample that is possible.
     pub fn sample(&self, weights: &Weights, samples: &mut Vec<Rgba>) {
-        let Texture { min_filter, mag_filter, .. } = *self.texture;
+        let (min_filter, mag_filter) = (self.min_filter, self.texture.mag_filter);
         let mut at = [self.across.at(weights), self.down.at(weights)];
         if self.mipmaps == Mipmaps::None && min_filter == mag_filter {
             return self.read(0, min_filter, at, samples);
@@ -115,7 +121,7 @@ impl<'a> Sampler<'a> {
     }
 
     fn read_levels(&self, detail: Interval, at: [Interval; 2], samples: &mut Vec<Rgba>) {
-        let Texture { min_filter, mag_filter, .. } = *self.texture;
+        let (min_filter, mag_filter) = (self.min_filter, self.texture.mag_filter);
         // Before version 3 of OpenGL ES, this pair of filters changed over half a level later.
         let is_late = (self.mipmaps != Mipmaps::None
             && self.setup.guess.detail == DetailBand::Specified)
@@ -145,9 +151,14 @@ impl<'a> Sampler<'a> {
     /// The mixture is linear between two whole levels, so its extremes lie at the ends of each
     /// stretch of `detail`.
     fn between_levels(&self, detail: Interval, at: [Interval; 2], scratch: &mut Vec<Rgba>) -> Rgba {
+        // A sliver may sample anywhere, which no coarser level can add to.
+        let widest = most(at[0].width(), at[1].width());
+        if widest > 2.0 * MAX_TEXELS_ACROSS * f64::from(1_u32 << detail.lo as u32) {
+            return self.setup.survey.textures.anything(self.texture);
+        }
         let mut read = |level: usize| {
             let first = scratch.len();
-            self.read(level, self.texture.min_filter, at, scratch);
+            self.read(level, self.min_filter, at, scratch);
             scratch.drain(first..).fold([Interval::EMPTY; 4], hull)
         };
         let mut level = detail.lo as usize;
@@ -183,7 +194,13 @@ impl<'a> Sampler<'a> {
         let level = survey.textures.level(self.texture, guess.chain, level);
         let (first, own) = (self.texture.image.size(), level.least.size());
         let scaled = |axis: Interval, own: u32, first: u32| {
-            (axis * (f64::from(own) / f64::from(first))).widened(allowance.subtexel)
+            let (axis, step) = (axis * (f64::from(own) / f64::from(first)), allowance.subtexel);
+            let added = match guess.subtexel_step {
+                None => return axis.widened(step),
+                Some(Step::Nearest) => 0.5,
+                Some(Step::Below) => 0.0,
+            };
+            axis.widened(step / 16.0).through(|at| (at / step + added).floor() * step)
         };
         let at = [
             scaled(at[0], own.width(), first.width()),
