@@ -89,6 +89,21 @@ fn a_fault_is_named_with_its_object_and_has_no_flags() {
 }
 
 #[test]
+fn a_missing_object_is_said_once_and_a_guess_at_the_samples_is_no_fault() {
+    let found = causes_between(two_cubes(), two_cubes_with("/models/1/visible", json!(false)));
+    assert!(found.iter().all(|cause| cause["kind"] != "triangles_missing"), "{found:#?}");
+
+    let project =
+        Project::with(&[("s.json", two_cubes_with("/models/0/rotation", json!([0, 0, 20])))]);
+    project.run("render s.json -o shot.png --samples 4", 0);
+    let shot = project.image("shot.png");
+    let moved = Image::from_fn(shot.size(), |x, y| shot.get(x + 1, y).unwrap_or(BLACK));
+    project.write("shot.png", encode_png(&moved, true, Compression::Fast));
+    let found = causes(&project, "verify s.json shot.png --samples 4");
+    assert_eq!(Vec::from_iter(found.iter().map(|cause| &cause["kind"])), ["shifted"]);
+}
+
+#[test]
 fn a_cause_that_explains_a_part_says_how_large_a_part() {
     // `b` has 64 pixels, and the green stripe 40.
     let found = causes_after(|shot, x, y| match (x, y) {

@@ -23,7 +23,8 @@ pub(super) struct Drawing {
 /// A factor on the finished picture's red, green and blue.
 #[derive(Clone, Copy)]
 pub(super) struct Gain {
-    pub space: ColorSpace,
+    /// The space that their codes are read in, and the one that they are then stored in.
+    pub spaces: [ColorSpace; 2],
     pub factor: f32,
     pub spares_background: bool,
 }
@@ -31,8 +32,8 @@ pub(super) struct Gain {
 impl Gain {
     fn table(self) -> [u8; 256] {
         std::array::from_fn(|code| {
-            let value = self.space.color([code as u8; 4]).r * self.factor;
-            self.space.codes(Color::rgb(value, 0.0, 0.0))[0]
+            let value = self.spaces[0].color([code as u8; 4]).r * self.factor;
+            self.spaces[1].codes(Color::rgb(value, 0.0, 0.0))[0]
         })
     }
 }
@@ -63,7 +64,9 @@ impl Drawing {
 
     /// Whether `image` is legal at each of `pixels`. It is nowhere if the list cannot be drawn.
     pub fn allows(&self, image: &Image, pixels: &[Pixel], memory: &Memory) -> Vec<bool> {
-        let mip_chain = self.profile.mip_chain.or(Some(MipChain::Exported));
+        // Our own levels are among those that a driver may make.
+        let mip_chain = self.profile.mip_chain.filter(|&chain| chain != MipChain::Generated);
+        let mip_chain = mip_chain.or(Some(MipChain::Exported));
         let narrow = Profile { mip_chain, ..self.profile };
         let mut allowed = self.allows_under(&narrow, image, pixels, memory);
         let failed = pixels.iter().zip(&allowed).filter(|&(_, is_legal)| !is_legal);

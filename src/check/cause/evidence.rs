@@ -1,27 +1,35 @@
 //! The failing image, and how well a drawing fits it.
 
-use std::sync::{Mutex, PoisonError};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use rayon::prelude::*;
 
 use super::drawing::{Drawing, Pixel, distance};
 use crate::{
-    check::oracle::{Memory, PixelStatus, Verdict},
-    draw::{DrawList, Image, TriangleId},
+    check::oracle::{Memory, PixelStatus, Verdict, textures},
+    draw::{DrawList, Image, Texture, TriangleId},
     raster::{Frame, Renderer},
 };
 
 /// The illegal pixels that stand for all of them.
-const WITNESSES: usize = 1000;
-/// How many of the pixels that a hypothesis changes are judged, to see what it would break.
-const CONTROLS: usize = 300;
+const WITNESSES: usize = 400;
+/// To see what a hypothesis would break, so many of the pixels that it changes are judged: once of
+/// those that were legal, and once of the others.
+const CONTROLS: usize = 150;
+/// A hypothesis that breaks most of the legal pixels that it changes is false, if they are so many.
+const REFUTING: f64 = 50.0;
 
 pub(super) struct Evidence<'a> {
     pub image: &'a Image,
     pub verdict: &'a Verdict,
     /// Illegal pixels. Any leading part of them is spread over the whole.
     pub witnesses: Vec<Pixel>,
-    renderer: Mutex<Renderer>,
+    /// A renderer keeps only its last frame's textures, so lists with other ones have their own.
+    renderers: [Mutex<Renderer>; 2],
+    usual_textures: BTreeSet<(usize, [u8; 3])>,
     memory: Memory,
 }
 
@@ -42,21 +50,34 @@ pub(super) struct Fit {
     pub explains: f64,
     /// Those that it makes illegal, as a share of the same.
     pub breaks: f64,
+    /// Whether a part of the image that was right contradicts it, however small that part is.
+    pub is_refuted: bool,
     /// Where it changes the picture: how far that is from the image, over how far it was.
     pub remaining: f64,
     /// How much nearer to the image it brings the whole picture, in codes.
     pub approach: i64,
 }
 
+impl Fit {
+    /// What it explains, less a part if it brings the picture no nearer. A looser profile excuses
+    /// small faults of any kind, and so must yield to one that shows.
+    pub fn merit(&self) -> f64 {
+        if self.approach > 0 { self.explains } else { 0.85 * self.explains }
+    }
+}
+
 impl<'a> Evidence<'a> {
     pub fn new(image: &'a Image, verdict: &'a Verdict, drawing: &Drawing) -> Self {
-        let renderer =
-            Renderer::new(drawing.profile.rasterizer()).with_threads(rayon::current_num_threads());
+        let renderer = || {
+            let threads = rayon::current_num_threads();
+            Renderer::new(drawing.profile.rasterizer()).with_threads(threads).into()
+        };
         let mut all = Self {
             image,
             verdict,
             witnesses: Vec::new(),
-            renderer: renderer.into(),
+            renderers: [renderer(), renderer()],
+            usual_textures: textures_of(&drawing.list),
             memory: Memory::default(),
         };
         let is_illegal = |&[x, y]: &Pixel| verdict.status(x, y) == PixelStatus::Illegal;
@@ -92,7 +113,8 @@ impl<'a> Evidence<'a> {
 
     /// Draws `list`, and lets `read` see the frame.
     pub fn render<T>(&self, list: &DrawList, read: impl FnOnce(&Frame) -> T) -> Option<T> {
-        let mut renderer = self.renderer.lock().unwrap_or_else(PoisonError::into_inner);
+        let renderer = &self.renderers[usize::from(textures_of(list) != self.usual_textures)];
+        let mut renderer = renderer.lock().unwrap_or_else(PoisonError::into_inner);
         renderer.render(list).ok().map(read)
     }
 
@@ -141,20 +163,31 @@ impl<'a> Evidence<'a> {
             let is_drawn = |&pixel: &Pixel| before.shown[self.place(pixel)].is_some();
             changed = self.pixels().filter(is_drawn).filter(|&at| self.is_checked(at)).collect();
         }
-        let controls = sample(&changed, CONTROLS);
-        let judged = self.allowed(after, &[&before.left[..], &controls].concat());
-        let (witnesses, kept) = judged.split_at(before.left.len());
-        let failed = controls.iter().zip(kept).filter(|&(_, &is_legal)| !is_legal);
-        let failed: Vec<_> = failed.map(|(&pixel, _)| pixel).collect();
-        let broken = failed.len() - self.illegal(&before.drawing, &failed).len();
-        let broken = (broken * changed.len()) as f64 / controls.len().max(1) as f64;
+        let (right, wrong): (Vec<_>, Vec<_>) =
+            changed.iter().partition(|&&[x, y]| self.verdict.status(x, y) != PixelStatus::Illegal);
+        let [spoilt, worsened] = [&right, &wrong].map(|pixels| {
+            let controls = sample(pixels, CONTROLS);
+            let failed = self.illegal(after, &controls);
+            let broken = failed.len() - self.illegal(&before.drawing, &failed).len();
+            (broken * pixels.len()) as f64 / controls.len().max(1) as f64
+        });
         Some(Fit {
-            explains: self.share(witnesses.iter().filter(|&&is_legal| is_legal).count()),
-            breaks: broken / self.verdict.illegal_pixels as f64,
+            explains: self.share(before.left.len() - self.illegal(after, &before.left).len()),
+            breaks: (spoilt + worsened) / self.verdict.illegal_pixels as f64,
+            is_refuted: spoilt >= REFUTING && spoilt * 2.0 > right.len() as f64,
             remaining: if was == is { 1.0 } else { is as f64 / was as f64 },
             approach: was as i64 - is as i64,
         })
     }
+}
+
+/// Each image that is sampled, by its address, with how it is wrapped and read.
+fn textures_of(list: &DrawList) -> BTreeSet<(usize, [u8; 3])> {
+    let key = |own: &Texture| {
+        let layout = [own.wrap_u as u8, own.wrap_v as u8, own.space(list.color_space()) as u8];
+        (Arc::as_ptr(&own.image).addr(), layout)
+    };
+    textures(list).map(key).collect()
 }
 
 /// At most `most` of `pixels`, in an order whose every leading part is spread over them all.

@@ -156,7 +156,12 @@ fn theories(
 fn ranked(theories: Vec<Theory>, verdict: &Verdict) -> Vec<Cause> {
     let mut causes = Vec::new();
     for (at, Theory { causes: own, passes_with, .. }) in theories.into_iter().enumerate() {
-        causes.extend(own.into_iter().map(|cause| Cause {
+        // Where samples may lie anywhere, it is no fault that they are not where the verdict guessed.
+        let is_free = |cause: &Cause| {
+            verdict.assumed.sample_positions.is_some()
+                && cause.flags.first().is_some_and(|flag| flag == "--sample-positions")
+        };
+        causes.extend(own.into_iter().filter(|cause| !is_free(cause)).map(|cause| Cause {
             explains: (cause.explains * 100.0).round() / 100.0,
             flags: passes_with.clone(),
             is_alternative: at > 0,

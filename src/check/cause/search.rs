@@ -10,7 +10,7 @@ use super::{
     hypothesis::Hypothesis,
     settings::{self, Stage},
 };
-use crate::check::oracle::Rules;
+use crate::check::oracle::{Rules, textures};
 
 /// Every hypothesis is tried on this many witnesses.
 const SCREENED: usize = 64;
@@ -36,6 +36,14 @@ pub(super) enum Range<'a> {
     Settings,
 }
 
+/// A hypothesis that fits.
+struct Candidate {
+    causes: Vec<Cause>,
+    fit: Fit,
+    /// With its edit made, unless that holds only at the witnesses.
+    drawing: Option<Drawing>,
+}
+
 /// Causes that act together.
 #[derive(Default)]
 pub(super) struct Theory {
@@ -58,10 +66,10 @@ impl Theory {
         self.causes.iter().flat_map(|cause| cause.flags.clone()).collect()
     }
 
-    fn add(&mut self, hypothesis: &Hypothesis, fit: Fit) {
-        let is_alone = hypothesis.causes.len() == 1;
+    fn add(&mut self, causes: &[Cause], fit: Fit) {
+        let is_alone = causes.len() == 1;
         self.explains += fit.explains;
-        self.causes.extend(hypothesis.causes.iter().map(|cause| Cause {
+        self.causes.extend(causes.iter().map(|cause| Cause {
             explains: if is_alone { fit.explains } else { cause.explains },
             ..cause.clone()
         }));
@@ -74,36 +82,18 @@ pub(super) fn theories(evidence: &Evidence<'_>, drawing: Drawing, range: Range<'
     let mut standing = evidence.standing(drawing, &evidence.witnesses);
     for round in 0..ROUNDS {
         let Some(now) = standing.take().filter(|now| !now.left.is_empty()) else { break };
-        let screened = &now.left[..now.left.len().min(SCREENED)];
-        let mut hypotheses = settings::singly(evidence, &now);
-        let mut of_texels = Vec::new();
-        if let Range::All(stage) = range {
-            let together = (round == 0).then(|| settings::together(evidence, &now, stage));
-            hypotheses.splice(..0, together.unwrap_or_default());
-            hypotheses.extend(faults::all(evidence, &now, screened));
-        }
-        // New texels need new mipmaps, so with large textures those hypotheses wait their turn.
-        if has_large_textures(&now) {
-            let remakes = |one: &Hypothesis| faults::OF_TEXELS.contains(&one.causes[0].kind);
-            (of_texels, hypotheses) = hypotheses.into_iter().partition(remakes);
-        }
-        let mut ranking = ranked(evidence, &now, screened, &hypotheses);
-        let explained = |ranking: &[(_, Fit)]| ranking.first().map_or(0.0, |(_, fit)| fit.explains);
-        if explained(&ranking) < WHOLE * evidence.share(now.left.len()) {
-            let others = ranked(evidence, &now, screened, &of_texels);
-            if explained(&others) > explained(&ranking) {
-                ranking = others;
-            }
-        }
-        let Some(&(first, fit)) = ranking.first() else { break };
-        best.add(first, fit);
-        if is_unmistakable(evidence, fit) {
-            sure.add(first, fit);
-        }
+        let mut ranking = candidates(evidence, &now, range, round == 0);
         if round == 0 {
             rivals = rivals_of(&ranking);
         }
-        let next = first.applied(&now.drawing).filter(|_| !first.is_local);
+        ranking.truncate(1);
+        let Some(first) = ranking.pop() else { break };
+        best.add(&first.causes, first.fit);
+        if is_unmistakable(evidence, first.fit) {
+            sure.add(&first.causes, first.fit);
+        }
+        let is_done = first.fit.explains >= evidence.share(now.left.len());
+        let next = first.drawing.filter(|_| !is_done);
         standing = next.and_then(|drawing| evidence.standing(drawing, &now.left));
     }
     match best.explains >= WHOLE {
@@ -112,13 +102,44 @@ pub(super) fn theories(evidence: &Evidence<'_>, drawing: Drawing, range: Range<'
     }
 }
 
-fn has_large_textures(now: &Standing) -> bool {
-    let states = now.drawing.list.states().iter();
-    let mut textures = states.flat_map(|state| {
-        let maps = state.pbr.iter().flat_map(|pbr| pbr.maps());
-        state.texture.iter().chain(maps.map(|(_, map)| &map.texture))
-    });
-    textures.any(|texture| texture.image.size().pixels() > 512 * 512)
+/// The credible hypotheses, best first. The dear ones are tried only if the others fall short.
+fn candidates(
+    evidence: &Evidence<'_>,
+    now: &Standing,
+    range: Range<'_>,
+    is_first: bool,
+) -> Vec<Candidate> {
+    let screened = &now.left[..now.left.len().min(SCREENED)];
+    let tried = |hypotheses| credible(evidence, now, screened, hypotheses);
+    let Range::All(stage) = range else { return ordered(tried(settings::singly(evidence, now))) };
+    let mut faults = faults::all(evidence, now, screened);
+    // A hint holds for every pixel, and only this fault looks like one.
+    if !evidence.verdict.hints.is_empty() {
+        faults.retain(|one| is_first && one.causes[0].kind == "texture_not_decoded");
+        return ordered(tried(faults));
+    }
+    // New texels need new mipmaps.
+    let is_large = textures(&now.drawing.list).any(|own| own.image.size().pixels() > 512 * 512);
+    let remakes = |one: &Hypothesis| is_large && faults::OF_TEXELS.contains(&one.causes[0].kind);
+    let (of_texels, faults): (Vec<_>, Vec<_>) = faults.into_iter().partition(remakes);
+    let mut cheap = settings::singly(evidence, now);
+    cheap.extend(is_first.then(|| settings::exposure(evidence, &now.drawing, stage)).flatten());
+    let mut ranking = ordered(tried(cheap.into_iter().chain(faults).collect()));
+    let left = evidence.share(now.left.len());
+    let is_explained = |ranking: &[Candidate], share: f64| {
+        ranking.first().is_some_and(|first| first.fit.merit() >= share * left)
+    };
+    // Flags must mend every pixel, and another frame of the scene looks just like a fault.
+    let has_flags = ranking.first().is_some_and(|first| !first.causes[0].flags.is_empty());
+    let has_frames = stage.is_some_and(|stage| !stage.other_frames().is_empty());
+    if is_first && (has_frames || !is_explained(&ranking, if has_flags { 1.0 } else { WHOLE })) {
+        let together = tried(settings::together(evidence, now, stage));
+        ranking = ordered(together.into_iter().chain(ranking).collect());
+    }
+    if !is_explained(&ranking, WHOLE) {
+        ranking = ordered(ranking.into_iter().chain(tried(of_texels)).collect());
+    }
+    ranking
 }
 
 /// Whether a cause is believed although other pixels stay unexplained.
@@ -128,15 +149,17 @@ fn is_unmistakable(evidence: &Evidence<'_>, fit: Fit) -> bool {
 }
 
 /// Other kinds of cause that explain the whole failure alone, and bring the picture as near.
-fn rivals_of(ranking: &[(&Hypothesis, Fit)]) -> Vec<Theory> {
-    let (mut kinds, mut rivals) = (vec![ranking[0].0.causes[0].kind], Vec::new());
-    let is_as_near = |fit: Fit| fit.approach * 10 >= ranking[0].1.approach * 9;
-    for &(hypothesis, fit) in &ranking[1..] {
-        let kind = hypothesis.causes[0].kind;
-        if fit.explains >= WHOLE && is_as_near(fit) && !kinds.contains(&kind) {
-            kinds.push(kind);
+fn rivals_of(ranking: &[Candidate]) -> Vec<Theory> {
+    let Some((first, others)) = ranking.split_first() else { return Vec::new() };
+    let (mut kinds, mut rivals) = (vec![first.causes[0].kind], Vec::new());
+    // All of an object's triangles are the object.
+    kinds.extend((kinds[0] == "object_missing").then_some("triangles_missing"));
+    for Candidate { causes, fit, .. } in others {
+        let is_as_near = fit.approach * 10 >= first.fit.approach * 9;
+        if fit.explains >= WHOLE && is_as_near && !kinds.contains(&causes[0].kind) {
+            kinds.push(causes[0].kind);
             let mut rival = Theory::default();
-            rival.add(hypothesis, Fit { explains: fit.explains.min(ranking[0].1.explains), ..fit });
+            rival.add(causes, Fit { explains: fit.explains.min(first.fit.explains), ..*fit });
             rivals.push(rival);
         }
     }
@@ -144,49 +167,54 @@ fn rivals_of(ranking: &[(&Hypothesis, Fit)]) -> Vec<Theory> {
     rivals
 }
 
-/// The hypotheses that are credible, best first. Among equals, the earlier is the likelier.
-fn ranked<'a>(
+/// Those of `hypotheses` that mend pixels and break few, in the same order.
+fn credible(
     evidence: &Evidence<'_>,
     now: &Standing,
     screened: &[Pixel],
-    hypotheses: &'a [Hypothesis],
-) -> Vec<(&'a Hypothesis, Fit)> {
+    hypotheses: Vec<Hypothesis>,
+) -> Vec<Candidate> {
     let list = &now.drawing.list;
     let drawn = if now.drawing.profile.rules == Rules::Exact { list.size().pixels() } else { 0 };
     let cost = drawn + list.runs().iter().map(|run| run.triangles.len()).sum::<usize>();
     let affordable = hypotheses.len().min((TRIANGLE_BUDGET / cost.max(1)).max(FINALISTS * 2));
-    let mended = |hypothesis: &Hypothesis| {
-        let drawing = hypothesis.applied(&now.drawing)?;
-        Some(screened.len() - evidence.illegal(&drawing, screened).len())
+    let screen = |at: usize| {
+        let drawing = hypotheses[at].applied(&now.drawing)?;
+        let mended = screened.len() - evidence.illegal(&drawing, screened).len();
+        (mended * 10 >= screened.len()).then_some((at, mended, drawing))
     };
-    let counts: Vec<_> = hypotheses[..affordable].par_iter().map(mended).collect();
-    let mut finalists: Vec<_> =
-        counts.into_iter().enumerate().filter_map(|(at, count)| Some((at, count?))).collect();
-    finalists.retain(|&(_, count)| count * 10 >= screened.len());
-    finalists.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    let mut fits: Vec<(usize, Fit)> = Vec::new();
-    for (at, count) in finalists.into_iter().take(FINALISTS) {
-        let explains = evidence.share(now.left.len()) * count as f64 / screened.len() as f64;
-        if fits.iter().any(|(_, fit)| fit.explains * 0.8 > explains) {
+    let mut finalists: Vec<_> = (0..affordable).into_par_iter().filter_map(screen).collect();
+    finalists.sort_by_key(|&(_, mended, _)| std::cmp::Reverse(mended));
+    let mut found: Vec<(usize, Candidate)> = Vec::new();
+    for (at, mended, drawing) in finalists.into_iter().take(FINALISTS) {
+        let explains = evidence.share(now.left.len()) * mended as f64 / screened.len() as f64;
+        if found.iter().any(|(_, earlier)| earlier.fit.explains * 0.8 > explains) {
             break;
         }
-        let fit = match &hypotheses[at] {
-            Hypothesis { is_local: true, .. } => {
-                Some(Fit { explains, breaks: 0.0, remaining: 1.0, approach: 0 })
-            }
-            whole => whole.applied(&now.drawing).and_then(|after| evidence.fit(now, &after)),
-        };
-        let is_credible = |fit: &Fit| fit.breaks < fit.explains * BREAKAGE && fit.approach >= 0;
-        fits.extend(fit.filter(is_credible).map(|fit| (at, fit)));
+        let drawing = Some(drawing).filter(|_| !hypotheses[at].is_local);
+        let local = Fit { explains, breaks: 0.0, is_refuted: false, remaining: 1.0, approach: 0 };
+        if let Some(fit) = drawing.as_ref().map_or(Some(local), |after| evidence.fit(now, after))
+            && !fit.is_refuted
+            && fit.breaks < fit.explains * BREAKAGE
+            && fit.approach >= 0
+        {
+            found.push((at, Candidate { causes: hypotheses[at].causes.clone(), fit, drawing }));
+        }
     }
+    found.sort_by_key(|&(at, _)| at);
+    found.into_iter().map(|(_, candidate)| candidate).collect()
+}
+
+/// Best first. Among equals, the earlier is the likelier.
+fn ordered(mut all: Vec<Candidate>) -> Vec<Candidate> {
     // Differences of a few hundredths are noise, so those within them of the best are equal.
-    let net = |fit: &Fit| fit.explains - fit.breaks;
-    let most = fits.iter().map(|(_, fit)| net(fit)).fold(0.0, f64::max);
+    let net = |one: &Candidate| one.fit.merit() - one.fit.breaks;
+    let most = all.iter().map(net).fold(0.0, f64::max);
     let steps_below = |value: f64, best: f64, step: f64| ((1.0 - value / best) / step) as i64;
-    let leaders = fits.iter().filter(|(_, fit)| steps_below(net(fit), most, 0.02) == 0);
-    let nearest = leaders.map(|(_, fit)| fit.approach).max().unwrap_or(0).max(1) as f64;
-    fits.sort_by_key(|(at, fit)| {
-        (steps_below(net(fit), most, 0.02), steps_below(fit.approach as f64, nearest, 0.05), *at)
+    let leaders = all.iter().filter(|one| steps_below(net(one), most, 0.02) == 0);
+    let nearest = leaders.map(|one| one.fit.approach).max().unwrap_or(0).max(1) as f64;
+    all.sort_by_key(|one| {
+        (steps_below(net(one), most, 0.02), steps_below(one.fit.approach as f64, nearest, 0.05))
     });
-    fits.into_iter().map(|(at, fit)| (&hypotheses[at], fit)).collect()
+    all
 }

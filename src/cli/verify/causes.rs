@@ -9,7 +9,10 @@ use crate::{
     check::{cause::Stage, oracle::Profile},
     cli::common::quietly,
     draw::{DrawList, Size},
-    format::model::{self, Loaded},
+    format::{
+        input::Exposure,
+        model::{self, Loaded},
+    },
     plan,
 };
 
@@ -43,6 +46,13 @@ impl Stage for Restaging<'_> {
         let hearing =
             quietly(|| self.judging.with(flags)?.stage(self.input, Some(self.size)).ok())?;
         Some((hearing.list, hearing.profile))
+    }
+
+    fn exposure(&self) -> Option<f32> {
+        match self.judging.loading(Some(self.size)).ok()?.1.overrides.exposure? {
+            Exposure::Factor(factor) => Some(factor),
+            _ => None,
+        }
     }
 
     fn other_frames(&self) -> Vec<String> {

@@ -51,6 +51,7 @@ pub(super) fn all(evidence: &Evidence<'_>, now: &Standing, screened: &[Pixel]) -
     all.extend(missing::triangles(evidence, now, &suspects));
     all.extend(picture::rasterizing(&suspects));
     all.extend(picture::gains(evidence, now, &suspects));
+    all.extend(picture::encodings());
     all
 }
 

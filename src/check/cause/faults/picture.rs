@@ -14,7 +14,7 @@ use crate::{
             evidence::{Evidence, Standing},
             hypothesis::Hypothesis,
         },
-        oracle::DepthTies,
+        oracle::{DepthTies, Hint},
     },
     draw::{Color, ColorSpace, Samples},
 };
@@ -126,6 +126,23 @@ fn shared_edges(suspects: &Suspects<'_>) -> Vec<Hypothesis> {
     faults.map(hypothesis).into()
 }
 
+/// The oracle hints at these only if they hold at every pixel, and they do not where samples or
+/// layers were mixed afterwards.
+pub(super) fn encodings() -> Vec<Hypothesis> {
+    use ColorSpace::{Gamma, Linear};
+    let mut all = Vec::new();
+    for (hint, spaces) in
+        [(Hint::SrgbDecoded, [Linear, Gamma]), (Hint::SrgbEncoded, [Gamma, Linear])]
+    {
+        for spares_background in [true, false] {
+            let gain = Gain { spaces, factor: 1.0, spares_background };
+            let cause = Cause::new(hint.name(), hint.to_string());
+            all.push(Hypothesis::new(cause, move |drawing| drawing.gain.replace(gain).is_none()));
+        }
+    }
+    all
+}
+
 /// Colours that are too dark or too bright by one factor, which is fitted.
 pub(super) fn gains(
     evidence: &Evidence<'_>,
@@ -155,7 +172,7 @@ pub(super) fn gains(
             ));
         }
         for spares_background in [true, false] {
-            let gain = Gain { space, factor, spares_background };
+            let gain = Gain { spaces: [space; 2], factor, spares_background };
             let cause = Cause::new("brightness", format!("the picture {}", words(factor)));
             all.push(Hypothesis::new(cause, move |drawing| drawing.gain.replace(gain).is_none()));
         }

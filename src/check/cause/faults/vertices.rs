@@ -52,6 +52,13 @@ pub(super) const SLIPS: &[Slip] = &[
             })
         },
     ),
+    ("shading", "is lit by its faces' normals", |list, scope| {
+        let is_smooth = |list: &DrawList, item: &Item| {
+            let has_normals = !item.geometry.as_ref()?.vertices.normals.is_empty();
+            (has_normals && list.state(item).surface.shading == Shading::Pbr).then_some(())
+        };
+        edit::geometry(list, scope, is_smooth, |(), _, geometry| geometry.vertices.normals.clear())
+    }),
     ("indices_wrap", "has indices that wrap at 16 bits", |list, scope| {
         let is_long = |_: &DrawList, item: &Item| (item.vertices.end > 1 << 16).then_some(());
         edit::geometry(list, scope, is_long, |(), item, geometry| {

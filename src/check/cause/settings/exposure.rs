@@ -11,7 +11,7 @@ use crate::{
 /// Doublings of the light that are tried first. Exporters' units differ by a factor of 683.
 const STOPS: [f32; 9] = [-6.0, -4.0, -2.0, -1.0, 0.0, 1.0, 3.0, 6.0, 10.0];
 
-pub(super) fn fitted(
+pub(in crate::check::cause) fn fitted(
     evidence: &Evidence<'_>,
     drawing: &Drawing,
     stage: Option<&dyn Stage>,
@@ -32,8 +32,11 @@ pub(super) fn fitted(
         return None;
     }
     // The automatic exposure may have dimmed the lights already.
-    let at_one = stage.and_then(|stage| stage.plan(&["--exposure=1".to_owned()]));
-    let now = at_one.map_or(1.0, |(at_one, _)| strength(list) / strength(&at_one));
+    let now = stage.and_then(|stage| {
+        let at_one = || stage.plan(&["--exposure=1".to_owned()]);
+        stage.exposure().or_else(|| Some(strength(list) / strength(&at_one()?.0)))
+    });
+    let now = now.unwrap_or(1.0);
     let exact = now * libm::exp2f(stops);
     let rounded = [0, 1, 2].map(|digits| format!("{exact:.digits$e}").parse().unwrap_or(exact));
     let values = [1.0].into_iter().chain(rounded).filter(|value| value.is_finite());

@@ -5,7 +5,7 @@ mod plain;
 mod thumbnail;
 mod time;
 
-pub(super) use self::plain::singly;
+pub(super) use self::{exposure::fitted as exposure, plain::singly};
 use super::{
     Cause,
     drawing::{Drawing, Pixel},
@@ -24,6 +24,9 @@ use crate::{
 pub(crate) trait Stage: Sync {
     /// The frame as `verify` would judge it with these further flags. `None` if it would not.
     fn plan(&self, flags: &[String]) -> Option<(DrawList, Profile)>;
+
+    /// The exposure, where that is given and not automatic.
+    fn exposure(&self) -> Option<f32>;
 
     /// The names of a few of the scene's other frames.
     fn other_frames(&self) -> Vec<String>;
@@ -125,7 +128,16 @@ fn other_views(evidence: &Evidence<'_>, now: &Standing, stage: &dyn Stage) -> Ve
             .with_flags(&[&format!("--frame={name}")])
     };
     let camera = Cause::new("camera", "it frames the models, and ignores the file's camera");
-    let camera = is_widespread(evidence).then(|| camera.with_flags(&["--camera", "auto"]));
+    // Framing the models would move their outline.
+    let background = now.drawing.seen().seen(now.drawing.list.clear_codes());
+    let is_across_outline = |&&pixel: &&Pixel| {
+        let at = evidence.place(pixel);
+        now.shown[at].is_none()
+            || now.drawing.seen().seen(evidence.image.pixels()[at]) == background
+    };
+    let has_moved = now.left.iter().filter(is_across_outline).count() * 10 >= now.left.len();
+    let camera =
+        (has_moved && is_widespread(evidence)).then(|| camera.with_flags(&["--camera", "auto"]));
     let causes = stage.other_frames().into_iter().map(frame).chain(camera);
     causes.filter_map(|cause| reloaded(cause, now, stage)).collect()
 }
