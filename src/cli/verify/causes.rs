@@ -37,7 +37,9 @@ struct Line {
 impl JudgeFlags {
     /// These flags and then `more`, which replace any of the same name.
     pub(super) fn with(&self, more: &[String]) -> Option<Self> {
-        Some(Line::try_parse_from([&self.arguments(), more].concat()).ok()?.judging)
+        let mut judging = Line::try_parse_from([&self.arguments(), more].concat()).ok()?.judging;
+        judging.sharing.clone_from(&self.sharing);
+        Some(judging)
     }
 }
 

@@ -1,6 +1,9 @@
 //! The flags that say how an image is stored and judged, which `verify` and `explain` share.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use crate::{
     check::oracle::{
@@ -43,6 +46,9 @@ pub(in crate::cli) struct JudgeFlags {
     pub scene: SceneFlags,
     #[command(flatten)]
     raster: RasterFlags,
+    /// Holds the decoded images, which the search for causes would otherwise decode at each load.
+    #[arg(skip = LoadOptions { shared_images: Some(Arc::default()), ..LoadOptions::default() })]
+    pub(super) sharing: LoadOptions,
 }
 
 /// What is known of the device. A trait that is not given may have any legal value.
@@ -119,6 +125,7 @@ impl JudgeFlags {
         let engine = EngineProfile::load(&self.profile_name(), &reading())?;
         let mut options = self.scene.load_options();
         engine.apply(&mut options);
+        options.shared_images.clone_from(&self.sharing.shared_images);
         options.overrides.default_size = size;
         Ok((engine, options))
     }
