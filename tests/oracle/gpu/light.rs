@@ -86,7 +86,7 @@ pub fn fogged(fog: &Fog, distance: f32, color: Vec4) -> Vec4 {
     });
     let tint = Vec4::from(fog.color.to_array());
     match fog.mode {
-        FogMode::Mix => color.lerp(tint, amount).with_w(color.w),
+        FogMode::Mix => (color + (tint - color) * amount).with_w(color.w),
         FogMode::Add => color + tint.with_w(0.0) * amount,
         FogMode::Subtract => color - tint.with_w(0.0) * amount,
         _ => color.with_w(color.w.min(1.0 - amount)),

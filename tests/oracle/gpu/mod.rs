@@ -142,3 +142,8 @@ fn rasterize(list: &DrawList, habits: &Habits, fault: Option<Fault>, draws: &[Dr
     let pixels = gpu.cells.chunks(gpu.positions.len()).map(|samples| widen(gpu.resolve(samples)));
     Image::new(list.size(), pixels.collect()).unwrap()
 }
+
+/// `Vec4::dot` sums in an order that depends on the processor.
+fn dot(a: Vec4, b: Vec4) -> f32 {
+    a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w
+}

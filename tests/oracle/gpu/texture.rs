@@ -32,7 +32,8 @@ impl Gpu<'_> {
         let level = |level: f32| self.filtered(texture, level as usize, texture.min_filter, uvs[0]);
         match texture.mipmaps {
             Mipmaps::Linear if !self.has(Fault::LevelsNotMixed) => {
-                level(detail.floor()).lerp(level(detail.ceil()), detail.fract())
+                let (finer, coarser) = (level(detail.floor()), level(detail.ceil()));
+                finer + (coarser - finer) * detail.fract()
             }
             _ => level(detail.round()),
         }

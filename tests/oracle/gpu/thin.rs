@@ -79,7 +79,7 @@ impl Gpu<'_> {
 
     fn cut(&self, mut ends: [Corner; 2]) -> Option<[Corner; 2]> {
         for plane in self.clip_planes() {
-            let is_inside = ends.map(|end| Vec4::dot(plane, end.clip) >= 0.0);
+            let is_inside = ends.map(|end| super::dot(plane, end.clip) >= 0.0);
             match is_inside {
                 [false, false] => return None,
                 [true, false] => ends[1] = between(&ends[0], &ends[1], plane),

@@ -80,13 +80,13 @@ impl Gpu<'_> {
     fn clipped(&self, corners: [Corner; 3]) -> Vec<Corner> {
         let planes @ [near, ..] = self.clip_planes();
         if self.has(Fault::NearPlaneDropsTriangles)
-            && corners.iter().any(|c| near.dot(c.clip) < 0.0)
+            && corners.iter().any(|c| super::dot(near, c.clip) < 0.0)
         {
             return Vec::new();
         }
         let mut polygon = corners.to_vec();
         for plane in planes {
-            let distance = |corner: &Corner| plane.dot(corner.clip);
+            let distance = |corner: &Corner| super::dot(plane, corner.clip);
             if polygon.iter().all(|corner| distance(corner) >= 0.0) {
                 continue;
             }
@@ -234,7 +234,8 @@ impl Planes {
 
 /// Where `plane` cuts the way from a corner inside it to one outside.
 pub fn between(inner: &Corner, outer: &Corner, plane: Vec4) -> Corner {
-    let t = plane.dot(inner.clip) / (plane.dot(inner.clip) - plane.dot(outer.clip));
+    let t = super::dot(plane, inner.clip)
+        / (super::dot(plane, inner.clip) - super::dot(plane, outer.clip));
     Corner {
         clip: inner.clip + (outer.clip - inner.clip) * t,
         shares: inner.shares + (outer.shares - inner.shares) * t,

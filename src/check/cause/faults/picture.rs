@@ -19,6 +19,9 @@ use crate::{
     draw::{Color, ColorSpace, Samples},
 };
 
+/// Says whether it changed anything.
+type Edit = fn(&mut Drawing) -> bool;
+
 /// The farthest shift that is looked for, in pixels along each axis.
 const FARTHEST: i32 = 16;
 
@@ -63,7 +66,7 @@ fn shifted([right, down]: [f32; 2]) -> Cause {
 }
 
 pub(super) fn rasterizing(suspects: &Suspects<'_>) -> Vec<Hypothesis> {
-    let faults: [(_, _, fn(&mut Drawing) -> bool); 7] = [
+    let faults: [(_, _, Edit); 7] = [
         ("affine", "interpolation ignores perspective", |drawing| {
             !std::mem::replace(&mut drawing.profile.engine.affine, true)
         }),

@@ -49,7 +49,7 @@ pub(super) fn snapped(corners: &Corners, size: Size, times: f64) -> Snapped {
     let chosen = |mut choice: usize| {
         let mut steps = steps;
         for open in steps.as_flattened_mut().iter_mut().filter(|steps| steps.width() > 0.0) {
-            *open = Interval::point(if choice % 2 == 0 { open.lo } else { open.hi });
+            *open = Interval::point(if choice.is_multiple_of(2) { open.lo } else { open.hi });
             choice /= 2;
         }
         placed(corners, &steps)

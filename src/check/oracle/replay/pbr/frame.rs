@@ -14,7 +14,6 @@ use crate::{
 };
 
 /// What a triangle's tangent frames are made from. All is for the side that is seen.
-#[expect(clippy::large_enum_variant, reason = "it is boxed with the rest of its material")]
 pub(super) enum Tangents {
     Given {
         tangent: [Varying; 3],

@@ -233,9 +233,9 @@ impl<'a> Material<'a> {
         let change = |(a, p): (DVec3, f64), (b, q): (DVec3, f64)| {
             Interval::around((a - b).abs().max_element(), p + q + DIRECTION)
         };
-        for line in 0..3 {
+        for (line, row) in around.iter().enumerate() {
             for side in [0, 2] {
-                sideways = sideways.hull(change(around[line][1], around[line][side]));
+                sideways = sideways.hull(change(row[1], row[side]));
                 downwards = downwards.hull(change(around[1][line], around[side][line]));
             }
         }
