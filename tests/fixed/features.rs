@@ -95,11 +95,30 @@ fn pixel_art_is_copied_exactly_at_whole_and_half_positions() {
         let mut node = Node::new("art", Content::Sprite(sprite));
         (node.anchor, node.position) = (Vec2::ZERO, Vec2::new(2.0 + offset, 1.0 - offset));
         scene.sprites.add(Parent::Root, node).unwrap();
-        let stored = draw(&scene, Options::default());
-        for (x, y) in (0..side).flat_map(|y| (0..side).map(move |x| (x, y))) {
-            let texel = image.get(if flip_x { side - 1 - x } else { x }, y).unwrap();
-            assert_eq!(expand(stored.at(x as usize + 2, y as usize)), texel[..3], "({x}, {y})");
+        for convention in [Convention::Standard, Convention::Jet] {
+            let stored = draw(&scene, options(|options| options.convention = convention));
+            for (x, y) in (0..side).flat_map(|y| (0..side).map(move |x| (x, y))) {
+                let texel = image.get(if flip_x { side - 1 - x } else { x }, y).unwrap();
+                assert_eq!(expand(stored.at(x as usize + 2, y as usize)), texel[..3], "({x}, {y})");
+            }
         }
+    }
+}
+
+#[test]
+fn sprites_that_repeat_a_texture_are_each_its_copy() {
+    let mut scene = flat_scene(9 * 6, 9);
+    let textures = [ramp(9, Filter::Nearest), ramp(8, Filter::Nearest)];
+    let frames = textures.map(|it| SpriteFrame::whole(&SpriteTexture::new(it, ColorSpace::Gamma)));
+    for place in 0..6 {
+        let sprite = Content::Sprite(Sprite::new(frames[place / 3].clone()));
+        let mut node = Node::new(format!("art {place}").as_str(), sprite);
+        (node.anchor, node.position) = (Vec2::Y, Vec2::new(9.0 * place as f32, 9.0));
+        scene.sprites.add(Parent::Root, node).unwrap();
+    }
+    let stored = draw(&scene, Options::default());
+    for (x, y) in (0..9 * 6).flat_map(|x| (0..8).map(move |y| (x, y))).filter(|it| it.0 % 9 < 8) {
+        assert_eq!(stored.levels(x, y), [x as u16 % 9, y as u16, 0], "({x}, {y})");
     }
 }
 

@@ -47,7 +47,7 @@ impl Ruler {
 
     /// Jet enlarges a whole number of times from the edge, by a step that has only 8 bits.
     fn as_jet(self) -> Self {
-        if self.step > 3 << (BITS - 2) {
+        if !(1..3 << (BITS - 2)).contains(&self.step) {
             return self;
         }
         let times = ((1 << BITS) + self.step / 2) / self.step.max(1);
@@ -245,11 +245,13 @@ impl Rows<'_> {
         if !self.copies || across.step << window.x_shift != 1 << BITS || !inside {
             return samples.top;
         }
+        let area = count * (samples.bottom - samples.top) as usize;
+        let storage = target.stamp.storage(bitmap.storage, area);
         let needs_blending = |&row: &i32| {
             let line = index(down.at(window.pixel(0, row)[1] - rect.top), bitmap.size.height());
             let first = line * width as usize + left as usize;
             let pixels = &mut target.color[row as usize * window.stride + samples.left as usize..];
-            !copy_opaque(&bitmap.storage, first, &mut pixels[..count], self.skips_holes)
+            !copy_opaque(&storage, first, &mut pixels[..count], self.skips_holes)
         };
         (samples.top..samples.bottom).find(needs_blending).unwrap_or(samples.bottom)
     }
@@ -329,13 +331,17 @@ fn copy_opaque(storage: &Storage<'_>, first: usize, pixels: &mut [u16], skips_ho
                 copy(pixel, palette[usize::from(index)]);
             }
         }
-        Storage::Rgb565 { pixels: texels, key } => {
-            let key = key.map_or(u32::MAX, u32::from);
+        Storage::Rgb565 { pixels: texels, key: None } => {
+            for (pixel, &texel) in pixels.iter_mut().zip(&texels[places]) {
+                *pixel = u16::from_le_bytes(texel);
+            }
+        }
+        Storage::Rgb565 { pixels: texels, key: Some(key) } => {
             for (pixel, &texel) in pixels.iter_mut().zip(&texels[places]) {
                 let texel = u16::from_le_bytes(texel);
-                *pixel = if u32::from(texel) == key { *pixel } else { texel };
+                *pixel = if texel == key { *pixel } else { texel };
             }
-            return skips_holes || key == u32::MAX;
+            return skips_holes;
         }
     }
     copied

@@ -48,6 +48,7 @@ mod scan;
 mod shard;
 mod source;
 mod stage;
+mod stamp;
 mod target;
 mod texture;
 mod transform;

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::depth::FAR;
 use super::scan::Window;
 use super::stage::Stage;
+use super::stamp::Stamp;
 use crate::draw::{DepthTest, DrawList};
 
 /// Every buffer has a value for each of the window's samples, or is empty because nothing uses it.
@@ -16,6 +17,7 @@ pub(super) struct Target<'a> {
     /// The depth that earlier draw calls left.
     pub earlier_depth: &'a mut [u16],
     pub stencil: &'a mut [u8],
+    pub stamp: &'a mut Stamp,
     /// Fragments that passed the stencil and depth tests. Only exact where there are ids.
     pub fragments: u64,
 }
@@ -36,6 +38,7 @@ pub(super) struct Scratch {
     pub depth: Vec<u16>,
     earlier_depth: Vec<u16>,
     stencil: Vec<u8>,
+    stamp: Stamp,
     needs_depth: bool,
     needs_earlier_depth: bool,
     needs_stencil: bool,
@@ -59,7 +62,9 @@ impl Scratch {
         ids: &'a mut [u32],
     ) -> Target<'a> {
         let count = |needed: bool| if needed { color.len() } else { 0 };
+        self.stamp.forget();
         Target {
+            stamp: &mut self.stamp,
             depth: cleared(&mut self.depth, count(self.needs_depth), FAR),
             earlier_depth: cleared(&mut self.earlier_depth, count(self.needs_earlier_depth), FAR),
             stencil: cleared(&mut self.stencil, count(self.needs_stencil), 0),
