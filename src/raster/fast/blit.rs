@@ -56,9 +56,15 @@ fn texels<'a>(
     let mut columns = [0; SIDE];
     let columns = &mut columns[..(last[0] - first[0] + 1) as usize];
     (first[0]..).zip(&mut *columns).for_each(|(x, column)| *column = texel(0, x) as u16);
-    for (y, row) in (first[1]..last[1] + 1).zip(&mut *staged) {
+    for (row, y) in (first[1]..last[1] + 1).enumerate() {
+        if row > 0 && texel(1, y) == texel(1, y - 1) {
+            let (above, rest) = staged.split_at_mut(row);
+            let used = ..before as usize + columns.len();
+            rest[0][used].copy_from_slice(&above[row - 1][used]);
+            continue;
+        }
         let source = level.texels_from([0, texel(1, y)]);
-        let copies = row[before as usize..].iter_mut().zip(&*columns);
+        let copies = staged[row][before as usize..].iter_mut().zip(&*columns);
         copies.for_each(|(copy, &column)| *copy = source[usize::from(column)]);
     }
     (staged.as_flattened(), SIDE)
@@ -108,7 +114,7 @@ impl Painter<'_> {
 }
 
 impl Part<'_> {
-    /// Blends codes over codes in 16-bit lanes. The exact result is a whole number over 255, at
+    /// Blends stacked codes over codes in 16-bit lanes. The exact result is a whole number over 255, at
     /// least 1/510 from a half, so the floats of the rules round to the same code.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn blend_codes<S: Isa>(self, simd: S, is_straight: bool, tile: &mut Tile) -> u32 {
@@ -198,18 +204,12 @@ impl Part<'_> {
                     heads[count % MOST_SLOTS] = Head::new(0, strip.place, bits(strip.live));
                     count += 1;
                     if count == CAPACITY / S::LANES {
-                        encoding::finish(
-                            simd,
-                            &heads[..core::mem::take(&mut count)],
-                            rows,
-                            false,
-                            tile,
-                        );
+                        encoding::finish(simd, &heads[..core::mem::take(&mut count)], rows, tile);
                     }
                 }
             },
         );
-        encoding::finish(simd, &heads[..count], rows, false, tile);
+        encoding::finish(simd, &heads[..count], rows, tile);
         drawn
     }
 
@@ -244,6 +244,7 @@ impl Part<'_> {
             let end = y.simd_lt(ends[1]).select(int(simd, ends[0]), int(simd, i32::MIN));
             let (mut x, mut side) = (ramp(simd, [1, 0]) + from_first(0, left), sides);
             let mut place = Place::at([left, top]);
+            #[expect(clippy::needless_range_loop, reason = "it indexes each row")]
             for column in 0..columns {
                 let live =
                     x.simd_lt(end) & depth.simd_lt(floats(simd, place.of(simd, &tile.depth)));

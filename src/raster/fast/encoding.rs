@@ -5,9 +5,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{Floats, Isa, kernel, mask, put, splat, words};
+use super::lanes::{Floats, Isa, kernel, mask, put, words};
 use super::output::pack_codes;
-use super::queue::{Head, Rows, Slot};
+use super::queue::{Head, LAG, Rows, Slot};
 use crate::raster::frame::Tile;
 use crate::raster::shading::channel::{square_roots, store_light};
 use crate::raster::shading::number::{Rgba, Vector};
@@ -21,30 +21,21 @@ pub(super) fn begin<S: Isa>(slot: Slot<S>, color: Rgba<Floats<S>>, rows: &mut Ro
 
 /// Stores the codes of the slots' live lanes.
 #[inline(never)]
-pub(super) fn finish<S: Isa>(
-    simd: S,
-    heads: &[Head],
-    rows: &Rows,
-    is_opaque: bool,
-    tile: &mut Tile,
-) {
-    match is_opaque {
-        true => kernel!(simd, store(simd, heads, rows, true, tile)),
-        false => kernel!(simd, store(simd, heads, rows, false, tile)),
-    }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn store<S: Isa>(simd: S, heads: &[Head], rows: &Rows, is_opaque: bool, tile: &mut Tile) {
-    for (index, head) in heads.iter().enumerate() {
-        let slot = Slot { simd, index };
-        let ([r, g, b, a], roots) = (slot.all(&rows.color), Vector(slot.all(&rows.roots)));
-        let color = [r, g, b, if is_opaque { splat(simd, 1.0) } else { a }];
-        let mut codes = pack_codes::<S>(store_light(color, square_roots(roots)));
-        let colors = head.place().of_mut(simd, &mut tile.color);
-        if !is_opaque || head.live != S::ALL {
-            codes = mask(simd, head.live).select(codes, words(simd, colors));
+pub(super) fn finish<S: Isa>(simd: S, heads: &[Head], rows: &mut Rows, tile: &mut Tile) {
+    kernel!(simd, {
+        let (heads, rows, tile) = (heads, &mut *rows, &mut *tile);
+        for turn in 0..heads.len() + LAG {
+            if turn < heads.len() {
+                let slot = Slot { simd, index: turn };
+                slot.put_all(square_roots(Vector(slot.all(&rows.roots))).0, &mut rows.roots);
+            }
+            let slot = Slot { simd, index: turn.wrapping_sub(LAG) };
+            if let Some(head) = heads.get(slot.index) {
+                let (color, roots) = (slot.all(&rows.color), Vector(slot.all(&rows.roots)));
+                let codes = pack_codes::<S>(store_light(color, roots));
+                let colors = head.place().of_mut(simd, &mut tile.color);
+                put(mask(simd, head.live).select(codes, words(simd, colors)), colors);
+            }
         }
-        put(codes, colors);
-    }
+    });
 }

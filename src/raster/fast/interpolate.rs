@@ -69,6 +69,7 @@ impl Attributes {
     };
     /// With those, the coordinates of a bilinear texture without mipmaps.
     const TEXTURED: Self = Self { uvs: true, ..Self::COLORED };
+    const TRANSLUCENT: Self = Self { alpha: true, ..Self::TEXTURED };
     const MIPMAPPED: Self = Self { steps: true, ..Self::TEXTURED };
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -98,24 +99,34 @@ impl Attributes {
     ) {
         // The commonest sets of attributes are passed as constants.
         match self {
-            Self::COLORED => kernel!(simd, Self::COLORED.fill_all(simd, tile, queued, rows)),
-            Self::TEXTURED => kernel!(simd, Self::TEXTURED.fill_all(simd, tile, queued, rows)),
-            Self::MIPMAPPED => kernel!(simd, Self::MIPMAPPED.fill_all(simd, tile, queued, rows)),
-            _ => kernel!(simd, self.fill_all(simd, tile, queued, rows)),
+            Self::COLORED => kernel!(simd, Self::COLORED.fill_all(simd, tile, queued, true, rows)),
+            Self::TEXTURED => {
+                kernel!(simd, Self::TEXTURED.fill_all(simd, tile, queued, true, rows))
+            }
+            Self::MIPMAPPED => {
+                kernel!(simd, Self::MIPMAPPED.fill_all(simd, tile, queued, true, rows))
+            }
+            Self::TRANSLUCENT => {
+                kernel!(simd, Self::TRANSLUCENT.fill_all(simd, tile, queued, true, rows))
+            }
+            _ => kernel!(simd, self.fill_all(simd, tile, queued, false, rows)),
         }
     }
 
+    /// If they `fit_registers`, a triangle's attributes are loaded once for its run of slots.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fill_all<S: Isa>(
         self,
         simd: S,
         (chunks, corner): (&[Chunk], [i32; 2]),
         (heads, patches): (&[Head], &[Patch]),
+        fit_registers: bool,
         rows: &mut Rows,
     ) {
         // Among small triangles, the end of each one's slots would be a mispredicted branch.
-        let in_runs = if 4 * patches.len() > heads.len() { 0 } else { heads.len() };
-        let (mut index, mut ahead) = (0, rows.ahead);
+        let in_runs =
+            if fit_registers && 4 * patches.len() <= heads.len() { heads.len() } else { 0 };
+        let (mut index, ahead) = (0, rows.ahead.take::<32>(heads.len()));
         while let Some(first) = heads[..in_runs].get(index) {
             let (chunk, surface) = look_up(chunks, first.surface);
             let Surface { planes, uvs, tint, .. } = *surface;
@@ -127,28 +138,36 @@ impl Attributes {
                 ..self.inputs(chunk, surface)
             };
             let (id, at) = (surface.id, offsets(simd, planes.origin, corner));
-            loop {
-                let slot = Slot { simd, index };
-                self.fill_strip(slot, &inputs, id, at, heads[index], rows, None);
-                ahead.ask(simd, 1);
+            let same = heads[index..].iter().take_while(|head| head.surface == first.surface);
+            for &head in same {
+                ahead.ask(simd, index);
+                self.fill_strip(Slot { simd, index }, &inputs, id, at, head, rows, None);
                 index += 1;
-                if heads.get(index).is_none_or(|next| next.surface != first.surface) {
-                    break;
-                }
             }
         }
-        rows.ahead = ahead;
-        for number in in_runs..heads.len() + patches.len() {
-            let patch = match heads.get(number) {
-                Some(head) => Patch { surface: head.surface, slot: number as u16, lanes: S::ALL },
-                None => patches[number - heads.len()],
-            };
-            let ((chunk, surface), index) =
-                (look_up(chunks, patch.surface), usize::from(patch.slot));
-            let (inputs, at) =
-                (self.inputs(chunk, surface), offsets(simd, surface.planes.origin, corner));
-            let (slot, lanes) = (Slot { simd, index }, Some(mask(simd, patch.lanes)));
-            self.fill_strip(slot, &inputs, surface.id, at, heads[index], rows, lanes);
+        let mut fill = {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index: usize, surface, lanes| {
+                let (chunk, surface) = look_up(chunks, surface);
+                let (inputs, at) =
+                    (self.inputs(chunk, surface), offsets(simd, surface.planes.origin, corner));
+                self.fill_strip(
+                    Slot { simd, index },
+                    &inputs,
+                    surface.id,
+                    at,
+                    heads[index],
+                    rows,
+                    lanes,
+                );
+            }
+        };
+        for (index, head) in heads.iter().enumerate().skip(in_runs) {
+            ahead.ask(simd, index);
+            fill(index, head.surface, None);
+        }
+        for patch in patches {
+            fill(patch.slot.into(), patch.surface, Some(mask(simd, patch.lanes)));
         }
     }
 

@@ -68,6 +68,9 @@ impl<'a> Painter<'a> {
             let Some((walk, [least, most])) =
                 walk.filter(Walk::is_wide).and_then(|walk| Some((walk, walk.depth_range(last)?)))
             else {
+                if cover.is_some() {
+                    return Cover::Shared;
+                }
                 nearest = [f32::NEG_INFINITY; 2];
                 continue;
             };

@@ -122,7 +122,7 @@ impl Output<'_> {
         let codes = pack::<S>(self.space, self.source.color(color));
         match self.writes_depth {
             true => Strip { place, live, ids }.store(simd, codes, live, tile),
-            false => store_opaque(simd, head, codes, ids, tile),
+            false => store_opaque(simd, &head, codes, ids, tile),
         }
     }
 
@@ -144,7 +144,7 @@ impl Output<'_> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn store_opaque<S: Isa>(
     simd: S,
-    head: Head,
+    head: &Head,
     codes: Words<S>,
     ids: Words<S>,
     tile: &mut Tile,

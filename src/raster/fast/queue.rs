@@ -18,9 +18,11 @@ use super::waiting::{Note, TAG_MASK, surface_of};
 use crate::draw::MapRole;
 use crate::raster::frame::TilePlane;
 
-/// The fragments that there is room for. The rows of an unlit state take 20 KB of the first-level
+/// The fragments that there is room for. The rows of an unlit state take 24 KB of the first-level
 /// cache.
 pub(super) const CAPACITY: usize = 512;
+/// Where a loop has two steps, the second works this many slots behind, so as not to wait.
+pub(super) const LAG: usize = 3;
 /// As many of the narrowest vectors.
 pub(super) const MOST_SLOTS: usize = CAPACITY / 4;
 
@@ -62,7 +64,7 @@ pub(super) struct Rows {
     pub depth: Row,
     /// What the nearest filter adds to a position along u, and along v.
     pub nearest_offsets: [Row; 2],
-    /// The square roots of red, green and blue, on their way to an sRGB target.
+    /// The roots of red, green and blue, on their way to an sRGB target.
     pub roots: [Row; 3],
     pub light: [Row; 3],
     pub position: [Row; 4],

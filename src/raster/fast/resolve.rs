@@ -1,10 +1,11 @@
 //! Shading what a tile's triangles have left waiting or queued.
 
-use super::filtered;
 use super::interpolate::Attributes;
 use super::lanes::{Isa, kernel};
+use super::opaque;
 use super::output::Output;
 use super::place::{LANE_X, LANE_Y, Place};
+use super::sampling::sample;
 use super::shade::Shade;
 use super::tile::{Painter, Scratch};
 use crate::raster::frame::TILE_SIDE;
@@ -70,11 +71,14 @@ impl Painter<'_> {
             };
             let attributes = Attributes::new(program, state, self.sample);
             attributes.fill_queue(simd, (self.chunks, corner), (heads, patches), rows);
-            let levels = shade.find_levels(simd, heads, rows);
-            if let Some(texture) = filtered::texture(program, &output, levels) {
-                return filtered::draw(simd, (texture, levels[0]), heads, rows, self.tile);
+            if let Some(texture) = &program.texture
+                && (program.deferred && output.is_plain())
+                && !(program.needs_texel_alpha || program.lit || program.fogged)
+            {
+                sample(simd, core::slice::from_ref(texture), heads, rows);
+                return opaque::draw(simd, output.space, heads, rows, self.tile);
             }
-            shade.run(simd, levels, heads, rows, corner);
+            shade.run(simd, heads, rows, corner);
             match self.history {
                 Some(history) if state.stencil.set != 0 => {
                     output.mark_stencil(simd, heads, history)

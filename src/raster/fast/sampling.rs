@@ -14,7 +14,7 @@ use super::ahead::Ahead;
 use super::lanes::{Isa, kernel, splat};
 use super::queue::{Head, MOST_SLOTS, Row, Rows, Slot};
 use super::spots::{self, Spots};
-use super::texels::{Bilinear, Level, Levels};
+use super::texels::{Level, Levels};
 use crate::draw::{Filter, MapRole, Texture};
 use crate::raster::shading::number::mix;
 use crate::raster::shading::texture::{BILINEAR_OFFSET, SUBTEXELS, Sampling, needs_steps};
@@ -61,14 +61,8 @@ impl Binding {
         self.role.is_some() || needs_steps(&self.texture)
     }
 
-    /// The first step of sampling.
-    #[inline]
-    pub fn find_levels<S: Isa>(&self, simd: S, heads: &[Head], rows: &mut Rows) -> LevelRange {
-        if self.has_spots() { spots::find(simd, self, heads, rows) } else { [0; 2] }
-    }
-
     /// Fills [`Rows::reads`] for some slots at one level.
-    pub fn locate<S: Isa>(&self, simd: S, level: u8, slots: &[u8], rows: &mut Rows) {
+    fn locate<S: Isa>(&self, simd: S, level: u8, slots: &[u8], rows: &mut Rows) {
         let (uv, offsets) = match self.has_spots() {
             true => (&rows.spots.uv, &rows.spots.offsets),
             false => (&rows.coordinates[0][0], &rows.nearest_offsets),
@@ -85,7 +79,7 @@ impl Binding {
 /// The first and last levels that any slot reads.
 pub(super) type LevelRange = [u8; 2];
 
-pub(super) fn every_slot(heads: &[Head]) -> &'static [u8] {
+fn every_slot(heads: &[Head]) -> &'static [u8] {
     static EVERY_SLOT: [u8; MOST_SLOTS] = {
         let (mut slots, mut index) = ([0; MOST_SLOTS], 0);
         while index < MOST_SLOTS {
@@ -96,16 +90,14 @@ pub(super) fn every_slot(heads: &[Head]) -> &'static [u8] {
     &EVERY_SLOT[..heads.len()]
 }
 
-/// Fills the [`Rows::samples`] of textures that are [aligned](Binding::is_aligned_with), once their
-/// levels are [found](Binding::find_levels). Lanes that are not live get any value.
+/// Fills the [`Rows::samples`] of textures that are [aligned](Binding::is_aligned_with). Lanes
+/// that are not live get any value.
 #[inline(never)]
-pub(super) fn sample<S: Isa>(
-    simd: S,
-    aligned: &[Binding],
-    [first, last]: LevelRange,
-    heads: &[Head],
-    rows: &mut Rows,
-) {
+pub(super) fn sample<S: Isa>(simd: S, aligned: &[Binding], heads: &[Head], rows: &mut Rows) {
+    let [first, last] = match aligned[0].has_spots() {
+        true => spots::find(simd, &aligned[0], heads, rows),
+        false => [0; 2],
+    };
     let read = |number: u8, slots: &[u8], is_coarser: bool, rows: &mut Rows| {
         if slots.is_empty() {
             return;
@@ -142,15 +134,6 @@ pub(super) fn sample<S: Isa>(
 }
 
 impl Reads {
-    /// A slot's texels. It also asks for those of a later slot.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn texels<S: Isa>(&self, slot: Slot<S>, level: Level<'_>) -> Bilinear<S> {
-        let later = Slot { index: slot.index + SLOTS_AHEAD, ..slot };
-        level.prefetch(slot.simd, later.lanes(&self.texel));
-        let weights = [slot.ints(&self.weights[0]), slot.ints(&self.weights[1])];
-        level.fetch_four(slot.simd, slot.lanes(&self.texel), weights)
-    }
-
     #[inline(never)]
     fn filter<S: Isa>(
         &self,
@@ -181,15 +164,22 @@ impl Reads {
         out: &mut [Row],
         ahead: &mut Ahead,
     ) {
-        let mut next = *ahead;
-        for slot in Slot::among(simd, slots) {
-            next.ask(simd, 1);
-            let texels = self.texels(slot, level);
+        let (ahead, pairs, is_large) =
+            (ahead.take::<64>(slots.len()), level.pairs(), level.is_large());
+        for (step, slot) in Slot::among(simd, slots).enumerate() {
+            ahead.ask(simd, step);
+            if is_large {
+                level.prefetch(
+                    simd,
+                    Slot { simd, index: slot.index + SLOTS_AHEAD }.lanes(&self.texel),
+                );
+            }
+            let weights = [slot.ints(&self.weights[0]), slot.ints(&self.weights[1])];
+            let texels = pairs.fetch(simd, slot.lanes(&self.texel), weights);
             for (channel, row) in out.iter_mut().enumerate() {
                 slot.put(texels.weighed(channel), row);
             }
         }
-        *ahead = next;
     }
 
     /// Without `offsets`, every lane is bilinear.
@@ -215,7 +205,7 @@ impl Reads {
             });
         }
         kernel!(simd, {
-            let level = level;
+            let level = &{ level };
             for slot in Slot::among(simd, slots) {
                 let offsets = match offsets {
                     Some(offsets) => slot.all(offsets),
@@ -236,7 +226,7 @@ impl Reads {
 #[inline(never)]
 fn fetch<S: Isa>(simd: S, level: Level<'_>, slots: &[u8], texel: &Row<u32>, out: &mut [Row; 4]) {
     kernel!(simd, {
-        let level = level;
+        let level = &{ level };
         for slot in Slot::among(simd, slots) {
             let texels = level.fetch(simd, slot.lanes(texel)).wide(level.is_stacked);
             for (wide, row) in texels.into_iter().zip(&mut *out) {

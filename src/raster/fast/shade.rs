@@ -4,7 +4,7 @@ use super::lanes::{Floats, Isa, bits, kernel, splat};
 use super::place::{LANE_X, LANE_Y};
 use super::program::Program;
 use super::queue::{Head, Row, Rows, Slot};
-use super::sampling::{Binding, LevelRange, TEXTURE, sample};
+use super::sampling::{Binding, TEXTURE, sample};
 use crate::draw::{CustomShader, DrawList, State};
 use crate::raster::sample::{Sampler, run_shader};
 use crate::raster::shading::fragment::{Maps, Point, Shader};
@@ -25,29 +25,15 @@ impl<'a> Shade<'a> {
         Self { list, program, state, shader: Shader::new(list, state) }
     }
 
-    /// What [`run`](Self::run) is to read of the texture.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn find_levels<S: Isa>(&self, simd: S, heads: &[Head], rows: &mut Rows) -> LevelRange {
-        let texture = self.program.texture.as_ref().filter(|_| self.state.shader.is_none());
-        texture.map_or([0; 2], |texture| texture.find_levels(simd, heads, rows))
-    }
-
     /// Leaves each slot with its final colours, and with discarded lanes no longer live.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn run<S: Isa>(
-        &self,
-        simd: S,
-        levels: LevelRange,
-        heads: &mut [Head],
-        rows: &mut Rows,
-        tile_corner: [i32; 2],
-    ) {
+    pub fn run<S: Isa>(&self, simd: S, heads: &mut [Head], rows: &mut Rows, tile_corner: [i32; 2]) {
         let (program, state) = (self.program, self.state);
         if let Some(shader) = &state.shader {
             return self.run_custom(simd, shader, heads, rows, tile_corner);
         }
         match &program.texture {
-            Some(texture) => self.apply_texture(simd, texture, levels, heads, rows),
+            Some(texture) => self.apply_texture(simd, texture, heads, rows),
             None if self.shader.discards_texel(1.0) == Some(true) => {
                 heads.iter_mut().for_each(|head| head.live = 0);
             }
@@ -68,11 +54,10 @@ impl<'a> Shade<'a> {
         &self,
         simd: S,
         texture: &Binding,
-        levels: LevelRange,
         heads: &mut [Head],
         rows: &mut Rows,
     ) {
-        sample(simd, core::slice::from_ref(texture), levels, heads, rows);
+        sample(simd, core::slice::from_ref(texture), heads, rows);
         kernel!(simd, {
             let (color, texels) = (&mut rows.color, &rows.samples[TEXTURE]);
             if !self.program.needs_texel_alpha {
@@ -102,7 +87,7 @@ impl<'a> Shade<'a> {
     #[inline(never)]
     fn finish<S: Isa>(&self, simd: S, heads: &mut [Head], rows: &mut Rows) {
         for aligned in &self.program.maps {
-            sample(simd, aligned, aligned[0].find_levels(simd, heads, rows), heads, rows);
+            sample(simd, aligned, heads, rows);
         }
         kernel!(simd, {
             let mut maps: Maps<Floats<S>> = Default::default();

@@ -2,8 +2,8 @@
 //!
 //! A strip of lanes is wasted on a triangle that covers one of them. Here each lane is a triangle
 //! instead, and each step shades the next pixel of them all. The finished fragments, called
-//! specks, leave the tile nothing but the depth test. Each step is a pass over several groups of
-//! lanes, since one group's work is a chain that the processor cannot overlap with the next.
+//! specks, leave the tile nothing but the depth test. Several groups of lanes share a queue, so
+//! that the passes of shading have more than a few slots to run over.
 
 use core::ops::Range;
 
@@ -42,8 +42,8 @@ const CLASSES: [u32; 6] = [1, 2, 4, 7, 12, TINY_PIXELS as u32];
 pub(super) struct Scratch {
     /// A group's kth slot holds each of its triangles' kth fragment.
     rows: Rows,
-    /// Each fragment's grid steps from its triangle's origin, its address, and its index
-    /// among the chunk's specks.
+    /// Each fragment's grid steps from its triangle's origin, its address, and its index among the
+    /// chunk's specks.
     at: [Row; 2],
     addresses: Row<u32>,
     places: Row<u32>,
@@ -114,7 +114,7 @@ impl Specks<'_> {
                 (slots, next) = self.open_slots(simd, next..sorted, scratch, (ends, spare));
                 self.interpolate(simd, slots, scratch);
                 let (heads, rows) = (&mut scratch.heads[..slots], &mut scratch.rows);
-                shade.run(simd, shade.find_levels(simd, heads, rows), heads, rows, [0, 0]);
+                shade.run(simd, heads, rows, [0, 0]);
                 self.store(simd, slots, shade.leaves_alpha_at_one(), scratch, out);
             });
         }
@@ -217,7 +217,7 @@ impl Specks<'_> {
             let per_width = splat(simd, 1.0) / width.to_float::<Floats<S>>();
             for _ in 0..steps {
                 let (rest, none) = (covered & (covered - 1), covered.simd_eq(0));
-                // A power of two's exponent is its bit's index. The sign, which bit 31 sets, is dropped.
+                // A power of two's exponent is its bit's index. Bit 31 also sets the sign.
                 let lowest: Floats<S> = (covered ^ rest).cast_signed().to_float();
                 let index = ((lowest.to_bits() >> 23 & 0xff).cast_signed() - 127).max(0);
                 let row: Ints<S> = ((index.to_float::<Floats<S>>() + 0.5) * per_width).to_int();
@@ -262,6 +262,7 @@ impl Specks<'_> {
         let attributes = Attributes::new(placed.program, placed.state, [0; 2]);
         let (tint, has_colors) =
             (placed.item.color.to_array(), !placed.geometry.vertices().colors.is_empty());
+        let ahead = scratch.rows.ahead.take::<128>(slots);
         for (index, head) in scratch.heads[..slots].iter().enumerate() {
             let (slot, group) =
                 (Slot { simd, index }, &scratch.groups[head.surface as usize % GROUPS]);
@@ -276,7 +277,7 @@ impl Specks<'_> {
             };
             slot.put(unit(plane::<Floats<S>, _>(inputs.planes, 0, at)), &mut scratch.rows.depth);
             attributes.fill(slot, &inputs, at, &mut scratch.rows, None);
-            scratch.rows.ahead.ask(simd, S::LANES * size_of::<Speck>() / 64);
+            ahead.ask(simd, index);
         }
     }
 

@@ -16,6 +16,9 @@ use crate::raster::shading::texture::{POSITION_RANGE, SUBTEXELS, position, weigh
 /// What is taken from each 16-bit channel, since lanes multiply pairs of signed numbers.
 const BIAS: u16 = 0x8000;
 
+/// A level with fewer texels stays in the cache.
+const FEWEST_PREFETCHED: usize = 100_000;
+
 /// Sixteen bits for each channel: red with green, and blue with alpha. Decoded from sRGB, they are
 /// its value less `BIAS`. Otherwise they are *stacked*: its code, under that of the texel below.
 pub(super) type Texel = [u32; 2];
@@ -144,7 +147,12 @@ impl<'a> Level<'a> {
         )
     }
 
-    /// Asks for most of what [`fetch_four`](Self::fetch_four) will read.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_large(&self) -> bool {
+        self.texels.len() >= FEWEST_PREFETCHED
+    }
+
+    /// Asks for most of what [`Pairs::fetch`] will read.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn prefetch<S: Isa>(&self, simd: S, indices: &[u32]) {
         let ([first, last], stride) = ([indices[0], indices[S::LANES - 1]], self.stride() as usize);
@@ -162,28 +170,45 @@ impl<'a> Level<'a> {
         &self.texels[((row + 1) * self.stride() + 1 + column) as usize..]
     }
 
-    /// The four texels from each index, and the weights of the right and the lower ones.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn fetch_four<S: Isa>(
-        &self,
-        simd: S,
-        indices: &[u32],
-        [across, down]: [Ints<S>; 2],
-    ) -> Bilinear<S> {
+    pub fn pairs(&self) -> Pairs<'a> {
         let stride = self.stride() as usize;
         let length = self.texels.len() - stride;
-        let across = ((int(simd, SUBTEXELS) - across) | across << 16).bitcast();
-        let mut rows = [fetch_pairs(simd, &self.texels[..length], indices, self.pairing); 2];
-        if !self.is_stacked {
-            rows[1] = fetch_pairs(simd, &self.texels[stride..][..length], indices, self.pairing);
-        }
-        Bilinear { rows, is_stacked: self.is_stacked, across, down: down.to_float() }
+        assert!(length >= 2);
+        let rows = [&self.texels[..length], &self.texels[stride..][..length]];
+        Pairs { rows, is_stacked: self.is_stacked, pairing: self.pairing }
     }
 
     /// Itself, for the compiler to see whether it `is_stacked`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn known(self, is_stacked: bool) -> Self {
         Self { is_stacked, ..self }
+    }
+}
+
+/// A level as the bilinear filter reads it.
+pub(super) struct Pairs<'a> {
+    /// From the first row, and as many from the second.
+    rows: [&'a [Texel]; 2],
+    is_stacked: bool,
+    pairing: [u32; 4],
+}
+
+impl Pairs<'_> {
+    /// The four texels from each index, and the weights of the right and the lower ones.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn fetch<S: Isa>(
+        &self,
+        simd: S,
+        indices: &[u32],
+        [across, down]: [Ints<S>; 2],
+    ) -> Bilinear<S> {
+        let across = ((int(simd, SUBTEXELS) - across) | across << 16).bitcast();
+        let mut rows = [fetch_pairs(simd, self.rows[0], indices, self.pairing); 2];
+        if !self.is_stacked {
+            rows[1] = fetch_pairs(simd, self.rows[1], indices, self.pairing);
+        }
+        Bilinear { rows, is_stacked: self.is_stacked, across, down: down.to_float() }
     }
 }
 

@@ -75,7 +75,7 @@ impl Painter<'_> {
             for (index, job @ &Job { entry, .. }) in self.jobs.iter().enumerate() {
                 let later = self.jobs[(index + JOBS_AHEAD).min(self.jobs.len() - 1)].address;
                 prefetch(simd, core::ptr::without_provenance::<u8>(later), true);
-                self.scratch.queue.rows.ahead.ask(simd, 3);
+                self.scratch.queue.rows.ahead.take::<192>(1).ask(simd, 0);
                 let (chunk, first) = (&self.chunks[job.chunk as usize], usize::from(entry.first));
                 let program = &self.context.programs.programs[entry.program as usize];
                 let changed = last.replace(entry).is_none_or(|last| {

@@ -14,7 +14,6 @@ pub(super) const OUTSIDE: i32 = i32::MIN;
 /// Projected vertices, as pairs of words. There is room for any 16-bit index, so that reading one
 /// needs no check; pages that are never touched cost nothing.
 #[derive(Zeroable)]
-#[repr(C, align(64))]
 pub(super) struct Vertices([[u32; 2]; (1 << 16) + 8]);
 
 /// A chunk's triangles have at most three vertices each.

@@ -34,7 +34,7 @@ pub(in crate::raster) fn square_roots<R: Real>(Vector([r, g, b]): Vector<R>) -> 
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn fourth_roots<R: Real>(rgb: Vector<R>) -> Vector<R> {
+pub(in crate::raster) fn fourth_roots<R: Real>(rgb: Vector<R>) -> Vector<R> {
     square_roots(square_roots(rgb))
 }
 

@@ -82,7 +82,7 @@ impl<'a> Shader<'a> {
             (Shading::Flat | Shading::Gouraud, _) => rgb * at.light + emissive,
             (Shading::Phong | Shading::Pbr, _) => {
                 let to_viewer =
-                    if surface.specular > 0.0 { Some(self.to_viewer(at)) } else { None };
+                    if surface.specular > 0.0 { Some(self.way_to_viewer(at)) } else { None };
                 let normal = at.light.normalized();
                 let (diffuse, highlight) =
                     illuminate(self.lights, surface, &at.position, &normal, to_viewer.as_ref());
@@ -112,13 +112,13 @@ impl<'a> Shader<'a> {
                     normal = mapped(normal, at.tangent, sample, pbr.normal_scale);
                 }
                 let material = Material::new(pbr, *base, maps);
-                material.lit(self.lights, at.position, normal, self.to_viewer(at))
+                material.lit(self.lights, at.position, normal, self.way_to_viewer(at))
             },
         )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn to_viewer<R: Real>(&self, at: &Point<R>) -> Vector<R> {
+    fn way_to_viewer<R: Real>(&self, at: &Point<R>) -> Vector<R> {
         (Vector::constant(at.distance, self.viewer) - at.position.times(self.nearness)).normalized()
     }
 }

@@ -1,6 +1,6 @@
 //! Each formula of `docs/arithmetic.md`, once, for one value and for lanes.
 //!
-//! `reference` runs these on `f32` and `fast` on sixteen at a time, so their agreement says nothing
+//! `reference` runs these on `f32` and `fast` on whole vectors, so their agreement says nothing
 //! about the formulas: analytic tests pin them. Coverage, order and fetching texels stay apart.
 //!
 //! Everything is inlined, to take on the instruction set of the kernel that calls it, and so avoids

@@ -8,9 +8,7 @@ use proptest::test_runner::TestRunner;
 
 use super::random::Dice;
 use super::{add_item, empty_list, lists, open_call, seeded};
-use crate::draw::{
-    Blend, Color, DrawList, Geometry, Mipmaps, Samples, Shading, Size, Space, Surface, Topology,
-};
+use crate::draw::*;
 use crate::raster::{Rasterizer, Renderer, Simd};
 
 /// The renderers last from case to case, so anything that one frame leaves behind shows too.
@@ -62,6 +60,30 @@ fn in_the_states_that_have_shortcuts() {
             if let Some(texture) = state.texture.as_mut().map(Arc::make_mut) {
                 (texture.min_filter, texture.mipmaps) = (texture.mag_filter, Mipmaps::None);
             }
+        }
+        list
+    });
+}
+
+/// Maps of one size and sampler share the search for their texels. Random ones hardly ever are so.
+#[test]
+fn with_maps_that_are_aligned() {
+    agree_on(20, |dice| {
+        let mut list = lists::list(dice);
+        for state in &mut list.states {
+            let (first, mut pbr) = (Map::new(dice.texture()), dice.pbr());
+            for &role in MapRole::ALL {
+                let (mut map, size) = (first.clone(), first.texture.image.size());
+                let texture = Arc::make_mut(&mut map.texture);
+                texture.image =
+                    Arc::new(Image::from_fn(size, |_, _| [(); 4].map(|()| dice.below(256) as u8)));
+                texture.texels = dice.pick(&[Texels::Color, Texels::Data]);
+                if dice.one_in(8) {
+                    texture.wrap_u = Wrap::Mirror;
+                }
+                pbr.set_map(role, Some(map));
+            }
+            (state.surface.shading, state.pbr) = (Shading::Pbr, Some(Arc::new(pbr)));
         }
         list
     });

@@ -3,6 +3,7 @@
 use super::analytic::{geometry, quad, reds, right_angle_view, tested};
 use super::{draw, empty_list, render};
 use crate::draw::*;
+use crate::raster::Renderer;
 
 fn one_pixel() -> DrawList {
     DrawList { samples: Samples::Four, ..empty_list(1, 1) }
@@ -93,4 +94,16 @@ fn attributes_come_from_the_centre_even_where_it_is_not_covered() {
     draw(&mut list, state, Geometry::new(ramp, vec![[0, 1, 2]]).unwrap(), Color::WHITE);
     // One sample has 0.8, from a quarter of a pixel left of the triangle.
     assert_eq!(reds(&list), [51]);
+}
+
+#[test]
+fn an_opaque_surface_is_shaded_once_for_all_the_samples_of_a_pixel() {
+    let mut list = DrawList { samples: Samples::Four, ..empty_list(70, 9) };
+    let image = Image::from_fn(Size::new(2, 2).unwrap(), |_, _| [9; 4]);
+    let texture = Texture::new("grey", image, Filter::Bilinear, Wrap::Repeat);
+    let state = State { texture: Some(texture.into()), ..State::default() };
+    cover(&mut list, state, [-99.0, -999.0, 9999.0, 999.0], Color::WHITE);
+    let mut renderer = Renderer::default();
+    renderer.render(&list).unwrap();
+    assert_eq!(renderer.work().fragments_shaded, 70 * 9);
 }
