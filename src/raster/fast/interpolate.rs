@@ -88,7 +88,8 @@ impl Attributes {
         }
     }
 
-    /// Fills the slots of a queue, from a wave's chunks and a tile's top left pixel.
+    /// Fills the slots of a queue, from a wave's chunks and a tile's top left pixel. Returns
+    /// whether all its surfaces are white.
     #[inline(never)]
     pub fn fill_queue<S: Isa>(
         self,
@@ -96,7 +97,7 @@ impl Attributes {
         tile: (&[Chunk], [i32; 2]),
         queued: (&[Head], &[Patch]),
         rows: &mut Rows,
-    ) {
+    ) -> bool {
         // The commonest sets of attributes are passed as constants.
         match self {
             Self::COLORED => kernel!(simd, Self::COLORED.fill_all(simd, tile, queued, true, rows)),
@@ -122,7 +123,8 @@ impl Attributes {
         (heads, patches): (&[Head], &[Patch]),
         fit_registers: bool,
         rows: &mut Rows,
-    ) {
+    ) -> bool {
+        let mut is_white = true;
         // Among small triangles, the end of each one's slots would be a mispredicted branch.
         let in_runs =
             if fit_registers && 4 * patches.len() <= heads.len() { heads.len() } else { 0 };
@@ -130,6 +132,7 @@ impl Attributes {
         while let Some(first) = heads[..in_runs].get(index) {
             let (chunk, surface) = look_up(chunks, first.surface);
             let Surface { planes, uvs, tint, .. } = *surface;
+            is_white &= surface.is_white;
             // Copies cannot change while the rows are written, so they can stay in registers.
             let inputs = Inputs {
                 planes: planes.slopes(),
@@ -149,6 +152,7 @@ impl Attributes {
             #[cfg_attr(not(debug_assertions), inline(always))]
             |index: usize, surface, lanes| {
                 let (chunk, surface) = look_up(chunks, surface);
+                is_white &= surface.is_white;
                 let (inputs, at) =
                     (self.inputs(chunk, surface), offsets(simd, surface.planes.origin, corner));
                 self.fill_strip(
@@ -169,6 +173,7 @@ impl Attributes {
         for patch in patches {
             fill(patch.slot.into(), patch.surface, Some(mask(simd, patch.lanes)));
         }
+        is_white
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

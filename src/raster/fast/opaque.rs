@@ -14,22 +14,25 @@ use crate::raster::shading::texture::intensity;
 #[inline(never)]
 pub(super) fn draw<S: Isa>(
     simd: S,
-    space: ColorSpace,
+    (space, is_white): (ColorSpace, bool),
     heads: &[Head],
     rows: &mut Rows,
     tile: &mut Tile,
 ) {
     match space {
-        ColorSpace::Gamma => kernel!(simd, in_gamma(simd, heads, rows, tile)),
+        ColorSpace::Gamma if is_white => kernel!(simd, in_gamma(simd, true, heads, rows, tile)),
+        ColorSpace::Gamma => kernel!(simd, in_gamma(simd, false, heads, rows, tile)),
         ColorSpace::Linear => kernel!(simd, in_light(simd, heads, rows, tile)),
     }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn in_gamma<S: Isa>(simd: S, heads: &[Head], rows: &Rows, tile: &mut Tile) {
+fn in_gamma<S: Isa>(simd: S, is_white: bool, heads: &[Head], rows: &Rows, tile: &mut Tile) {
     for (index, head) in heads.iter().enumerate() {
         let slot = Slot { simd, index };
-        let codes = pack::<S>(ColorSpace::Gamma, color(slot, rows));
+        // A sample can pass 1 by rounding, but never by half a code.
+        let color = if is_white { texel(slot, rows) } else { color(slot, rows) };
+        let codes = pack::<S>(ColorSpace::Gamma, color);
         store_opaque(simd, head, codes, slot.words(&rows.id), tile);
     }
 }
@@ -54,10 +57,17 @@ fn in_light<S: Isa>(simd: S, heads: &[Head], rows: &mut Rows, tile: &mut Tile) {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn color<S: Isa>(slot: Slot<S>, rows: &Rows) -> Rgba<Floats<S>> {
-    let mut color = [splat(slot.simd, 1.0); 4];
-    for (channel, value) in color[..3].iter_mut().enumerate() {
-        let weighed = slot.floats(&rows.samples[TEXTURE][channel]);
-        *value = slot.floats(&rows.color[channel]) * intensity(weighed, channel, true);
+    let texel = texel(slot, rows);
+    let rgb = Vector::of(slot.all(&rows.color)) * Vector::of(texel);
+    Source::default().color(rgb.extend(texel[3]))
+}
+
+/// The sample, made opaque.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn texel<S: Isa>(slot: Slot<S>, rows: &Rows) -> Rgba<Floats<S>> {
+    let mut texel = [splat(slot.simd, 1.0); 4];
+    for (channel, value) in texel[..3].iter_mut().enumerate() {
+        *value = intensity(slot.floats(&rows.samples[TEXTURE][channel]), channel, true);
     }
-    Source::default().color(color)
+    texel
 }

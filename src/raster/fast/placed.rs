@@ -133,6 +133,7 @@ impl<'a> Placed<'a> {
                 mapped: 0,
                 front,
                 has_colors,
+                is_white: !has_colors && tint[..3] == [1.0; 3],
                 tint,
                 uvs,
                 colors,

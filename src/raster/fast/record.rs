@@ -45,6 +45,8 @@ pub(super) struct Surface {
     pub mapped: u16,
     pub front: bool,
     pub has_colors: bool,
+    /// Its red, green and blue are 1 throughout.
+    pub is_white: bool,
     pub tint: [f32; 4],
     pub uvs: Varying<f32, 2>,
     pub colors: Varying<f32, 4>,

@@ -70,13 +70,14 @@ impl Painter<'_> {
                 writes_depth: state.depth.write && !program.deferred,
             };
             let attributes = Attributes::new(program, state, self.sample);
-            attributes.fill_queue(simd, (self.chunks, corner), (heads, patches), rows);
+            let is_white =
+                attributes.fill_queue(simd, (self.chunks, corner), (heads, patches), rows);
             if let Some(texture) = &program.texture
                 && (program.deferred && output.is_plain())
                 && !(program.needs_texel_alpha || program.lit || program.fogged)
             {
                 sample(simd, core::slice::from_ref(texture), heads, rows);
-                return opaque::draw(simd, output.space, heads, rows, self.tile);
+                return opaque::draw(simd, (output.space, is_white), heads, rows, self.tile);
             }
             shade.run(simd, heads, rows, corner);
             match self.history {

@@ -61,6 +61,7 @@ fn in_the_states_that_have_shortcuts() {
                 (texture.min_filter, texture.mipmaps) = (texture.mag_filter, Mipmaps::None);
             }
         }
+        list.items.iter_mut().step_by(2).for_each(|item| item.color = Color::WHITE);
         list
     });
 }
