@@ -23,6 +23,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = (ROOT / "examples/opengl/backend.py", ROOT / "benches/lean_gl.py")
 MEBIBYTE = 1 << 20
+IS_X86 = platform.machine() == "x86_64"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ def run(command: list[str | Path], threads: int) -> str:
     environment = os.environ | {
         "GALLIUM_DRIVER": "llvmpipe",
         "LIBGL_ALWAYS_SOFTWARE": "1",
+        "LP_NATIVE_VECTOR_WIDTH": "256" if IS_X86 else "128",
         "LP_NUM_THREADS": str(threads),
         "MESA_SHADER_CACHE_DISABLE": "true",
     }
@@ -115,10 +117,10 @@ def main() -> None:
     add("--samples", default="1", choices=["1", "4"])
     add("--spaces", nargs="+", default=spaces, choices=spaces)
     add("--threads", type=int, nargs="+", default=[1, 2], metavar="N")
-    same_width = "avx2" if platform.machine() == "x86_64" else None
+    same_width = "avx2" if IS_X86 else None
     add("--simd", default=same_width, help="default: avx2 on x86-64, as wide as llvmpipe's")
-    add("--frames", type=int, default=7, help="timed frames in each turn")
-    add("--rounds", type=int, default=3, help="turns for each side")
+    add("--frames", type=int, default=4, help="timed frames in each turn")
+    add("--rounds", type=int, default=2, help="turns for each side")
     add("--refrast", type=Path, help="default: build target/release/refrast")
     args = parser.parse_args()
     scenes = args.scenes or sorted((ROOT / "benches/scenes/peer").glob("*.json"))
