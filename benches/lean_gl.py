@@ -156,7 +156,9 @@ class Painter:
         indices = draw.indices(geometry).astype("u2" if small else "u4")
         array = context.vertex_array(program, content, context.buffer(indices), indices.itemsize)
         values = {"matrix": matrices[0], "tint": items["color"][0]}
-        uniforms = [(program[n], v.astype("f4").tobytes()) for n, v in values.items() if n in program]
+        uniforms = [
+            (program[n], v.astype("f4").tobytes()) for n, v in values.items() if n in program
+        ]
         return Step(draw, state, array, uniforms)
 
     def draw(self) -> None:
@@ -175,7 +177,10 @@ class Painter:
             gl.switch(gl.BLEND, blend["kind"] == "equations")
             if color := blend.get("color"):
                 # The picture is opaque, so alpha may take the colour's factors, which is quicker.
-                self.context.blend_func = gl.FACTORS[color["source"]], gl.FACTORS[color["destination"]]
+                self.context.blend_func = (
+                    gl.FACTORS[color["source"]],
+                    gl.FACTORS[color["destination"]],
+                )
                 gl.call("BlendEquation", gl.OPS[color["op"]])
             if draw.texture is not None:
                 gl.bind_texture(0, self.textures[draw.texture])
