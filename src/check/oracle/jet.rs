@@ -19,6 +19,9 @@ use crate::{
 
 const ANY_COLOR: ColorRange = ColorRange { min: [0, 0, 0, 255], max: [255; 4] };
 
+/// How many of the builds that are nearest an image are tried in full.
+const RIVALS: usize = 3;
+
 pub(super) struct Jet {
     options: fixed::Options,
     likely: Frame,
@@ -44,33 +47,68 @@ impl Jet {
         options: fixed::Options,
         image: &Image,
     ) -> Result<Self, RasterError> {
-        let builds = Build::all(list, options);
-        let (mut build, mut likely) = (builds[0], builds[0].draw(list)?);
-        let mut most = matches(&likely, image);
-        for other in &builds[1..] {
-            if most == image.size().pixels() {
-                break;
+        let mut ranked = Vec::new();
+        for build in Build::all(list, options) {
+            let frame = build.draw(list)?;
+            let misses = misses(&frame, image).count();
+            if misses == 0 {
+                return Self::of(list, options, build, frame);
             }
-            let frame = other.draw(list)?;
-            let matching = matches(&frame, image);
-            if matching > most {
-                (build, likely, most) = (*other, frame, matching);
+            ranked.push((misses, build, frame));
+            ranked.sort_by_key(|&(misses, ..)| misses);
+            ranked.truncate(RIVALS);
+        }
+        // A doubt about one model can make a wrong camera the nearest by chance.
+        let (_, build, frame) = ranked.remove(0);
+        let nearest = Self::of(list, options, build, frame)?;
+        if !nearest.explains(image) {
+            for (_, build, frame) in ranked {
+                let rival = Self::of(list, options, build, frame)?;
+                if rival.explains(image) {
+                    return Ok(rival);
+                }
             }
         }
+        Ok(nearest)
+    }
+
+    fn of(
+        list: &DrawList,
+        options: fixed::Options,
+        build: Build,
+        likely: Frame,
+    ) -> Result<Self, RasterError> {
         let skips = build.options.skip_zero_area != options.skip_zero_area.or(Some(false));
         let otherwise = skips.then(|| build.skipping(false).draw(list)).transpose()?;
         Ok(Self { options, likely, otherwise, doubtful: build.outcomes(list)? })
     }
+
+    /// Whether some doubt accounts for each pixel that is not the likely one.
+    fn explains(&self, image: &Image) -> bool {
+        misses(&self.likely, image).all(|([x, y], theirs)| {
+            let sample = self.options.sample_for(self.likely.size(), x, y);
+            sample.and_then(|[x, y]| self.doubtful.get(&[y, x])).is_some_and(
+                |Outcome { pixels, .. }| {
+                    pixels.is_empty()
+                        || pixels.iter().any(|&it| are_alike(&fixed::expand(it), theirs))
+                },
+            )
+        })
+    }
 }
 
-/// How many of an image's pixels have a frame's top five bits in each channel.
-fn matches(frame: &Frame, image: &Image) -> usize {
+/// Whether two colours have the same top five bits of red, green and blue.
+fn are_alike(ours: &[u8], theirs: &[u8; 4]) -> bool {
+    (0..3).all(|c| ours[c] >> 3 == theirs[c] >> 3)
+}
+
+/// The pixels of an image that are not like a frame's.
+fn misses<'a>(frame: &'a Frame, image: &'a Image) -> impl Iterator<Item = ([u32; 2], &'a [u8; 4])> {
     let width = image.size().width();
-    let alike = |(place, theirs): &(u32, &[u8; 4])| {
-        let ours = frame.get(place % width, place / width).color;
-        (0..3).all(|c| ours[c] >> 3 == theirs[c] >> 3)
-    };
-    (0..).zip(image.pixels()).filter(alike).count()
+    let pixels = (0..)
+        .zip(image.pixels())
+        .map(move |(place, theirs): (u32, _)| ([place % width, place / width], theirs));
+    pixels.filter(move |&([x, y], theirs)| !are_alike(&frame.get(x, y).color, theirs))
 }
 
 /// For each of `pixels`, every pick that some build leaves there.
