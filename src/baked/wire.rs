@@ -264,7 +264,7 @@ impl<'a, T> Wire<'a> for Records<'a, T> {
 pub(super) struct Recorder {
     ends: Vec<[u8; 4]>,
     bytes: Vec<u8>,
-    known: std::collections::HashMap<Vec<u8>, u32>,
+    known: std::collections::BTreeMap<Vec<u8>, u32>,
 }
 
 #[cfg(feature = "hosted")]

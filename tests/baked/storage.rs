@@ -22,8 +22,9 @@ fn textured(texel: impl Fn(u32) -> String, format: &str) -> Value {
 #[test]
 fn a_texture_is_stored_once_in_the_fewest_bytes_that_keep_the_frame() {
     let photo = |at: u32| format!("#{:06x}", at.wrapping_mul(0x9e_3779) & 0xff_ffff);
-    let holed =
-        |at: u32| if at % 5 == 0 { "#00000000".into() } else { format!("0x{:04x}", at * 61) };
+    let holed = |at: u32| {
+        if at.is_multiple_of(5) { "#00000000".into() } else { format!("0x{:04x}", at * 61) }
+    };
     let few = |at: u32| photo(at % 16) + "80";
     for (keys, convention, bytes) in [
         (textured(photo, "rgba8"), Convention::Standard, 4 * TEXELS),

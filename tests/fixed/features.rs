@@ -56,7 +56,7 @@ fn under_the_jet_convention_they_are_one_pixel_wide() {
 
 #[test]
 fn mipmaps_are_ignored() {
-    let stripes = |x: u32, _| if x % 2 == 0 { [255, 0, 0, 255] } else { [0, 255, 0, 255] };
+    let stripes = |x: u32, _| if x.is_multiple_of(2) { [255, 0, 0, 255] } else { [0, 255, 0, 255] };
     let image = Image::from_fn(Size::new(64, 64).unwrap(), stripes);
     let mut texture = Texture::new("stripes", image, Filter::Nearest, Wrap::Repeat);
     texture.mipmaps = Mipmaps::Linear;

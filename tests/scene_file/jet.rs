@@ -18,7 +18,7 @@ fn drawn(document: &Document) -> Picture {
 #[test]
 fn a_clockwise_triangle_in_front_of_the_camera_lands_where_jet_puts_it() {
     // A focal length of 128 pixels, so 64 units at a distance of 512 are 16 pixels.
-    let fov_x = 2.0 * (80.0_f64 / 128.0).atan().to_degrees();
+    let fov_x = 2.0 * libm::atan(80.0 / 128.0).to_degrees();
     let picture = |corners: [u32; 3]| {
         drawn(&load(json!({
             "jet": {}, "size": [160, 120], "camera": { "perspective": { "fov_x": fov_x } },
@@ -48,7 +48,7 @@ fn axes_angles_and_raw_numbers_equal_their_conversion() {
         "steps": [{ "set": { "node": "a", "rotation": [20, 30, 40] } },
             { "set_instance": { "owner": "a", "index": 0, "position": [-150, 0, 40] } }],
     }));
-    let fov_y = 2.0 * 0.75_f64.atan().to_degrees();
+    let fov_y = 2.0 * libm::atan(0.75).to_degrees();
     let ours = load(json!({
         "raster": "fixed", "depth": "painter", "size": [80, 60],
         "fixed": { "convention": "jet", "depth_buffer": false, "texturing": "affine", "triangle_depth": "mean" },

@@ -1,6 +1,6 @@
 //! States, meshes and textures, each stored once and in the fewest bytes that change no pixel.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::super::records::{Origin, Shape};
 use super::super::wire::Recorder;
@@ -37,9 +37,9 @@ struct Needs {
 
 impl Assets {
     pub fn of(list: &DrawList, convention: Convention) -> Result<Self, Error> {
-        let mut needs = HashMap::<_, Needs>::new();
+        let mut needs = BTreeMap::<_, Needs>::new();
         // Jet's rules read a model's texels as RGB565, and nothing else does.
-        let mut needs_all_bits = HashMap::<_, bool>::new();
+        let mut needs_all_bits = BTreeMap::<_, bool>::new();
         for item in list.items() {
             let (state, texture) = (list.state(item), list.texture(item));
             needs.entry(identity(item.geometry.as_ref())).or_default().add(list, item);
@@ -126,7 +126,7 @@ impl Assets {
 }
 
 /// Indices of records, by the identity or the index of what they were made from.
-type Known = HashMap<usize, u32>;
+type Known = BTreeMap<usize, u32>;
 
 impl Needs {
     fn add(&mut self, list: &DrawList, item: &Item) {

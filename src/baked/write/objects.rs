@@ -1,6 +1,6 @@
 //! The models and sprite nodes that a blob keeps.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3, Vec3};
 
@@ -42,8 +42,8 @@ fn lineage(tree: &SpriteTree, id: NodeId) -> impl Iterator<Item = NodeId> {
 pub(super) struct Objects {
     pub records: Recorder,
     /// By their index in the tree.
-    pub models: HashMap<u32, Model>,
-    pub sprites: HashMap<Name, u32>,
+    pub models: BTreeMap<u32, Model>,
+    pub sprites: BTreeMap<Name, u32>,
 }
 
 /// A model that is kept, as planning saw it.
@@ -84,7 +84,7 @@ impl Objects {
         tree.pose_visible(&mut poses);
         let items = list.items().iter().filter(|item| item.geometry.is_some());
         let owner = |item: &Item| list.calls()[item.call as usize].rank.model;
-        let mut kept: HashSet<u32> = items.flat_map(|item| [item.model, owner(item)]).collect();
+        let mut kept: BTreeSet<u32> = items.flat_map(|item| [item.model, owner(item)]).collect();
         for &index in poses.order.iter().rev() {
             if kept.contains(&index) {
                 kept.insert(tree.parent(index));

@@ -1,6 +1,6 @@
 //! A draw list's items, taken out of the world and sorted into turns.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use glam::{Affine3, Vec3};
 
@@ -32,7 +32,7 @@ struct Baker<'a> {
     scene: &'a Scene,
     objects: &'a Objects,
     /// By index in the tree.
-    members: HashMap<u32, Member>,
+    members: BTreeMap<u32, Member>,
     eye: Eye,
 }
 
@@ -71,8 +71,8 @@ impl Pieces {
     }
 }
 
-fn members(scene: &Scene) -> HashMap<u32, Member> {
-    let mut members = HashMap::new();
+fn members(scene: &Scene) -> BTreeMap<u32, Member> {
+    let mut members = BTreeMap::new();
     for batches in scene.tree.nodes().filter_map(|node| node.batches.as_ref()) {
         for (batch, own) in batches.list.iter().enumerate() {
             let billboard = own.material.as_ref().map_or(Billboard::Off, |own| own.billboard);

@@ -2,7 +2,7 @@
 
 use refrast::{
     draw::Topology,
-    glam::{Vec2, Vec3, Vec4},
+    glam::{Vec2, Vec3},
 };
 
 use super::{
