@@ -22,8 +22,9 @@ fn gate(
 
 #[test]
 fn every_simd_level_gives_the_goldens() {
-    // Each level runs with another number of threads, so that those vary too.
-    for (threads, simd) in (1..).zip(Simd::available()) {
+    // Each level runs with another number of threads, so that those vary too. SSE2 runs the scalar code.
+    let levels = Simd::available().into_iter().filter(|simd| simd.name() != "sse2");
+    for (threads, simd) in (1..).zip(levels) {
         let renderer = move |document: &Document| {
             Renderer::new(document.rasterizer()).with_simd(simd).with_threads(threads)
         };

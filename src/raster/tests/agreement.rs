@@ -14,7 +14,9 @@ use crate::raster::{Rasterizer, Renderer, Simd};
 /// The renderers last from case to case, so anything that one frame leaves behind shows too.
 fn agree_on(cases: u32, make: impl Fn(&mut Dice) -> DrawList) {
     let threads = [1, 2, 3, 7].into_iter().cycle();
-    let levels = Simd::available().into_iter().chain([Simd::default(); 2]);
+    // SSE2 runs the scalar code.
+    let levels = Simd::available().into_iter().filter(|simd| simd.name() != "sse2");
+    let levels = levels.chain([Simd::default(); 2]);
     let fast =
         levels.zip(threads).map(|(simd, n)| Renderer::default().with_simd(simd).with_threads(n));
     let fast = RefCell::new(fast.collect::<Vec<_>>());
