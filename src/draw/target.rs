@@ -23,7 +23,7 @@ impl Samples {
         }
     }
 
-    /// Where the samples lie, in sixteenths of a pixel from its top left corner.
+    /// The standard pattern, in sixteenths of a pixel from its first corner.
     pub const fn positions(self) -> &'static [[u8; 2]] {
         match self {
             Self::One => &[[8, 8]],
@@ -44,11 +44,18 @@ pub enum BlendSpace {
     /// Light, as in an sRGB target.
     #[default]
     Linear,
-    /// sRGB codes, as in a WebGL canvas: a fragment is encoded before it is blended.
+    /// sRGB codes, as in a WebGL canvas: a fragment is encoded before it is blended. As there, the
+    /// pattern of samples counts from the bottom.
     Encoded,
 }
 
 impl DrawList {
+    /// Where the samples lie, in sixteenths of a pixel from its top left corner.
+    pub fn sample_positions(&self) -> impl ExactSizeIterator<Item = [u8; 2]> + use<> {
+        let is_canvas = self.target_space() != self.color_space;
+        self.samples.positions().iter().map(move |&[x, y]| [x, if is_canvas { 16 - y } else { y }])
+    }
+
     /// The space in which the target's codes are blended, resolved and premultiplied.
     pub fn target_space(&self) -> ColorSpace {
         match self.blend_space {

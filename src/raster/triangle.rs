@@ -5,7 +5,7 @@ use glam::{Mat4, Vec4};
 
 use super::shading::interpolate::{Slopes, plane};
 use super::shading::number::unit;
-use crate::draw::{Cull, DrawList, Item, Samples};
+use crate::draw::{Cull, DrawList, Item};
 
 /// Grid steps in a pixel.
 pub(super) const SUBPIXELS: i32 = 256;
@@ -25,9 +25,9 @@ pub(super) fn pixel_center(pixel: i32) -> i32 {
 }
 
 /// The grid steps from a pixel's centre to each of its samples.
-pub(super) fn sample_offsets(samples: Samples) -> impl Iterator<Item = [i32; 2]> {
+pub(super) fn sample_offsets(list: &DrawList) -> impl Iterator<Item = [i32; 2]> + use<> {
     let steps = |sixteenths: u8| i32::from(sixteenths) * (SUBPIXELS / 16) - SUBPIXELS / 2;
-    samples.positions().iter().map(move |position| position.map(steps))
+    list.sample_positions().map(move |position| position.map(steps))
 }
 
 #[inline(always)]
@@ -64,7 +64,7 @@ impl Viewport {
             half: sides.map(|side| (side as i32 * SUBPIXELS / 2) as f32),
             guard: sides.map(|side| (2 * GUARD_PIXELS / side.next_power_of_two()) as f32),
             last: sides.map(|side| side as i32 - 1),
-            reach: sample_offsets(list.samples()).flatten().fold(0, |most, at| at.abs().max(most)),
+            reach: sample_offsets(list).flatten().fold(0, |most, at| at.abs().max(most)),
         }
     }
 

@@ -208,6 +208,6 @@ fn explain_follows_each_sample_in_the_targets_own_codes() {
     let drawn: Value = fragments.map(|f| json!([f["sample"], f["color"]])).collect();
     assert_eq!(drawn, json!([[1, [128, 64, 32, 255]], [3, [128, 64, 32, 255]]]));
     let text = desk.run("explain scene.json 3 6").1;
-    assert!(text.contains("sample 2, at (2/16, 10/16):\n     no triangle covers it"), "{text}");
+    assert!(text.contains("sample 2, at (2/16, 6/16):\n     no triangle covers it"), "{text}");
     assert!(text.contains("the picture shows #402010"), "{text}");
 }

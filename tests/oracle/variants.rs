@@ -1,7 +1,7 @@
 //! Soundness on one generated scene.
 
 use refrast::{
-    check::oracle::{Profile, Rules, verify},
+    check::oracle::{Profile, Rules, SamplePositions, verify},
     draw::{DrawList, Image},
     raster::{Rasterizer, Renderer},
 };
@@ -33,6 +33,9 @@ pub fn check(seed: u64) -> Result<(), String> {
     let ours = Renderer::new(Rasterizer::Reference).render(&list).unwrap().to_image();
     let mut own = Habits::OURS.profile();
     own.premultiplied = false;
+    if list.target_space() != list.color_space() {
+        own.sample_positions = Some(SamplePositions::Flipped);
+    }
     accepts(&list, &ours, &own).map_err(|why| format!("scene {seed}, reference: {why}"))?;
     accepts(&list, &gpu::draw(&list, &habits), &profile)
         .map_err(|why| format!("scene {seed}, {habits:?}: {why}"))

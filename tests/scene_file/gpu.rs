@@ -49,6 +49,12 @@ fn four_samples_give_quarters_and_keep_the_area() {
 }
 
 #[test]
+fn a_card_turned_the_other_way_on_a_canvas_is_the_same_picture_upside_down() {
+    let (canvas, plain) = (gpu("samples/canvas"), gpu("samples/edges"));
+    assert!(canvas.pixels().all(|(x, y, color)| color == plain.rgb(x, 119 - y)));
+}
+
+#[test]
 fn crossing_cards_share_the_pixels_along_their_seam() {
     let picture = gpu("samples/crossing");
     for y in 35..85 {

@@ -226,7 +226,8 @@ impl Round<'_> {
             worker.shaded.get_or_insert_with(bytemuck::zeroed_box).forget();
         }
         let mut paint = |tiles: &mut [Tile]| {
-            let each = tiles.iter_mut().zip(sample_offsets(samples)).zip(&mut progress.histories);
+            let each =
+                tiles.iter_mut().zip(sample_offsets(context.list)).zip(&mut progress.histories);
             for ((tile, sample), history) in each {
                 let mut painter = Painter {
                     context,

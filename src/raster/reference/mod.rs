@@ -64,7 +64,7 @@ pub(crate) fn draw(list: &DrawList, frame: &mut Frame) -> u64 {
 pub(crate) fn observe(list: &DrawList, frame: &mut Frame, observer: impl FnMut(&Event)) {
     let pixel = Pixel { color: list.clear_codes(), depth: 1.0, id: TriangleId::NONE };
     let cleared = Sample { pixel, stencil: 0, call: u32::MAX, before_call: 1.0 };
-    let offsets: Vec<_> = sample_offsets(list.samples()).collect();
+    let offsets: Vec<_> = sample_offsets(list).collect();
     let samples = vec![cleared; list.size().pixels() * offsets.len()];
     let mut pass = Pass { list, viewport: Viewport::new(list), offsets, samples, observer };
     let mut calls_begun = 0;

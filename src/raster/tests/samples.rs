@@ -35,6 +35,17 @@ fn the_samples_lie_at_the_standard_positions() {
 }
 
 #[test]
+fn an_encoded_target_counts_them_from_the_bottom_as_a_webgl_canvas_does() {
+    let red = |color_space, y: f32| {
+        let mut list = DrawList { color_space, blend_space: BlendSpace::Encoded, ..one_pixel() };
+        cover(&mut list, State::default(), [5.0, y - 1.0, 7.0, y + 1.0], Color::WHITE);
+        reds(&list)[0]
+    };
+    assert_eq!([2.0, 14.0].map(|y| red(ColorSpace::Linear, y)), [0, 64]);
+    assert_eq!([2.0, 14.0].map(|y| red(ColorSpace::Gamma, y)), [64, 0]);
+}
+
+#[test]
 fn resolving_takes_the_mean_in_the_blend_space() {
     for (color_space, blend_space, expected) in [
         (ColorSpace::Gamma, BlendSpace::Linear, [255, 191, 128, 64, 0]),

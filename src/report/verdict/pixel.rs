@@ -40,8 +40,8 @@ impl<'a> PixelStory<'a> {
     pub fn lines(&self) -> Vec<String> {
         let [x, y] = self.pixel;
         let mut lines = vec![format!("({x}, {y}) starts as {}", hex(self.list.clear_codes()))];
-        let positions = self.list.samples().positions();
-        for (sample, [across, down]) in (0..).zip(positions) {
+        let positions = self.list.sample_positions().collect::<Vec<_>>();
+        for (sample, [across, down]) in (0..).zip(&positions) {
             if positions.len() > 1 {
                 lines.push(format!("sample {sample}, at ({across}/16, {down}/16):"));
             }
