@@ -24,7 +24,7 @@ use self::{
     evidence::Evidence,
     search::{Range, Theory},
 };
-use super::oracle::{self, Decision, Profile, Verdict};
+use super::oracle::{Decision, Profile, Verdict};
 use crate::draw::{DrawList, Image, Name};
 
 /// Something that would account for illegal pixels.
@@ -108,7 +108,7 @@ pub(crate) fn explain_staged(
     list: &DrawList,
     image: &Image,
     profile: &Profile,
-    mask: &oracle::Mask,
+    mask: &super::oracle::Mask,
     verdict: &Verdict,
     stage: &dyn Stage,
 ) -> Vec<Cause> {
@@ -116,7 +116,7 @@ pub(crate) fn explain_staged(
     let judge = |flags: &[String]| {
         let (mut staged, profile) = stage.plan(flags)?;
         edit::Twins::new(list).share(&mut staged);
-        let verdict = oracle::verify_masked(&staged, image, &profile, mask).ok()?;
+        let verdict = super::oracle::verify_masked(&staged, image, &profile, mask).ok()?;
         Some((staged, profile, verdict))
     };
     if let Some(theory) = theories.iter_mut().find(|theory| theory.is_all_settings()) {

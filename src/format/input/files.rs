@@ -159,6 +159,7 @@ pub(crate) fn folder_of(file: &Path) -> &Path {
 }
 
 /// The path that `reference`, written with either kind of slash in a file in `folder`, means.
+#[cfg(feature = "cli")]
 pub(crate) fn resolve(folder: &Path, reference: &str) -> PathBuf {
     folder.join(reference.replace('\\', "/"))
 }

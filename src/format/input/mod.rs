@@ -19,8 +19,10 @@ pub(crate) use contain::contain_panic;
 pub(crate) use contain::silence_contained_panics;
 pub(crate) use error::json_cause;
 pub use error::{ErrorKind, LoadError, Place, Warning};
+#[cfg(feature = "cli")]
+pub(crate) use files::resolve;
 pub use files::{Files, MemoryFiles};
-pub(crate) use files::{extension, folder_of, resolve};
+pub(crate) use files::{extension, folder_of};
 pub(crate) use links::{Root, is_absolute};
 pub use options::{Choice, LoadOptions};
 pub use overrides::{Exposure, Overrides};

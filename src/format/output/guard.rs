@@ -34,7 +34,6 @@ pub(crate) struct Guard {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Claim {
     /// The user gave this very path. A symbolic link is followed, as a shell would.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only commands are given paths"))]
     Named,
     /// refrast chose the name, so the file must show that refrast wrote it, or hold the same bytes.
     Derived,

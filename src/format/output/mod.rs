@@ -12,6 +12,7 @@ pub(crate) use self::png::encode_png_rows;
 pub(crate) use self::png::is_our_png;
 pub use self::png::{Compression, encode_png, write_png};
 pub use file::WriteError;
+#[cfg(feature = "cli")]
 pub(crate) use file::write_whole;
 pub(crate) use guard::{Change, Claim, Guard, real_path, spool};
 #[cfg(feature = "cli")]
