@@ -15,6 +15,7 @@ use crate::{
         cause,
         oracle::{self, Decision, Profile, Rules},
     },
+    draw::{Shading, State},
     format::{
         input::{Warning, folder_of},
         output::{Claim, Compression, is_our_png, real_path},
@@ -108,7 +109,11 @@ fn oracles_doubt(shown: &FrameEvidence) -> Option<String> {
                 format!(", most on {object}, where ({x}, {y}) was {seen} and is {is}")
             });
             let causes = cause::explain(shown.list, shown.expected?, &profile, &verdict);
+            let is_pbr = |state: &State| state.surface.shading == Shading::Pbr;
             let reason = match causes.first() {
+                _ if shown.list.states().iter().any(is_pbr) => {
+                    "glTF's materials are now physically based".to_owned()
+                }
                 _ if profile.rules == Rules::Jet => {
                     "the `jet` convention now has Jet's own number formats".to_owned()
                 }
