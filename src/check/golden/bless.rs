@@ -108,17 +108,16 @@ fn oracles_doubt(shown: &FrameEvidence) -> Option<String> {
                 let object = object.as_deref().unwrap_or("the background");
                 format!(", most on {object}, where ({x}, {y}) was {seen} and is {is}")
             });
-            let causes = cause::explain(shown.list, shown.expected?, &profile, &verdict);
             let is_pbr = |state: &State| state.surface.shading == Shading::Pbr;
-            let reason = match causes.first() {
-                _ if shown.list.states().iter().any(is_pbr) => {
-                    "glTF's materials are now physically based".to_owned()
+            let reason = if shown.list.states().iter().any(is_pbr) {
+                "glTF's materials are now physically based".to_owned()
+            } else if profile.rules == Rules::Jet {
+                "the `jet` convention now has Jet's own number formats".to_owned()
+            } else {
+                match cause::explain(shown.list, shown.expected?, &profile, &verdict).first() {
+                    Some(likeliest) => format!("in the old picture, {}", likeliest.message),
+                    None => "the scene changed, or refrast drew it wrongly before".to_owned(),
                 }
-                _ if profile.rules == Rules::Jet => {
-                    "the `jet` convention now has Jet's own number formats".to_owned()
-                }
-                Some(likeliest) => format!("in the old picture, {}", likeliest.message),
-                None => "the scene changed, or refrast drew it wrongly before".to_owned(),
             };
             format!("rounding does not explain {illegal} of {drawn} drawn pixels{place}; {reason}")
         }
